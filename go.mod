@@ -3,6 +3,7 @@ module github.com/tandem-gpu/tandem
 go 1.26.0
 
 require (
+	github.com/bep/imagemeta v1.1.1
 	github.com/chromedp/cdproto v0.160.1
 	github.com/chromedp/chromedp v0.24.0
 	github.com/cogentcore/webgpu v0.23.0

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tandem-gpu/tandem/cmd/tandem/internal/picture"
 	"github.com/tandem-gpu/tandem/datafile"
+	"github.com/tandem-gpu/tandem/datafile/picture"
 	"github.com/tandem-gpu/tandem/shaders/layout"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -151,7 +151,7 @@ func (v *variable) setImageSize(a assignment, size [3]int) error {
 
 // readPicture takes the layers of a deep image from one picture, top to bottom.
 func (v *variable) readPicture(a assignment) error {
-	pic, err := picture.Read(a.value)
+	pic, err := picture.Load(a.value)
 	if err != nil {
 		return err
 	}
@@ -163,7 +163,7 @@ func (v *variable) readPicture(a assignment) error {
 		return err
 	}
 	name := map[tree.Kind]tree.Format{tree.Int: "rgba16i", tree.Uint: "rgba8ui"}[v.resource.Type.Kind]
-	if name == "" && picture.IsDeep(pic) {
+	if name == "" && isDeep(pic) {
 		name = "rgba32f"
 	}
 	fitting, _ := cmp.Or(name, "rgba8").Info()

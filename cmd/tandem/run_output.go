@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/tandem-gpu/tandem/cmd/tandem/internal/picture"
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/datafile"
 	"github.com/tandem-gpu/tandem/internal/atomicfile"
@@ -131,7 +130,7 @@ func (p *plan) writePicture(ctx context.Context, w io.Writer, s *session, o *out
 	if err != nil {
 		return err
 	}
-	if n := picture.CountClamped(texels, o.variable.image.format); n > 0 {
+	if n := countClamped(texels, o.variable.image.format); n > 0 {
 		p.warn(fmt.Sprintf("%v: %d values are outside PNG's range and were clamped; .npy keeps them", o.assignment, n))
 	}
 	pic, err := img.Picture(ctx)

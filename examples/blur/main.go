@@ -1,6 +1,5 @@
 // Blur runs a photograph through an image pipeline: to linear light, a Gaussian
 // blur across and then down, and back. It checks some pixels against plain Go.
-// Pixels keep the order of the file: a JPEG is not turned by its Exif tag.
 //
 //	go run ./examples/blur -radius 12 photo.jpg blurred.png
 package main
@@ -13,7 +12,6 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	_ "image/jpeg"
 	"image/png"
 	"log"
 	"math"
@@ -24,6 +22,7 @@ import (
 	_ "github.com/tandem-gpu/tandem/backend_cpu"
 	_ "github.com/tandem-gpu/tandem/backend_wgpu"
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/datafile/picture"
 )
 
 //go:embed blur.comp
@@ -41,14 +40,9 @@ func main() {
 }
 
 func run(ctx context.Context, inPath, outPath string, radius int) error {
-	in, err := os.Open(inPath)
+	photo, err := picture.Load(inPath)
 	if err != nil {
 		return err
-	}
-	defer in.Close()
-	photo, _, err := image.Decode(in)
-	if err != nil {
-		return fmt.Errorf("%s is not a whole JPEG or PNG: %w", inPath, err)
 	}
 	dev, err := compute.Open(ctx)
 	if err != nil {
