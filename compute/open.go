@@ -38,8 +38,8 @@ type Logger interface {
 
 // Select chooses devices by a selector, in place of TANDEM_DEVICE: a backend
 // ("gl", "wgpu", "cpu"), a backend and an index or mode ("gl:1", "cpu:check"), a
-// type ("gpu", "discrete", "integrated", "accelerator", "software"), or part of a
-// device's name. An empty selector changes nothing.
+// type ("gpu", "discrete", "integrated", "accelerator", "software"), "all", or part
+// of a device's name. An empty selector changes nothing.
 func Select(selector string) OpenOption {
 	return func(c *openConfig) { c.selector = cmp.Or(selector, c.selector) }
 }
@@ -103,6 +103,7 @@ func Open(ctx context.Context, options ...OpenOption) (*Device, error) {
 
 var typeWords = map[string]DeviceType{
 	"gpu": GPU, "discrete": DiscreteGPU, "integrated": IntegratedGPU, "accelerator": Accelerator, "software": CPU,
+	"all": ^DeviceType(0),
 }
 
 // choose returns the devices that match, best first, and why backends had none.

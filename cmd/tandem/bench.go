@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -27,11 +28,12 @@ func newBenchCommand() *cobra.Command {
 then the algorithms of compute/algo.
 
 Every result is checked against plain Go, and a wrong one fails the command. A
-missed target does not. Without --device every GPU is measured, or if there is
-none, every software device. Full sizes need about 2 GiB on the GPU and 5 GiB of RAM.`,
+missed target does not. Without --device or TANDEM_DEVICE every GPU is measured,
+or if there is none, every software device. Full sizes need about 2 GiB on the GPU
+and 5 GiB of RAM.`,
 		Example: `  tandem bench
   tandem bench --device gl --only saxpy --json`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !slices.ContainsFunc(bench.Names(), options.Keeps) {
 				return usagef("--only %q matches none of: %s", options.Only, strings.Join(bench.Names(), ", "))
@@ -80,6 +82,9 @@ func runBench(cmd *cobra.Command, selectors []string, options bench.Options, asJ
 
 // benchSelectors resolves what the user asked for to one selector for each device.
 func benchSelectors(ctx context.Context, asked []string) ([]string, error) {
+	if selector := os.Getenv("TANDEM_DEVICE"); len(asked) == 0 && selector != "" {
+		asked = []string{selector}
+	}
 	if len(asked) > 0 && !slices.Contains(asked, "all") {
 		return asked, nil
 	}

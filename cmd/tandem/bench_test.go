@@ -26,7 +26,7 @@ func TestBenchReportsRatiosOnEveryDevice(t *testing.T) {
 		}
 		for _, row := range report.Rows {
 			byHand := !strings.HasPrefix(report.Device, "cpu")
-			if row.Kit <= 0 || byHand != (row.Direct > 0) || byHand && math.Abs(row.Ratio*row.Direct/row.Kit-1) > 1e-9 {
+			if row.Tandem <= 0 || byHand != (row.Direct > 0) || byHand && math.Abs(row.Ratio*row.Direct/row.Tandem-1) > 1e-9 {
 				t.Errorf("%s: %+v", report.Device, row)
 			}
 		}

@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,17 +20,18 @@ func buildCommand() *cobra.Command {
 	var dir string
 	var module bool
 	cmd := &cobra.Command{
-		Use:   "build (PACKAGE | --js) -o DIR [-- ARG...]",
+		Use:   "build [PACKAGE | --js] -o DIR [-- ARG...]",
 		Short: "Write a Go program as a static web site, or the JavaScript module",
-		Long: `Build a Go main package for the browser, and write a site that any web server
-can host, under any path. Browsers offer WebGPU only over https or on localhost.
+		Long: `Build a Go main package, by default the current folder, for the browser, and write
+a site that any web server can host, under any path. Browsers offer WebGPU only
+over https or on localhost.
 
 The files of a folder "static" in the package are copied in. An index.html there
 replaces the default page.
 
 With --js it writes Tandem's JavaScript module and its TypeScript declarations,
 for pages that have no Go of their own.`,
-		Example: `  tandem build ./examples/saxpy -o site
+		Example: `  tandem build . -o site
   tandem build --js -o site/tandem`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if dir == "" {
@@ -37,7 +40,7 @@ for pages that have no Go of their own.`,
 			if module {
 				return jsmodule.Write(cmd.Context(), dir, nil)
 			}
-			program, err := page.program(args)
+			program, err := page.program(cmd, args)
 			if err != nil {
 				return err
 			}
@@ -57,7 +60,7 @@ for pages that have no Go of their own.`,
 	}
 	cmd.Flags().BoolVar(&module, "js", false, "write the JavaScript module instead of a program")
 	cmd.Flags().StringVarP(&dir, "output", "o", "", "the site's `folder`")
-	_ = cmd.MarkFlagDirname("output") // The flag exists.
+	_ = cmd.RegisterFlagCompletionFunc("output", completeFolders) // The flag exists.
 	return cmd
 }
 
@@ -70,20 +73,32 @@ type pageFlags struct {
 func (f *pageFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.tags, "tags", "", "build `tags`, separated by commas")
 	cmd.Flags().StringArrayVar(&f.env, "env", nil, "give the program the variable `NAME=VALUE`")
-	cmd.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+	cmd.ValidArgsFunction = completeFolders
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-			args = args[:dash]
-		}
-		if len(args) != 1 {
+		if packages, _ := splitAtDash(cmd, args); len(packages) > 1 {
 			return fmt.Errorf("%s takes one package, such as . or ./cmd/app; the program's own arguments go after --", cmd.Name())
 		}
 		return nil
 	}
 }
 
-func (f *pageFlags) program(args []string) (site.Program, error) {
-	program := site.Program{Package: args[0], Args: args[1:], Env: map[string]string{}}
+// splitAtDash parts the command's own arguments from those after "--".
+func splitAtDash(cmd *cobra.Command, args []string) (before, after []string) {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		return args[:dash], args[dash:]
+	}
+	return args, nil
+}
+
+func (f *pageFlags) program(cmd *cobra.Command, args []string) (site.Program, error) {
+	packages, passed := splitAtDash(cmd, args)
+	program := site.Program{Package: ".", Args: passed, Env: map[string]string{}}
+	if len(packages) > 0 {
+		program.Package = packages[0]
+	}
+	if info, err := os.Stat(program.Package); err == nil && !info.IsDir() && filepath.Ext(program.Package) != ".go" {
+		return program, usagef("%s takes a Go package, and %s is not Go; to try a shader alone in a browser, use tandem play", cmd.Name(), program.Package)
+	}
 	if f.tags != "" {
 		program.BuildFlags = []string{"-tags=" + f.tags}
 	}

@@ -22,13 +22,12 @@ func compileCommand() *cobra.Command {
 		Long: `Compile a shader on a device and save it with its includes, its options and the driver's
 binary. "tandem run" and Device.Load take the file on any backend.`,
 		Example: "  tandem compile blur.comp -D RADIUS=4 -o blur.tandem",
-		Args:    cobra.ExactArgs(1),
+		Args:    oneShader,
 	}
 	flags.addTo(cmd)
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the `file` to write")
 	cmd.Flags().StringVar(&selector, "device", "", "the device to compile on, by `selector`")
 	cmd.Flags().StringArrayVar(&settings, "set", nil, "set a specialization constant, as `NAME=VALUE`")
-	_ = cmd.RegisterFlagCompletionFunc("device", completeDevices) // The flag exists.
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if output == "" {
 			return usagef("give the file to write with -o")

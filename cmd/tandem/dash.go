@@ -5,8 +5,10 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,9 +31,13 @@ Joining, and viewing from another machine, need the token in the printed URL. It
 is TANDEM_DASH_TOKEN if that is set. Otherwise it is made once and kept in your
 cache folder, so that programs and pages find the hub again after a restart.`,
 		Example: `  tandem dash
-  tandem dash --addr :7070 --record`,
-		Args: cobra.NoArgs,
+  tandem dash --addr 127.0.0.1:9000 --record`,
+		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, port, err := net.SplitHostPort(addr)
+			if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil {
+				return usagef("--addr takes HOST:PORT, such as 127.0.0.1:7070, and got %q", addr)
+			}
 			options := []web.Option{web.Hub(), web.Addr(addr), web.Token(hubToken())}
 			if record {
 				options = append(options, web.Record())

@@ -28,12 +28,13 @@ func demoCommand() *cobra.Command {
 		Long: `Count the bytes of FILE (by default the go command) and move 4,096 bodies one step, on every
 device found. Each result is checked against plain Go. On a terminal the demo ends by
 serving the dashboard on a live workload.`,
-		Example: "  tandem demo video.mp4",
-		Args:    cobra.MaximumNArgs(1),
+		Example: `  tandem demo
+  tandem demo video.mp4 --device gpu`,
+		Args:              arguments(0, 1, "at most one file"),
+		ValidArgsFunction: completeAnyFile,
 	}
 	cmd.Flags().StringVar(&selector, "device", "", "run only on the devices that match this `selector`")
 	cmd.Flags().BoolVar(&dash, "dash", false, "end with the dashboard (default true on a terminal)")
-	_ = cmd.RegisterFlagCompletionFunc("device", completeDevices) // The flag exists.
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx, out := cmd.Context(), cmd.OutOrStdout()
 		path, err := demoFile(args)

@@ -31,7 +31,7 @@ tandem doctor says why.`,
 		Example: `  tandem devices
   tandem devices -v gl:0
   tandem devices --json gpu`,
-		Args:              cobra.MaximumNArgs(1),
+		Args:              arguments(0, 1, "at most one selector"),
 		ValidArgsFunction: completeDevices,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			infos, err := compute.Devices(cmd.Context(), compute.Select(strings.Join(args, "")))
@@ -57,15 +57,6 @@ tandem doctor says why.`,
 	cmd.Flags().BoolVarP(&verbose, "verbose", "v", false, "print all that is known of each device")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print all of it as JSON; what is unknown is null")
 	return cmd
-}
-
-func completeDevices(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	words := []string{"gpu", "software", "wgpu", "gl", "cpu"}
-	infos, _ := compute.Devices(cmd.Context()) // With no device, the words remain.
-	for _, info := range infos {
-		words = append(words, cobra.CompletionWithDesc(info.Selector(), info.Name))
-	}
-	return words, cobra.ShellCompDirectiveNoFileComp
 }
 
 func printDevices(table io.Writer, infos []compute.Info) {

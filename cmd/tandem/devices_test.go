@@ -10,6 +10,9 @@ import (
 func TestDevices(t *testing.T) {
 	wantPhrases(t, tandem(t, "devices").succeeds(t), "DEVICE", "\ncpu:0 ", "software")
 	wantPhrases(t, tandem(t, "devices", "-v", "cpu").succeeds(t), "limits.groupInvocations", "unknown")
+	if all, plain := tandem(t, "devices", "all").succeeds(t), tandem(t, "devices").stdout; all != plain {
+		t.Errorf("the selector all gives\n%s\nwant\n%s", all, plain)
+	}
 	tandem(t, "devices", "abacus").fails(t, 1, "abacus", "cpu:0")
 
 	var got []struct {

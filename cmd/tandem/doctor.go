@@ -30,7 +30,7 @@ no device, say why and what to install. Check the tools for the browser too.
 The status is 1 if a device fails, or if TANDEM_DEVICE matches none. A backend or
 tool that is merely absent does not count.`,
 		Example: "  tandem doctor",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			d := doctor{out: cmd.OutOrStdout()}
 			fmt.Fprintf(d.out, "tandem %s on %s/%s\n\nDevices\n", currentVersion(), runtime.GOOS, runtime.GOARCH)
@@ -40,7 +40,7 @@ tool that is merely absent does not count.`,
 			}
 			fmt.Fprintln(d.out, "\nSettings")
 			d.checkSettings(cmd.Context())
-			fmt.Fprintln(d.out, "\nFor serve, build and wasm-exec")
+			fmt.Fprintln(d.out, "\nFor serve, build, play and wasm-exec")
 			d.checkTools()
 			if d.failed {
 				return exitStatus(statusFailed)
@@ -117,6 +117,8 @@ func tryDevice(ctx context.Context, info compute.Info) error {
 var driverSettings = []string{
 	"VK_ICD_FILENAMES", "VK_DRIVER_FILES", "LIBGL_ALWAYS_SOFTWARE", "GALLIUM_DRIVER", "MESA_GL_VERSION_OVERRIDE",
 	"MESA_LOADER_DRIVER_OVERRIDE", "__EGL_VENDOR_LIBRARY_FILENAMES", "NVIDIA_VISIBLE_DEVICES",
+	"VK_LOADER_DRIVERS_SELECT", "VK_LOADER_DRIVERS_DISABLE", "LIBGL_DRIVERS_PATH", "__EGL_VENDOR_LIBRARY_DIRS",
+	"NVIDIA_DRIVER_CAPABILITIES", "TANDEM_GL_CONTEXT",
 }
 
 func (d *doctor) checkSettings(ctx context.Context) {
@@ -128,7 +130,7 @@ func (d *doctor) checkSettings(ctx context.Context) {
 	}
 	for _, name := range driverSettings {
 		if value, ok := os.LookupEnv(name); ok {
-			d.say("note", "%s=%s decides which drivers load; unset it if a device is missing", name, value)
+			d.say("note", "%s=%s decides which drivers load; check it if a device is missing", name, value)
 		}
 	}
 }

@@ -29,8 +29,9 @@ func genCommand() *cobra.Command {
 		Long: `Write Go structs with the padding that the shaders' buffers need, and a typed function for
 each kernel, so that a wrong argument fails to compile. The shaders are embedded.
 --entry takes several functions, separated by commas.`,
-		Example: "  tandem gen nbody.comp -o kernels.go",
-		Args:    cobra.MinimumNArgs(1),
+		Example: `  tandem gen saxpy.comp -o kernels.go
+  tandem gen nbody.comp --entry drift,kick -o kernels.go`,
+		Args: someShaders,
 	}
 	flags.addTo(cmd)
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the `file` to write (default standard output)")

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/signal"
 	"syscall"
@@ -63,6 +64,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	addCompletion(root)
+	addHelp(root)
 
 	// Cobra does not type its errors, but all of them precede RunE.
 	started := false
@@ -113,41 +115,46 @@ func newRoot() *cobra.Command {
 		Short: "Run one GLSL compute shader on OpenGL, WebGPU, the browser or the CPU",
 		Example: `  tandem devices
   tandem run saxpy.comp --n 1000 --in x=x.npy --in y=y.npy --set a=2 --out y=-
-  tandem serve ./examples/saxpy`,
-		Version:       currentVersion(),
+  tandem serve .`,
+		Version:       versionLine(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetVersionTemplate("{{.Version}}\n")
+	root.Flags().Bool("version", false, "print the version") // Cobra's own would take -v, which elsewhere means verbose.
 	for _, newCommand := range commands {
 		root.AddCommand(newCommand())
 	}
 	return root
 }
 
-// addCompletion adds cobra's completion command, with an example like the rest.
-func addCompletion(root *cobra.Command) {
-	root.InitDefaultCompletionCmd()
-	if cmd, _, err := root.Find([]string{"completion"}); err == nil {
-		cmd.Example = `  source <(tandem completion bash)
-  tandem completion fish > ~/.config/fish/completions/tandem.fish`
-		cmd.Args = cobra.ArbitraryArgs
-		cmd.RunE = func(*cobra.Command, []string) error {
-			return usagef("name a shell: bash, fish, powershell or zsh")
+// addHelp makes cobra's help command treat an unknown topic as a wrong call.
+func addHelp(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Short, help.Long, help.Example = "Describe a command", "", "  tandem help run"
+		help.Args = func(_ *cobra.Command, topic []string) error {
+			_, _, err := root.Find(topic)
+			return err
 		}
 	}
 }
 
-// oneArgument accepts exactly one positional argument, which errors call what.
-func oneArgument(what string) cobra.PositionalArgs {
+// arguments accepts from least to most positional arguments. An error says what the command takes.
+func arguments(least, most int, takes string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != 1 {
-			return fmt.Errorf("%s takes one %s, and got %d", cmd.Name(), what, len(args))
+		switch {
+		case len(args) == 0 && least > 0:
+			return fmt.Errorf("%s needs %s", cmd.Name(), takes)
+		case len(args) < least || len(args) > most:
+			return fmt.Errorf("%s takes %s, and got %q", cmd.Name(), takes, args)
 		}
 		return nil
 	}
 }
 
-// completeFiles completes an argument with files that have one of the extensions.
-func completeFiles(extensions ...string) cobra.CompletionFunc {
-	return cobra.FixedCompletions(extensions, cobra.ShellCompDirectiveFilterFileExt)
-}
+var (
+	noArguments = arguments(0, 0, "no arguments")
+	oneShader   = arguments(1, 1, "one shader")
+	someShaders = arguments(1, math.MaxInt, "one or more shaders")
+)

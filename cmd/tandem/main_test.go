@@ -1,7 +1,10 @@
 package main
 
 import (
+	"errors"
 	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -67,7 +70,7 @@ func wantPhrases(t *testing.T, text string, phrases ...string) {
 }
 
 func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
-	names := []string{"completion"}
+	names := []string{"completion", "help"}
 	for _, cmd := range newRoot().Commands() {
 		if cmd.Short == "" || cmd.RunE == nil {
 			t.Errorf("%s lacks a Short text or a RunE", cmd.Name())
@@ -84,12 +87,48 @@ func TestExitStatus(t *testing.T) {
 	tandem(t, "verzion").fails(t, 2, "unknown command", "version")
 	tandem(t, "version", "--loud").fails(t, 2, "--loud", "tandem version --help")
 	tandem(t, "completion", "csh").fails(t, 2, "bash")
+	tandem(t, "help", "verzion").fails(t, 2, "unknown command", "version")
+	tandem(t, "doctor", "gpu").fails(t, 2, "doctor takes no arguments")
+	tandem(t, "compile").fails(t, 2, "compile needs one shader")
+	tandem(t, "dash", "--addr", "7070").fails(t, 2, "HOST:PORT")
+	tandem(t, "serve", "testdata/host.js").fails(t, 2, "is not Go", "tandem play")
+	tandem(t, "wasm-exec", "--timeout=-1s", "absent.wasm").fails(t, 2, "--timeout")
 	tandem(t, "wasm-exec").fails(t, 2, "tandem wasm-exec --help")
 	tandem(t, "wasm-exec", "absent.wasm").fails(t, 1, "absent.wasm")
 	tandem(t, "wasm-exec", "main.go").fails(t, 1, "GOOS=js GOARCH=wasm")
 }
 
-func TestCompletion(t *testing.T) {
-	wantPhrases(t, tandem(t, "completion", "bash").succeeds(t), "__start_tandem")
-	wantPhrases(t, tandem(t, "__complete", "wasm").stdout, "wasm-exec")
+func TestVersionFlagAgreesWithTheCommand(t *testing.T) {
+	if flag, command := tandem(t, "--version").succeeds(t), tandem(t, "version").succeeds(t); flag != command {
+		t.Errorf("--version prints %q, and version %q", flag, command)
+	}
+}
+
+// Every command line in a help text, the README or the manual must be a right call.
+func TestCommandLinesThatAreShownParse(t *testing.T) {
+	pages, _ := filepath.Glob("../../docs/*.md")
+	shown := newRoot().Example + "\n"
+	for _, cmd := range newRoot().Commands() {
+		shown += cmd.Example + "\n"
+	}
+	for _, page := range append(pages, "../../README.md") {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		shown += strings.Join(regexp.MustCompile("(?s)```(sh|console)\n.*?```").FindAllString(string(text), -1), "\n")
+	}
+	lines := regexp.MustCompile(`(?m)(?:^ *|\| |\$ )tandem ([^#>|\n]*)`).FindAllStringSubmatch(strings.ReplaceAll(shown, "\\\n", ""), -1)
+	if len(lines) < 40 {
+		t.Fatalf("found only %d command lines", len(lines))
+	}
+	for _, line := range lines {
+		cmd, rest, err := newRoot().Find(strings.Fields(line[1]))
+		if err == nil {
+			err = errors.Join(cmd.ParseFlags(rest), cmd.ValidateArgs(cmd.Flags().Args()))
+		}
+		if err != nil {
+			t.Errorf("tandem %s: %v", line[1], err)
+		}
+	}
 }

@@ -26,7 +26,7 @@ keeps your edits, for each port apart.
 Unless this command came from a release archive, its first start builds the
 playground's WebAssembly with the go command, and caches it.`,
 		Example: "  tandem play",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			listener, err := listenOnLoopback(port, cmd.Flags().Changed("port"))
 			if err != nil {

@@ -50,7 +50,7 @@ software) or part of a device's name. "all" runs every device and compares them.
   tandem run blur.comp --n 640,480 --in source=photo.jpg --image result=rgba8:640x480 --out result=blurred.png
   tandem run forces.comp move.comp --n 4096 --in pos=start.npy --zero next=4096 \
       --steps 1000 --swap pos,next --every 100 --out pos=pos-%05d.npy`,
-		Args: cobra.MinimumNArgs(1),
+		Args: someShaders,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// Nearly all of the heap is buffers without pointers, so collecting often is
 			// cheap, and keeps memory near their size.
@@ -85,7 +85,6 @@ software) or part of a device's name. "all" runs every device and compares them.
 	flags.StringArrayVar(&f.columns, "columns", nil, "take these columns of an input, as `NAME=A,B,...`")
 	flags.StringArrayVar(&f.skipRows, "skip-rows", nil, "pass over the first lines of an input, as `NAME=N`")
 	flags.StringVar(&f.decimal, "decimal", "", "the decimal `mark` of tables: point or comma (default: as the numbers show)")
-	_ = cmd.RegisterFlagCompletionFunc("device", completeDevices) // The flag exists.
 	completeFlag(cmd, "decimal", "point", "comma")
 	return cmd
 }

@@ -19,19 +19,19 @@ func serveCommand() *cobra.Command {
 	var page pageFlags
 	var port uint16
 	cmd := &cobra.Command{
-		Use:   "serve PACKAGE [-- ARG...]",
+		Use:   "serve [PACKAGE] [-- ARG...]",
 		Short: "Run a Go program in your browser, and reload it as you edit",
-		Long: `Build a Go main package for the browser and serve it on loopback, in a page that
-shows its output, panics and build errors. A change to a Go file, or to a shader
-or other file that it embeds, rebuilds it and reloads the page. The page links to
-a dashboard of the program's devices, buffers and timings.
+		Long: `Build a Go main package, by default the current folder, for the browser and serve
+it on loopback, in a page that shows its output, panics and build errors. A change
+to a Go file, or to a shader or other file that it embeds, rebuilds it and reloads
+the page. The page links to a dashboard of the program's devices, buffers and timings.
 
 The files of a folder "static" in the package are served too. An index.html there
 replaces the default page.`,
 		Example: `  tandem serve .
-  tandem serve ./examples/saxpy --port 9000 --env TANDEM_DEVICE=cpu`,
+  tandem serve . --port 9000 --env TANDEM_DEVICE=cpu`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			program, err := page.program(args)
+			program, err := page.program(cmd, args)
 			if err != nil {
 				return err
 			}

@@ -27,7 +27,7 @@ func (f *sourceFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVarP(&f.includeDirs, "include", "I", nil, "look for #include files in this `folder` too")
 	cmd.Flags().StringVar(&f.entry, "entry", "", "the `function` to run (default main)")
 	_ = cmd.MarkFlagDirname("include") // The flag exists.
-	cmd.ValidArgsFunction = completeFiles("comp", "glsl", "cs", "csh")
+	cmd.ValidArgsFunction = completeFiles("comp", "glsl", "cs", "csh", "tandem")
 }
 
 func (f *sourceFlags) options() (shaders.Options, error) {

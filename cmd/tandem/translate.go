@@ -38,7 +38,7 @@ gives it one. --reflect writes JSON instead: the WGSL, its bind group entries, t
 offsets and defaults of uniforms, and the features and limits it needs.`,
 		Example: `  tandem translate blur.comp -D RADIUS=4 -o blur.wgsl
   tandem translate blur.comp --image result=rgba8 --reflect -o blur.json`,
-		Args: oneArgument("shader"),
+		Args: oneShader,
 		RunE: func(cmd *cobra.Command, args []string) error { return t.run(cmd, args[0]) },
 	}
 	t.addTo(cmd)
@@ -50,11 +50,6 @@ offsets and defaults of uniforms, and the features and limits it needs.`,
 	flags.StringArrayVar(&t.constants, "set", nil, "set a specialization constant, as `NAME=VALUE`")
 	completeFlag(cmd, "to", "wgsl", "glsl")
 	return cmd
-}
-
-// completeFlag offers words for a flag's value.
-func completeFlag(cmd *cobra.Command, flag string, words ...string) {
-	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
 }
 
 func (t *translation) run(cmd *cobra.Command, path string) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"time"
@@ -32,9 +33,12 @@ The browser is the one in --browser or TANDEM_BROWSER, or else Chromium, Chrome
 or Edge from PATH. TANDEM_BROWSER_FLAGS adds to its command line.`,
 		Example: `  GOOS=js GOARCH=wasm go test -exec 'tandem wasm-exec' ./...
   GOOS=js GOARCH=wasm go run -exec 'tandem wasm-exec --write .' ./blur photo.jpg`,
-		Args:              cobra.MinimumNArgs(1),
+		Args:              arguments(1, math.MaxInt, "a .wasm program"),
 		ValidArgsFunction: completeFiles("wasm"),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if timeout < 0 {
+				return usagef("--timeout takes a length of time, such as 90s or 5m")
+			}
 			program.Path, program.Args, program.Env = args[0], args[1:], os.Environ()
 			program.Stdin, program.Stdout, program.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
 			program.Readable = append(program.Readable, filepath.SplitList(os.Getenv("TANDEM_WASM_READ"))...)

@@ -54,9 +54,7 @@ func Compare[T any](t *testing.T, tolerance Tolerance, test func(t *testing.T, d
 // selectors lists the devices, checked ones first: a bug that they find may hang another.
 func selectors(t *testing.T, options []compute.OpenOption) []string {
 	t.Helper()
-	if only := os.Getenv("TANDEM_DEVICE"); only != "all" {
-		options = slices.Concat([]compute.OpenOption{compute.Select(only)}, options)
-	}
+	options = slices.Concat([]compute.OpenOption{compute.Select(os.Getenv("TANDEM_DEVICE"))}, options)
 	devices, err := compute.Devices(t.Context(), options...)
 	if len(devices) == 0 {
 		t.Fatalf("there is no device to test on: %v", err)

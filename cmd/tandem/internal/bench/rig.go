@@ -189,7 +189,7 @@ func (b *block) run(ctx context.Context, s *session) (Row, error) {
 			return err
 		}
 		took, err := r.measure(t, launches, warmUp)
-		row.Kit = b.amount(float64(int(1)<<size)) * float64(launches) / took.median.Seconds()
+		row.Tandem = b.amount(float64(int(1)<<size)) * float64(launches) / took.median.Seconds()
 		return err
 	})
 	if err == nil && s.breakEven {

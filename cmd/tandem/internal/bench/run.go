@@ -38,12 +38,12 @@ type Report struct {
 // A Row is one kind of work. Its figures are medians of wall time to completion.
 type Row struct {
 	Work string `json:"work"`
-	// Unit is that of Kit and Direct: a rate if it ends in "/s", else a time.
-	Unit string  `json:"unit"`
-	Kit  float64 `json:"kit"`
+	// Unit is that of Tandem and Direct: a rate if it ends in "/s", else a time.
+	Unit   string  `json:"unit"`
+	Tandem float64 `json:"tandem"`
 	// Direct is the figure for the work written by hand, or zero if there is none.
 	Direct float64 `json:"direct,omitempty"`
-	// Ratio is Kit divided by Direct.
+	// Ratio is Tandem divided by Direct.
 	Ratio float64 `json:"ratio,omitempty"`
 	// Target is the least Ratio that a rate should reach on a GPU, and the most for a time.
 	Target float64 `json:"target,omitempty"`
@@ -133,7 +133,7 @@ func sideBySide(try trial, row func(z sizes, kit, direct sample) Row) func(conte
 }
 
 func gigabytes(bytes float64, kit, direct sample, target float64) Row {
-	row := Row{Unit: "GB/s", Kit: bytes / 1e9 / kit.median.Seconds()}
+	row := Row{Unit: "GB/s", Tandem: bytes / 1e9 / kit.median.Seconds()}
 	if direct.median > 0 {
 		row.Direct, row.Target = bytes/1e9/direct.median.Seconds(), target
 	}
@@ -141,7 +141,7 @@ func gigabytes(bytes float64, kit, direct sample, target float64) Row {
 }
 
 func microseconds(runs int, kit, direct sample, target float64) Row {
-	row := Row{Unit: "µs", Kit: kit.median.Seconds() * 1e6 / float64(runs)}
+	row := Row{Unit: "µs", Tandem: kit.median.Seconds() * 1e6 / float64(runs)}
 	if direct.median > 0 {
 		row.Direct, row.Target = direct.median.Seconds()*1e6/float64(runs), target
 	}
@@ -177,7 +177,7 @@ func Run(ctx context.Context, device *compute.Device, options Options) (Report, 
 			continue
 		}
 		if row.Work = w.name; row.Direct > 0 {
-			row.Ratio = row.Kit / row.Direct
+			row.Ratio = row.Tandem / row.Direct
 		}
 		if s.quick {
 			row.Target = 0 // the targets are for full work on a GPU

@@ -24,7 +24,7 @@ func (r Report) String() string {
 		if row.Direct > 0 {
 			direct, ratio = figure(row.Direct)+" "+row.Unit, fmt.Sprintf("%.2f", row.Ratio)
 		}
-		_, _ = fmt.Fprintf(table, "  %s\t%s %s\t%s\t%s\t%s\n", row.Work, figure(row.Kit), row.Unit, direct, ratio, row.notes())
+		_, _ = fmt.Fprintf(table, "  %s\t%s %s\t%s\t%s\t%s\n", row.Work, figure(row.Tandem), row.Unit, direct, ratio, row.notes())
 	}
 	_ = table.Flush() // a strings.Builder does not fail
 	return text.String()

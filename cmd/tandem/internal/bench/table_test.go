@@ -4,8 +4,8 @@ import "testing"
 
 func TestTableJudgesRatesAndTimesInOppositeWays(t *testing.T) {
 	report := Report{Device: "gl:0", Name: "Card", Driver: "Driver 1", Rows: []Row{
-		{Work: "saxpy", Unit: "GB/s", Kit: 2700.4, Direct: 900, Ratio: 3, Target: 2},
-		{Work: "tiny run", Unit: "µs", Kit: 7, Direct: 3.5, Ratio: 2, Target: 1.5, Allocations: new(0.0)},
+		{Work: "saxpy", Unit: "GB/s", Tandem: 2700.4, Direct: 900, Ratio: 3, Target: 2},
+		{Work: "tiny run", Unit: "µs", Tandem: 7, Direct: 3.5, Ratio: 2, Target: 1.5, Allocations: new(0.0)},
 	}}
 	const want = `gl:0  Card, Driver 1
   work       Tandem      direct     ratio   notes
