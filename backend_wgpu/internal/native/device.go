@@ -6,6 +6,10 @@ package native
 #include <stdlib.h>
 #include "native.h"
 
+// panic.c says why these two are wrapped.
+#cgo linux,arm64,!android LDFLAGS: -Wl,--wrap=_Unwind_RaiseException
+#cgo linux,arm64,!android LDFLAGS: -Wl,--wrap=_ZN4core9panicking19panic_cannot_unwind17h27d8acb9f678be8eE
+
 #cgo noescape tandem_run
 #cgo nocallback tandem_run
 */

@@ -46,5 +46,8 @@ tandem_error tandem_call(tandem_device *d, void (*f)(void *), void *arg);
 // tandem_failed tells whether the current call has an error already.
 int tandem_failed(void);
 void tandem_fail(u32 fault, text message);
+void tandem_fail_sized(u32 fault, text message, size_t length);
+// tandem_guard runs f, and fails the current call if the library panics.
+void tandem_guard(void (*f)(void *), void *arg);
 void tandem_on_error(u32 kind, text message, void *user);
 void tandem_on_lost(u32 reason, text message, void *user);
