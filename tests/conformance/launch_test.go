@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"context"
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -244,5 +245,22 @@ func TestLoopRoundsNeverGiveAWrongNumber(t *testing.T) {
 		check(t, dev.Wait(t.Context()))
 		check(t, long.Fill(4))
 		holds(t, long, []uint32{4})
+	})
+}
+
+// A driver that proves a loop endless drops what follows it, and still ends the loop.
+func TestEndlessLoopsAreReported(t *testing.T) {
+	each(t, func(t *testing.T, dev *compute.Device) {
+		if dev.Info().Limits.LoopRounds == 0 {
+			t.Skip("this device lets loops run on")
+		}
+		for _, loop := range []string{"for (uint i = 10u; i >= 0u; i--)", "bool go = true; while (go)", "for (int i = 0, j = 0; i < 10; j++)"} {
+			var saved bytes.Buffer
+			check(t, compile(t, dev, "layout(local_size_x = 1) in; buffer Out { uint total; }; void main() {"+loop+" total++; }").Save(&saved))
+			k, total := must(dev.Load(t.Context(), &saved)), zeros[uint32](t, dev, 1)
+			check(t, errors.Join(k.Run(1, compute.Args{"total": total}), k.Close()))
+			refused(t, dev.Wait(t.Context()), compute.ErrLimit, "loop rounds")
+			refused(t, errOf(total.Download(t.Context())), compute.ErrLimit, "loop rounds")
+		}
 	})
 }
