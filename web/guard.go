@@ -3,11 +3,10 @@ package web
 import (
 	"crypto/subtle"
 	"errors"
-	"net"
 	"net/http"
-	"net/netip"
-	"net/url"
 	"strings"
+
+	"github.com/tandem-gpu/tandem/internal/origin"
 )
 
 var (
@@ -18,7 +17,7 @@ var (
 
 // admitViewer returns why a request for data is refused, or nil.
 func admitViewer(r *http.Request, token string) error {
-	if !sameOrigin(r) {
+	if !origin.Same(r) {
 		return errOtherSite
 	}
 	if onLoopback(r) || hasToken(r, token) {
@@ -44,27 +43,6 @@ func hasToken(r *http.Request, token string) bool {
 	return token != "" && subtle.ConstantTimeCompare([]byte(given), []byte(token)) == 1
 }
 
-// sameOrigin reports whether the request is from our own page, or from no page.
-// Browsers set both headers themselves; a script cannot.
-func sameOrigin(r *http.Request) bool {
-	switch r.Header.Get("Sec-Fetch-Site") {
-	case "same-origin":
-		return true
-	case "", "none":
-	default:
-		return false
-	}
-	if r.Header.Get("Origin") == "" {
-		return true
-	}
-	origin, err := url.Parse(r.Header.Get("Origin"))
-	if err != nil || origin.Host == "" {
-		return false
-	}
-	// A proxy may have rewritten Host. Its requests need the token in any case.
-	return strings.EqualFold(origin.Host, r.Host) || strings.EqualFold(origin.Host, r.Header.Get("X-Forwarded-Host"))
-}
-
 // onLoopback reports whether the request was made on this machine, for this
 // machine. DNS rebinding gives another site's name a loopback address, so the
 // name asked for matters as much as the peer; and a proxy on this machine
@@ -75,16 +53,5 @@ func onLoopback(r *http.Request) bool {
 			return false
 		}
 	}
-	return isLoopback(r.RemoteAddr) && isLoopback(r.Host)
-}
-
-func isLoopback(hostPort string) bool {
-	host, _, err := net.SplitHostPort(hostPort)
-	if err != nil {
-		host = strings.Trim(hostPort, "[]")
-	}
-	if addr, err := netip.ParseAddr(host); err == nil {
-		return addr.IsLoopback()
-	}
-	return strings.EqualFold(host, "localhost")
+	return origin.IsLoopback(r.RemoteAddr) && origin.IsLoopback(r.Host)
 }

@@ -140,7 +140,7 @@ func (p *Program) compile(ctx context.Context, src *sources, flags ...string) (f
 	if site["wasm_exec.js"], err = toolchain.ExecScript(ctx, dir); err != nil {
 		return nil, err
 	}
-	if err := site.add(os.DirFS(src.static)); err != nil {
+	if err := site.addStatic(src.static); err != nil {
 		return nil, fmt.Errorf("reading %s: %w", src.static, err)
 	}
 	site["main.wasm"], err = os.ReadFile(binary)
@@ -164,18 +164,31 @@ func ownFiles() files {
 	return site
 }
 
-// add copies a folder, if it exists, but not the hidden files in it.
+// addStatic copies the user's folder, if it exists. A link that leads out of it
+// is an error, since what it names would be published.
+func (f files) addStatic(dir string) error {
+	root, err := os.OpenRoot(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer root.Close()
+	return f.add(root.FS())
+}
+
+// add copies a folder, but not the hidden files in it.
 func (f files) add(folder fs.FS) error {
 	return fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
-		case name == "." && errors.Is(err, fs.ErrNotExist):
-			return nil
 		case err != nil || name == ".":
 			return err
 		case isHidden(entry.Name()) && entry.IsDir():
 			return fs.SkipDir
 		case !isHidden(entry.Name()) && !entry.IsDir():
-			f[name], err = fs.ReadFile(folder, name)
+			if f[name], err = fs.ReadFile(folder, name); err != nil && entry.Type() == fs.ModeSymlink {
+				return fmt.Errorf("%s is a link, but no relative one to a file in this folder; put a copy in its place", name)
+			}
 		}
 		return err
 	})

@@ -196,6 +196,39 @@ func TestBuildRefusals(t *testing.T) {
 	}
 }
 
+func TestLinksStayInTheStaticFolder(t *testing.T) {
+	m := newUserModule(t)
+	m.write("static/a.txt", "public")
+	static := filepath.Join(m.dir, "static")
+	for target, want := range map[string]string{"a.txt": "public", "../go.mod": "", filepath.Join(m.dir, "go.mod"): "", "..": ""} {
+		link, site := filepath.Join(static, "link"), files{}
+		if err := os.Symlink(target, link); err != nil {
+			t.Fatal(err)
+		}
+		err := site.addStatic(static)
+		if refused := err != nil && strings.Contains(err.Error(), "put a copy"); string(site["link"]) != want || refused != (want == "") {
+			t.Errorf("a link to %s gave %q and %v", target, site["link"], err)
+		}
+		if err := os.Remove(link); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestFilesAreNotForOtherSites(t *testing.T) {
+	for header, want := range map[string]int{
+		"Origin: http://localhost:8080": 200, "Sec-Fetch-Site: cross-site": 200, // a link that is followed
+		"Origin: http://other.example": 403, "Origin: http://localhost:9000": 403, "Origin: null": 403,
+	} {
+		request, reply := httptest.NewRequest(http.MethodGet, "http://localhost:8080/program.json", nil), httptest.NewRecorder()
+		name, value, _ := strings.Cut(header, ": ")
+		request.Header.Set(name, value)
+		if NewServer(Program{}).ServeHTTP(reply, request); reply.Code != want {
+			t.Errorf("%s gave %d, want %d", header, reply.Code, want)
+		}
+	}
+}
+
 func TestServerAnswersOnlyLoopbackNames(t *testing.T) {
 	server := NewServer(Program{})
 	for host, want := range map[string]int{

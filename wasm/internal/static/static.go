@@ -4,24 +4,26 @@ package static
 
 import (
 	"bytes"
-	"net"
 	"net/http"
 	"path"
 	"strings"
 	"time"
+
+	"github.com/tandem-gpu/tandem/internal/origin"
 )
 
-// Admit reports whether a request is addressed to loopback, and refuses it if not.
-// That keeps another web site from reading the server by DNS rebinding.
+// Admit reports whether a request may be answered, and refuses it if not. It must
+// be addressed to loopback, which keeps another web site from reading the server by
+// DNS rebinding, and not be made by such a site's script. A link has no Origin.
 func Admit(w http.ResponseWriter, r *http.Request) bool {
-	host := r.Host
-	if name, _, err := net.SplitHostPort(host); err == nil {
-		host = name
-	}
-	if strings.EqualFold(host, "localhost") || net.ParseIP(strings.Trim(host, "[]")).IsLoopback() {
+	switch {
+	case !origin.IsLoopback(r.Host):
+		http.Error(w, "This server answers only to localhost or 127.0.0.1.", http.StatusForbidden)
+	case r.Header.Get("Origin") != "" && !origin.Same(r):
+		http.Error(w, "This server does not answer other web sites.", http.StatusForbidden)
+	default:
 		return true
 	}
-	http.Error(w, "This server answers only to localhost or 127.0.0.1.", http.StatusForbidden)
 	return false
 }
 
