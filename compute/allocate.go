@@ -57,7 +57,7 @@ func (d *Device) allocateWithin(ctx context.Context, m *memory, create func() er
 		return err
 	}
 	err := d.create(ctx, m, create)
-	if errors.Is(err, ErrOutOfMemory) && mayWait() == nil {
+	if errors.Is(err, ErrOutOfMemory) && d.mayWait() == nil {
 		d.sweep(m.size)
 		d.Trim()
 		if err = d.reclaim(ctx); err == nil {
@@ -81,9 +81,17 @@ func (d *Device) create(ctx context.Context, m *memory, create func() error) err
 		return err
 	}
 	defer func() { <-d.turn }()
-	if err := create(); err != nil {
+	var err error
+	// Past the card's size, NVIDIA's OpenGL driver stalls and wgpu fills the host's memory.
+	if card := d.info.GlobalMemory; d.info.Type == DiscreteGPU && card > 0 && d.allocated+m.capacity > card {
+		err = fmt.Errorf("%w: the card has %s in all", ErrOutOfMemory, byteCount(card))
+	} else {
+		err = create()
+	}
+	if err != nil {
 		return d.driverError(ErrRun, fmt.Sprintf("allocating %s with %s in use", byteCount(m.size), byteCount(d.Memory().Bytes)), err)
 	}
+	d.allocated += m.capacity
 	return nil
 }
 
@@ -98,7 +106,7 @@ func (d *Device) makeRoom(ctx context.Context, size int64) error {
 	d.mu.Lock()
 	crowded := d.doomed > maxDoomed
 	d.mu.Unlock()
-	if crowded && mayWait() == nil {
+	if crowded && d.mayWait() == nil {
 		return d.reclaim(ctx)
 	}
 	return nil

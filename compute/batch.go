@@ -63,7 +63,7 @@ type use struct {
 	access access
 }
 
-type access uint8
+type access uint16
 
 const (
 	reads access = 1 << iota
@@ -74,6 +74,11 @@ const (
 	mirrored
 	// unseen marks an observer's read, which is in no event and no counter.
 	unseen
+	// These two stand for replaces around a write of several steps.
+	beginsReplacing
+	endsReplacing
+	// oneLevel is the unit of atLevel. With none, an access is to all levels.
+	oneLevel
 )
 
 func newBatch() *batch { return &batch{} }

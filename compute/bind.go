@@ -86,7 +86,9 @@ func (c *Call) prepare() error {
 		if err := c.checkSharing(i); err != nil {
 			return err
 		}
-		if m := s.memory(); m != nil {
+		if m := s.memory(); m != nil && r.Kind == resource.Image {
+			c.uses = append(c.uses, use{m, accessOf(r) | atLevel(s.image.level)})
+		} else if m != nil {
 			c.uses = append(c.uses, use{m, accessOf(r)})
 		}
 		c.bindings = append(c.bindings, c.binding(r, s))

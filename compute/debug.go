@@ -1,11 +1,13 @@
 package compute
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/callers"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/diag"
 )
@@ -51,8 +53,9 @@ const (
 
 // Debug turns on debugPrintfEXT and assert, which are otherwise compiled away. After
 // each dispatch that has anything to report, and before a wait for it returns, f is
-// called. The calls come one at a time, and f must not use the device. With a nil f,
-// asserts are on and lines are discarded, as on a checked CPU device.
+// called. The calls come one at a time. The queue waits for f, so f must not use the
+// device. If f panics, the dispatch fails. With a nil f, asserts are on and lines are
+// discarded, as on a checked CPU device.
 //
 // Without this option, TANDEM_DEBUG=1 prints the lines to standard error.
 func Debug(f func(Report)) OpenOption {
@@ -136,7 +139,37 @@ func (d *Device) debrief(b *batch, s *step) {
 	if len(report.Findings) > 0 && (checked || s.err == nil) {
 		s.err = &Error{ErrRun, report.Findings}
 	}
-	if f := d.config.debug.report; f != nil && len(report.Lines)+len(report.Findings)+int(report.Dropped) > 0 {
-		f(report)
+	if d.config.debug.report != nil && len(report.Lines)+len(report.Findings)+int(report.Dropped) > 0 && d.Err() == nil {
+		s.err = cmp.Or(s.err, d.tell(report))
 	}
+}
+
+// tell calls Debug's function, on a goroutine of its own so that however that ends,
+// and even if it closes the device, the batch is retired whole.
+func (d *Device) tell(report Report) error {
+	d.telling.Store(true)
+	defer d.telling.Store(false)
+	ended := make(chan error, 1)
+	go runDebugFunc(d.config.debug.report, report, ended)
+	select {
+	case err := <-ended:
+		return err
+	case <-d.life.Done():
+		return nil
+	}
+}
+
+func runDebugFunc(f func(Report), report Report, ended chan<- error) {
+	defer func() {
+		if bug := recover(); bug != nil {
+			ended <- errorf(ErrRun, "the function given to Debug panicked on the report of %s: %v", report.Kernel, bug)
+		}
+		close(ended)
+	}()
+	f(report)
+}
+
+// inDebugFunc reports whether the caller is Debug's function, for which the queue waits.
+func (d *Device) inDebugFunc() bool {
+	return d.telling.Load() && callers.Include("github.com/tandem-gpu/tandem/compute.runDebugFunc")
 }

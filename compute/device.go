@@ -34,6 +34,9 @@ type Device struct {
 	closing  sync.Once
 	reported error // the last failure of queued work; guarded by retiring
 
+	allocated int64       // the bytes that the driver holds; guarded by turn
+	telling   atomic.Bool // Debug's function is running
+
 	status   *memory // a word for each command of a batch, which kernels set to report a fault
 	debug    *memory // what kernels print into; nil unless debugging is on
 	programs programCache

@@ -83,7 +83,7 @@ func (s span) fill(value []byte) error {
 	if s.size == 0 {
 		return s.touch(s.writeAccess())
 	}
-	return s.inSteps(s.writeAccess(), func() error { return s.repeat(value) })
+	return s.memory.inSteps(s.writeAccess(), func() error { return s.repeat(value) })
 }
 
 // repeat is fill by a kernel.

@@ -163,8 +163,8 @@ func (c *Call) launchBox(all box, options runOptions) error {
 			c.p.Name, dispatches, maxDispatches)
 	}
 	options.plain = options.plain && dispatches == 1
-	for i := range dispatches {
-		part := all
+	for n := range dispatches {
+		part, i := all, n
 		options.more = i < dispatches-1
 		for axis := range step {
 			pieces := ceilDiv(all.count[axis], step[axis])
@@ -172,6 +172,9 @@ func (c *Call) launchBox(all box, options runOptions) error {
 			part.first[axis], part.count[axis], i = all.first[axis]+at, min(all.count[axis]-at, step[axis]), i/pieces
 		}
 		if err := c.dispatch(v, t, part, options); err != nil {
+			if n > 0 {
+				c.p.device.endSteps(classify(ErrRun, "a launch of "+c.p.Name+" was left unfinished", err), c.uses...)
+			}
 			return err
 		}
 	}

@@ -28,7 +28,7 @@ type memory struct {
 	closed  bool                // guarded by the device's mu
 	handles weak.Pointer[owner] // zero until there are any; guarded likewise
 	version uint64              // counts the writes that a mirror has not had; guarded likewise
-	failure error               // why the contents are not what they should be; guarded by retiring
+	damage  damage              // guarded by retiring
 }
 
 // owner is what users' handles point to. The queue does not, so that the garbage
@@ -115,6 +115,7 @@ func (m *memory) Release() {
 	} else {
 		m.buffer.Release()
 	}
+	m.device.allocated -= m.capacity
 	m.device.mu.Lock()
 	defer m.device.mu.Unlock()
 	m.device.doomed -= m.weight()

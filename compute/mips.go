@@ -35,8 +35,10 @@ func (im *Image) GenerateMips() error {
 	for level := 1; level < desc.Levels; level++ {
 		below, err := im.Level(level)
 		if err == nil {
-			err = im.Device().runHelper(mipsSource, macros, Count(below.size[0], below.size[1], below.size[2]),
-				Args{"above": above.With(Sampler{}), "below": below.With(Sampler{}), "aboveSize": above.size})
+			err = im.memory.inSteps(below.writeUse().access, func() error {
+				return im.Device().runHelper(mipsSource, macros, Count(below.size[0], below.size[1], below.size[2]),
+					Args{"above": above.With(Sampler{}), "below": below.With(Sampler{}), "aboveSize": above.size})
+			})
 		}
 		if err != nil {
 			return err

@@ -18,7 +18,7 @@ func (d *Device) lock(ctx context.Context, which chan struct{}) error {
 	select {
 	case which <- struct{}{}:
 	default:
-		if err := mayWait(); err != nil {
+		if err := d.mayWait(); err != nil {
 			return err
 		}
 		select {
@@ -36,8 +36,12 @@ func (d *Device) lock(ctx context.Context, which chan struct{}) error {
 	return nil
 }
 
-// mayWait refuses a wait that would never end: one inside a JavaScript callback.
-func mayWait() error {
+// mayWait refuses a wait that would never end: one inside a JavaScript callback,
+// or inside Debug's function.
+func (d *Device) mayWait() error {
+	if d.inDebugFunc() {
+		return errorf(ErrInvalid, "the function given to Debug cannot wait for the device, which waits for it; make the call in another goroutine")
+	}
 	if err := jscallback.Check(); err != nil {
 		return &Error{ErrInvalid, err}
 	}

@@ -15,7 +15,7 @@ import (
 // and more says so. It also returns when enough is closed, should another
 // goroutine be doing the same.
 func (d *Device) retireWhile(ctx context.Context, enough <-chan struct{}, more func() bool) error {
-	if err := mayWait(); err != nil {
+	if err := d.mayWait(); err != nil {
 		return err
 	}
 	select {
@@ -105,14 +105,12 @@ func (d *Device) settle(b *batch, s *step) {
 	d.debrief(b, s)
 	err := s.err
 	for _, u := range s.uses {
-		if err == nil && u.access&reads != 0 {
-			err = u.memory.failure
+		if err == nil {
+			err = u.memory.damage.met(u.access)
 		}
 	}
 	for _, u := range s.uses {
-		if u.access&replaces != 0 || u.access&writes != 0 && err != nil {
-			u.memory.failure = err
-		}
+		u.memory.damage.note(u.access, err)
 	}
 	if s.event != nil {
 		s.event.record(b, s, err)

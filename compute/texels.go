@@ -30,19 +30,34 @@ func (im *Image) point() driver.ImagePoint {
 	return driver.ImagePoint{Image: im.memory.image, Level: im.level, Origin: im.origin}
 }
 
+func (im *Image) readUse() use { return use{im.memory, reads | atLevel(im.level)} }
+
 func (im *Image) writeUse() use {
-	if im.memory.desc.Levels == 1 && im.size == im.memory.desc.Size {
-		return use{im.memory, writes | replaces}
+	a := writes | atLevel(im.level)
+	if im.size == im.memory.desc.LevelSize(im.level) {
+		a |= replaces
 	}
-	return use{im.memory, writes}
+	return use{im.memory, a}
+}
+
+// newPadded allocates a buffer for the view's padded rows.
+func (im *Image) newPadded(ctx context.Context) (*memory, error) {
+	d := im.memory.device
+	_, pitch, count := im.rows()
+	padded := &memory{size: pitch * count, internal: true}
+	if most := d.info.Limits.BufferBytes; padded.size > most {
+		return nil, d.refused(errorf(ErrLimit, "the rows of %v travel padded to %d bytes each, which makes %s, past the %s that %s allows; move it in parts, with Region",
+			im.memory, pitch, byteCount(padded.size), byteCount(most), d.info.Name))
+	}
+	return padded, d.newBufferWithin(ctx, padded)
 }
 
 // store has fill put the view's rows in a padded buffer, and copies that to the image.
 func (im *Image) store(fill func(padded span) error) error {
 	defer runtime.KeepAlive(im)
 	d := im.memory.device
-	_, pitch, count := im.rows()
-	padded, err := d.newScratch(pitch * count)
+	_, pitch, _ := im.rows()
+	padded, err := im.newPadded(d.life)
 	if err != nil {
 		return err
 	}
@@ -58,14 +73,14 @@ func (im *Image) store(fill func(padded span) error) error {
 func (im *Image) load(ctx context.Context, take func(padded span) error) error {
 	defer runtime.KeepAlive(im)
 	d := im.memory.device
-	_, pitch, count := im.rows()
-	padded := &memory{size: pitch * count, internal: true}
-	if err := d.newBufferWithin(ctx, padded); err != nil {
+	_, pitch, _ := im.rows()
+	padded, err := im.newPadded(ctx)
+	if err != nil {
 		return err
 	}
 	defer padded.close()
-	err := d.queueWithin(ctx, &driver.Command{Op: driver.OpImageToBuffer, Dst: padded.buffer, Texels: &driver.Texels{Src: im.point(), Size: im.size, RowPitch: int(pitch)}},
-		"reading an image", use{im.memory, reads}, use{padded, writes})
+	err = d.queueWithin(ctx, &driver.Command{Op: driver.OpImageToBuffer, Dst: padded.buffer, Texels: &driver.Texels{Src: im.point(), Size: im.size, RowPitch: int(pitch)}},
+		"reading an image", im.readUse(), use{padded, writes})
 	if err != nil {
 		return err
 	}
@@ -75,14 +90,16 @@ func (im *Image) load(ctx context.Context, take func(padded span) error) error {
 // write queues the view's texels, given row after row with no padding.
 func (im *Image) write(data []byte) error {
 	bytes, pitch, count := im.rows()
-	if bytes != pitch {
-		tight := data
-		data = make([]byte, pitch*count)
-		for row := range count {
-			copy(data[row*pitch:], tight[row*bytes:][:bytes])
+	return im.store(func(padded span) error {
+		if bytes == pitch {
+			return padded.write(data)
 		}
-	}
-	return im.store(func(padded span) error { return padded.write(data) })
+		spread := make([]byte, padded.size)
+		for row := range count {
+			copy(spread[row*pitch:], data[row*bytes:][:bytes])
+		}
+		return padded.write(spread)
+	})
 }
 
 // read returns the view's texels, row after row with no padding.
@@ -251,7 +268,7 @@ func (im *Image) CopyFrom(ctx context.Context, src *Image) error {
 		return src.load(im.Device().life, func(from span) error { return im.store(func(to span) error { return to.copyFrom(from) }) })
 	}
 	return im.Device().queue(&driver.Command{Op: driver.OpCopyImage, Texels: &driver.Texels{Src: src.point(), Dst: im.point(), Size: im.size}},
-		"copying an image", use{src.memory, reads}, im.writeUse())
+		"copying an image", src.readUse(), im.writeUse())
 }
 
 // CopyToImage queues a copy of the buffer's bytes into an image or view, as its
@@ -275,7 +292,7 @@ func (b *Buffer[T]) CopyFromImage(src *Image) error {
 	defer runtime.KeepAlive(b)
 	bytes, pitch, count := src.rows()
 	return src.load(b.Device().life, func(padded span) error {
-		return s.inSteps(s.writeAccess(), func() error { return moveRows(s, bytes, padded, pitch, bytes, count) })
+		return s.memory.inSteps(s.writeAccess(), func() error { return moveRows(s, bytes, padded, pitch, bytes, count) })
 	})
 }
 

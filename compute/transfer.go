@@ -39,26 +39,6 @@ func (s span) touch(a access) error {
 	return s.memory.device.queue(nil, "", use{s.memory, a})
 }
 
-// inSteps calls steps, which writes s in several, after a check that the sources
-// are open. The kit's kernels read what they merge into, so an earlier failure has
-// to end first. If the steps are then not all queued, reads of s report that.
-func (s span) inSteps(a access, steps func() error, sources ...use) error {
-	d := s.memory.device
-	if err := d.queue(nil, "", append(sources, use{s.memory, a})...); err != nil {
-		return err
-	}
-	err := steps()
-	if err == nil {
-		return nil
-	}
-	d.mu.Lock()
-	if d.Err() == nil && !s.memory.closed {
-		d.open.add(nil, "", nil, use{s.memory, writes}).err = classify(ErrRun, "a write to "+s.memory.String()+" was left unfinished", err)
-	}
-	d.commit()
-	return err
-}
-
 // write queues data, which is as long as s.
 func (s span) write(data []byte) error {
 	defer runtime.KeepAlive(s.owner)
@@ -72,7 +52,7 @@ func (s span) upload(data []byte, extra access) error {
 	if s.aligned() {
 		return s.uploadWords(data, s.writeAccess()|extra)
 	}
-	return s.inSteps(s.writeAccess()|extra, func() error { return s.uploadRagged(data, extra) })
+	return s.memory.inSteps(s.writeAccess()|extra, func() error { return s.uploadRagged(data, extra) })
 }
 
 func (s span) uploadRagged(data []byte, extra access) error {
@@ -224,7 +204,7 @@ func (s span) copyFrom(src span) error {
 			return d.queue(&c, "copying", use{src.memory, reads}, use{s.memory, s.writeAccess()})
 		}
 	}
-	return s.inSteps(s.writeAccess(), func() (err error) {
+	return s.memory.inSteps(s.writeAccess(), func() (err error) {
 		d.countMove(inspect.KindCopy, s.size)
 		for at := int64(0); at < s.size && err == nil; at += maxMoved {
 			n := min(s.size-at, maxMoved)
@@ -263,7 +243,7 @@ func (s span) copyAcross(ctx context.Context, src span) error {
 	if err := src.cut(0, int64(len(data))).read(ctx, data); err != nil {
 		return err
 	}
-	return s.inSteps(s.writeAccess(), func() error {
+	return s.memory.inSteps(s.writeAccess(), func() error {
 		err := s.cut(0, int64(len(data))).write(data)
 		for at := int64(piece); at < s.size && err == nil; at += piece {
 			n := min(s.size-at, piece)

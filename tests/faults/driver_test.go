@@ -43,8 +43,8 @@ var errSilent = fmt.Errorf("%w: injected silently", driver.ErrDeviceLost)
 type faulty struct {
 	t      testing.TB
 	real   driver.Adapter
-	limits func(*driver.Limits)
-	serial atomic.Bool // set during a call that must be the only one
+	info   func(*driver.Info) // changes what the device says of itself
+	serial atomic.Bool        // set during a call that must be the only one
 
 	mu      sync.Mutex
 	fail    func(site, *driver.Command) error // called with mu
@@ -172,8 +172,8 @@ type device struct {
 
 func (d *device) Info() driver.Info {
 	info := d.inner.Info()
-	if d.limits != nil {
-		d.limits(&info.Limits)
+	if d.info != nil {
+		d.info(&info)
 	}
 	return info
 }

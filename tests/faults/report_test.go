@@ -62,7 +62,7 @@ func TestAnUnreadVerdictIsAFailure(t *testing.T) {
 }
 
 func TestLoopsAreNeverLeftUnguarded(t *testing.T) {
-	wrap(t, "cpu").limits = func(l *driver.Limits) { l.LoopRounds, l.StorageBuffers = 65535, 1 }
+	wrap(t, "cpu").info = func(i *driver.Info) { i.Limits.LoopRounds, i.Limits.StorageBuffers = 65535, 1 }
 	dev := backends.Open(t, "faulty")
 	works(t, dev)
 	_, err := dev.Compile(t.Context(), strings.Replace(addShader, "{ data", "{ for (uint i = 0u; i < amount; i++) data", 1))

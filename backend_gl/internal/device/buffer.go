@@ -18,30 +18,16 @@ type resource struct {
 	history
 }
 
-// Release implements driver.Image.
+// Release implements driver.Buffer and driver.Image.
 func (r *resource) Release() { r.d.release(r.object) }
 
-type buffer struct {
-	resource
-	size int64 // as counted in the device's allocated: zero for an application's
-}
-
-// Release implements driver.Buffer.
-func (b *buffer) Release() {
-	b.d.allocated.Add(-b.size)
-	b.resource.Release()
-}
+type buffer struct{ resource }
 
 // NewBuffer implements driver.Device.
 func (d *Device) NewBuffer(size int64) (driver.Buffer, error) {
-	b := &buffer{resource: resource{d: d}, size: size}
+	b := &buffer{resource{d: d}}
 	doing := fmt.Sprintf("allocating %d bytes", size)
 	err := d.do(func() error {
-		// OpenGL lets a driver promise more memory than the card has, and NVIDIA's
-		// then stalls where it should report an error.
-		if card := d.info.GlobalMemory; d.info.Type == driver.DiscreteGPU && card > 0 && d.allocated.Load()+size > card {
-			return fmt.Errorf("%s: %w: the card has %d bytes in all", doing, driver.ErrOutOfMemory, card)
-		}
 		b.object = object{gl.BUFFER, d.generate(gl.BUFFER)}
 		gl.BindBuffer(gl.COPY_WRITE_BUFFER, b.id)
 		d.deviceStorage(int(size), d.shared)
@@ -50,7 +36,6 @@ func (d *Device) NewBuffer(size int64) (driver.Buffer, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.allocated.Add(size)
 	return b, nil
 }
 

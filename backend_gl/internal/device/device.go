@@ -27,8 +27,6 @@ type Device struct {
 	uploads, downloads *staging.Pool[*stagingBuffer]
 	// failure is set for good when the device is lost or closing.
 	failure atomic.Pointer[error]
-	// allocated is the size of the buffers that are not released.
-	allocated atomic.Int64
 
 	mu    sync.Mutex // guards spare
 	spare []*batch
