@@ -27,23 +27,24 @@ import (
 type Format string
 
 // The formats. When reading, CSV, TSV and Text are one: the separator is found
-// from the contents.
+// from the contents. So are JSON and JSONL.
 const (
-	Bin  Format = "bin"  // the buffer's own bytes, padding included
-	NPY  Format = "npy"  // a NumPy array
-	CSV  Format = "csv"  // a header, then an element a row
-	TSV  Format = "tsv"  // the same with tabs
-	Text Format = "txt"  // the same with spaces, and a header only for structs
-	JSON Format = "json" // an array of elements
+	Bin   Format = "bin"   // the buffer's own bytes, padding included
+	NPY   Format = "npy"   // a NumPy array
+	CSV   Format = "csv"   // a header, then an element a row
+	TSV   Format = "tsv"   // the same with tabs
+	Text  Format = "txt"   // the same with spaces, and a header only for structs
+	JSON  Format = "json"  // an array of elements
+	JSONL Format = "jsonl" // JSON Lines: an element a line
 )
 
 // FormatOf returns the format that a file's extension stands for.
 func FormatOf(path string) (Format, error) {
 	switch f := Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))); f {
-	case Bin, NPY, CSV, TSV, Text, JSON:
+	case Bin, NPY, CSV, TSV, Text, JSON, JSONL:
 		return f, nil
 	}
-	return "", fmt.Errorf("%s: the extension gives no known format; use .npy, .csv, .tsv, .txt, .json, or .bin for raw bytes", path)
+	return "", fmt.Errorf("%s: the extension gives no known format; use .npy, .csv, .tsv, .txt, .json, .jsonl, or .bin for raw bytes", path)
 }
 
 // Options settle what a file leaves open. A nil *Options is the default.
@@ -55,12 +56,12 @@ type Options struct {
 	Decimal rune
 	// SkipRows is how many lines at the top of a table to pass over.
 	SkipRows int
-	// Warn is told of data that is left out, such as a column that matches no
-	// field. Without it, the standard logger is.
-	Warn func(message string)
+	// Warn is told of data that is left out or in doubt, such as a column that
+	// matches no field. Without it, the standard logger is.
+	Warn func(warning *Error)
 }
 
-// An Error is a fault in a file's contents.
+// An Error is a fault in a file's contents, or a warning about them.
 type Error struct {
 	Path string // empty for [Read]
 	// Row and Column count from 1, and are 0 where they do not apply. In JSON they
@@ -138,11 +139,11 @@ func Read(r io.Reader, format Format, e *Element, opts *Options) ([]byte, error)
 }
 
 func read(r io.Reader, path string, format Format, e *Element, opts *Options) ([]byte, error) {
-	d := &decoder{Element: e, path: path, in: &meter{Reader: r, size: sizeOf(r)}}
+	d := &decoder{Element: e, path: path, format: format, in: &meter{Reader: r, size: sizeOf(r)}}
 	if opts != nil {
 		d.Options = *opts
 	}
-	err := d.decode(format)
+	err := d.decode()
 	if d.in.err != nil {
 		return nil, d.in.err // Whatever else went wrong follows from this.
 	}
@@ -166,6 +167,9 @@ func WriteFile(path string, e *Element, data []byte, shape ...int) error {
 	if err != nil {
 		return err
 	}
+	if err := e.check(); err != nil {
+		return err
+	}
 	if len(shape) == 0 {
 		shape = []int{len(data) / e.stride}
 	}
@@ -185,37 +189,51 @@ func WriteFile(path string, e *Element, data []byte, shape ...int) error {
 type decoder struct {
 	*Element
 	Options
-	path string
-	in   *meter
-	out  []byte
+	path   string
+	format Format
+	in     *meter
+	out    []byte
 }
 
-func (d *decoder) decode(format Format) error {
+func (d *decoder) decode() error {
+	if err := d.check(); err != nil {
+		return err
+	}
+	if isTable := d.format == CSV || d.format == TSV || d.format == Text; d.SkipRows < 0 || d.SkipRows > 0 && !isTable {
+		return errorf("cannot skip %d rows: only the first lines of a table can be skipped", d.SkipRows)
+	}
+	if len(d.Columns) == 0 {
+		d.Columns = nil
+	} else if d.format == Bin {
+		return errorf("raw bytes have no columns to choose from")
+	}
 	if d.Decimal != 0 && d.Decimal != '.' && d.Decimal != ',' {
 		return fmt.Errorf("the decimal mark is a point or a comma, not %q", d.Decimal)
 	}
 	if len(d.Columns) > 0 && len(d.Columns) != len(d.slots) {
 		return fmt.Errorf("%d columns are chosen, but %s", len(d.Columns), d.takes())
 	}
-	switch format {
+	switch d.format {
 	case Bin:
 		return d.readRaw()
 	case NPY:
 		return d.readNPY()
 	case CSV, TSV, Text:
 		return d.readTable()
-	case JSON:
+	case JSON, JSONL:
 		return d.readJSON()
 	}
-	return fmt.Errorf("unknown format %q", format)
+	return fmt.Errorf("unknown format %q", d.format)
 }
 
-func (d *decoder) warnf(format string, args ...any) {
-	message := (&Error{Path: d.path, Message: fmt.Sprintf(format, args...)}).Error()
+func (d *decoder) warnf(format string, args ...any) { d.warnAt(0, 0, format, args...) }
+
+func (d *decoder) warnAt(row, column int, format string, args ...any) {
+	warning := &Error{Path: d.path, Row: row, Column: column, Message: fmt.Sprintf(format, args...)}
 	if d.Warn != nil {
-		d.Warn(message)
+		d.Warn(warning)
 	} else {
-		log.Print(message)
+		log.Print(warning)
 	}
 }
 

@@ -29,7 +29,7 @@ type body struct {
 
 var bodies = []body{{[3]float32{1.5, -2, 0.125}, 1234.5, 7, true}, {[3]float32{4, 5, 6}, 0.25, 4000, false}}
 
-var formats = []Format{Bin, NPY, CSV, TSV, Text, JSON}
+var formats = []Format{Bin, NPY, CSV, TSV, Text, JSON, JSONL}
 
 // load reads contents as the file "in.FORMAT", and returns its warnings too.
 func load[T any](t *testing.T, format Format, contents string, opts Options) (values []T, warnings string, err error) {
@@ -38,7 +38,7 @@ func load[T any](t *testing.T, format Format, contents string, opts Options) (va
 	if err := os.WriteFile(path, []byte(contents), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	opts.Warn = func(message string) { warnings += message + "\n" }
+	opts.Warn = func(warning *Error) { warnings += warning.Error() + "\n" }
 	values, err = Load[T](path, &opts)
 	return values, warnings, err
 }
@@ -69,7 +69,7 @@ func glsl(t testing.TB, packing, members string) *Element {
 	if err != nil {
 		t.Fatal(err)
 	}
-	e, err := NewElement(program.Resources[0].Layout.Records())
+	e, err := ElementOf(program.Resources[0].Layout.Records())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -220,7 +220,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(uint8(1), uint8(1), fixture(f, "grid-fortran-3d"))
 	f.Fuzz(func(t *testing.T, i, j uint8, contents string) {
 		e, format := elements[int(i)%len(elements)], formats[int(j)%len(formats)]
-		data, err := Read(strings.NewReader(contents), format, e, &Options{Warn: func(string) {}})
+		data, err := Read(strings.NewReader(contents), format, e, &Options{Warn: func(*Error) {}})
 		if err != nil {
 			if _, ok := errors.AsType[*Error](err); !ok {
 				t.Fatalf("untyped error: %v", err)
@@ -252,5 +252,26 @@ func BenchmarkRead(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestWrongCallsAreErrors(t *testing.T) {
+	e, _ := ElementFor[int8]()
+	read := func(format Format, e *Element, opts Options) error {
+		_, err := Read(strings.NewReader("1"), format, e, &opts)
+		return err
+	}
+	_, noShape := NewWriter(io.Discard, NPY, e)
+	_, noElement := NewWriter(io.Discard, NPY, &Element{}, 1)
+	for i, err := range []error{
+		noShape, noElement, WriteFile("out.csv", nil, nil), read(CSV, nil, Options{}), read(CSV, e, Options{SkipRows: -1}),
+		read(JSON, e, Options{SkipRows: 1}), read(Bin, e, Options{Columns: []string{"1"}}),
+	} {
+		if err == nil {
+			t.Errorf("call %d succeeded", i)
+		}
+	}
+	if err := read(CSV, e, Options{Columns: []string{}}); err != nil {
+		t.Error(err)
 	}
 }

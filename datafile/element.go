@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 
@@ -13,7 +14,7 @@ import (
 const maxSlots = 1 << 20
 
 // An Element describes one row of a buffer: its values, their names and their
-// places. It is immutable.
+// places. [ElementFor] and [ElementOf] make one. It is immutable.
 type Element struct {
 	name     string // of the buffer; it heads the column of a lone number
 	typeName string
@@ -42,9 +43,9 @@ type field struct {
 	*node
 }
 
-// NewElement describes the rows of a GLSL block, as [layout.Type.Records] gives
+// ElementOf describes the rows of a GLSL block, as [layout.Type.Records] gives
 // them. Members that come before the rows are no part of a file.
-func NewElement(rows layout.Records) (*Element, error) {
+func ElementOf(rows layout.Records) (*Element, error) {
 	if rows.Row == nil || rows.Row.Components() == 0 || rows.Stride < rows.Row.End() {
 		return nil, fmt.Errorf("%s has no values, or a stride too short for them", rows.Name)
 	}
@@ -56,6 +57,13 @@ func NewElement(rows layout.Records) (*Element, error) {
 		e.slots = append(e.slots, slot{glslScalar(kind), offset})
 	})
 	return e, nil
+}
+
+func (e *Element) check() error {
+	if e == nil || e.root == nil {
+		return errors.New("the Element is empty; make it with ElementFor or ElementOf")
+	}
+	return nil
 }
 
 func tooLarge(typeName string) error {
@@ -181,8 +189,23 @@ func (n *node) base() (base *node, lengths []int) {
 }
 
 func (e *Element) isStruct() bool {
-	base, _ := e.root.base()
-	return base.fields != nil
+	n := e.root
+	for n.item != nil {
+		n = n.item
+	}
+	return n.fields != nil
+}
+
+// hasGroupsOf reports whether a list of n values is whole elements, or a list
+// within one, such as a matrix's column. A struct's values may be grouped freely.
+func (e *Element) hasGroupsOf(n int) bool {
+	size := len(e.slots)
+	for part := e.root; part.item != nil && size != n; part = part.item {
+		if part.item.item != nil {
+			size /= part.length
+		}
+	}
+	return size == n || n%len(e.slots) == 0 || e.isStruct()
 }
 
 // dense reports whether the element is values of one type with no padding.

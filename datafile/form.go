@@ -35,8 +35,20 @@ func findSeparator(start []byte) byte {
 		if score > bestScore && (separator != ' ' || 2*score >= countFunc(rows, startsWithValue)) {
 			best, bestScore = separator, score
 		}
+		if separator == ' ' && bestScore == 0 && isLabelledTable(rows) {
+			best = separator
+		}
 	}
 	return best
+}
+
+// isLabelledTable reports whether rows that were cut at spaces are a header, and
+// rows of its width that mix words and numbers.
+func isLabelledTable(rows []row) bool {
+	if len(rows) < 2 || !isText(rows[0]) || rows[0].width() < 2 {
+		return false
+	}
+	return !slices.ContainsFunc(rows[1:], func(r row) bool { return r.width() != rows[0].width() || isText(r) })
 }
 
 func isSplitWell(r row, separator byte) bool {
@@ -65,17 +77,21 @@ func startsWithValue(r row) bool {
 }
 
 func isText(r row) bool {
-	return !slices.ContainsFunc(r.cells, isValue) || strings.HasPrefix(r.cells[0], "# ") || isCountingHeader(r)
+	return !slices.ContainsFunc(r.cells, isValue) || isComment(r) || isCountingHeader(r)
 }
 
 // isCountingHeader recognises ",0,1,2", which pandas puts above unnamed columns.
 func isCountingHeader(r row) bool {
-	for i, cell := range r.cells[1:] {
+	return r.cells[0] == "" && r.number == 1 && countsFromZero(r.cells[1:])
+}
+
+func countsFromZero(cells []string) bool {
+	for i, cell := range cells {
 		if cell != strconv.Itoa(i) {
 			return false
 		}
 	}
-	return r.cells[0] == "" && r.number == 1
+	return true
 }
 
 // findData returns the index of the first row of data, or len(rows). A row such
@@ -100,30 +116,70 @@ func findData(rows []row) int {
 // findHeader returns the index of the header among rows, or -1, and that of the
 // first row of data.
 func findHeader(rows []row, m *matcher) (header, data int) {
-	header, most := -1, 0
+	header, most, isPlain := -1, 0, false
 	for i, r := range rows {
+		found, plain := m.countNames(r)
 		// No header comes after a full row of numbers, which would be lost.
-		if n := countFunc(r.cells, isNumber); n == r.width() && n >= len(m.names) {
+		if n := countFunc(r.cells, isNumber); !plain && n == r.width() && n >= len(m.names) {
 			break
 		}
-		if !isText(r) && (startsWithValue(r) || i > 0 && header >= 0) {
+		if !plain && (startsWithValue(r) && found < 2 || header >= 0) {
 			continue
 		}
-		// Of a title and a header that match alike, the header is wider or comes later.
-		_, found, _ := m.assign(r.cells)
-		if found > most || found == most && found > 0 && isText(r) && r.width() > rows[header].width() {
-			header, most = i, found
+		// Of a title and a header that match alike, the header is wider, and no comment.
+		if found > most || found == most && found > 0 && plain && (r.width() > rows[header].width() || isComment(rows[header]) && !isComment(r)) {
+			header, most, isPlain = i, found, plain
 		}
 	}
 	data = findData(rows)
-	if header >= 0 && (most > 1 || isText(rows[header]) && (data == len(rows) || rows[header].width() >= rows[data].width())) {
+	if header >= 0 && (most > 1 || isPlain && (data == len(rows) || rows[header].width() >= rows[data].width())) {
 		return header, header + 1
+	}
+	// Comments may lie between a header and its data.
+	for i := data - 1; i >= 0 && data < len(rows); i-- {
+		if !isComment(rows[i]) {
+			if rows[i].width() == rows[data].width() {
+				return i, data
+			}
+			break
+		}
+	}
+	if data > 0 && data < len(rows) && isComment(rows[data-1]) && !isCommentedHeader(rows[data-1], rows[data]) {
+		return -1, data
 	}
 	// A line that is narrower than the data is a title.
 	if data > 0 && (data == len(rows) || rows[data-1].width() > 1 || rows[data].width() == 1) {
 		return data - 1, data
 	}
 	return -1, data
+}
+
+// isCommentedHeader recognises "# a,b" or "# a b" above two columns, as NumPy
+// writes a header.
+func isCommentedHeader(comment, data row) bool {
+	return comment.width() == data.width() || comment.cells[0] == "#" && comment.width()-1 == data.width()
+}
+
+func isFigure(cell string) bool { return isValue(cell) && strings.ContainsAny(cell, "0123456789") }
+
+// countNames returns how many fields a row names, and whether it can be nothing but
+// a header. A cell such as "inf" or "2020" is a name only if a field or a chosen
+// column is called just that, and not as a position.
+func (m *matcher) countNames(r row) (found int, plain bool) {
+	names, figures, namedFigures := slices.Clone(r.cells), 0, 0
+	for i, cell := range names {
+		_, isName := m.slots[anyCase][strings.ToLower(cell)]
+		if _, isPosition := position(cell, len(names)); isPosition || isNumber(cell) && !isName {
+			names[i] = ""
+		} else if isName && isFigure(cell) {
+			namedFigures++
+		}
+		if isFigure(cell) {
+			figures++
+		}
+	}
+	_, found, _ = m.assign(names)
+	return found, isText(r) || found > 0 && (figures == 0 || namedFigures > 0)
 }
 
 // splitDecimal matches a line that is one number with a decimal comma, or none.

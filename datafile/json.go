@@ -25,18 +25,27 @@ type jsonReader struct {
 	element []byte // the one being filled
 	values  int    // how many were placed by position
 
-	names   *matcher
-	known   map[string]int // the slot of each key met, or absent
-	sources []int          // of the current object: absent, or 0 once set
-	leftOut map[string]bool
+	names     *matcher
+	known     map[string]match // of each key met
+	sources   []int            // of the current object: absent, or 0 once set
+	noSources []int            // absent for each slot
+	leftOut   map[string]bool
+	columns   jsonColumns
 }
+
+// A match is the slot that a key stands for, or absent or surplus.
+type match struct{ slot, rank int }
+
+// surplus is the slot of an item past the end of a vector or array.
+const surplus = -2
 
 func (d *decoder) readJSON() error {
 	in, _, err := openText(d.in)
 	if err != nil {
 		return err
 	}
-	r := &jsonReader{decoder: d, names: d.newMatcher(), known: map[string]int{}, leftOut: map[string]bool{}}
+	r := &jsonReader{decoder: d, names: d.newMatcher(), known: map[string]match{}, leftOut: map[string]bool{}}
+	r.noSources = slices.Repeat([]int{absent}, len(d.slots))
 	r.scanner.Init(in)
 	r.scanner.Mode = scanner.ScanIdents | scanner.ScanStrings | scanner.ScanComments | scanner.SkipComments
 	r.scanner.IsIdentRune = func(c rune, _ int) bool {
@@ -132,7 +141,7 @@ func (r *jsonReader) item(top bool) {
 		if slot == 0 {
 			r.element = r.appendElement()
 		}
-		r.set(slot)
+		r.set(r.element, slot)
 		r.values++
 	}
 }
@@ -143,50 +152,95 @@ func (r *jsonReader) array(top bool) {
 	first, size := r.values, -1
 	r.each(']', func() {
 		start, before, flat := r.scanner.Position, r.values, top && r.token != '[' && !r.isStruct()
+		isList := r.token == '['
 		r.item(false)
 		count := r.values - before
 		spans := r.values-first > len(r.slots)
 		switch {
 		case size >= 0 && count != size && (spans || !r.isStruct()):
 			r.fail(start, "this item has %d values, but the one before has %d, and %s", count, size, r.takes())
-		case spans && count%len(r.slots) != 0 && !flat:
+		case spans && count%len(r.slots) != 0 && !flat, isList && !r.hasGroupsOf(count):
 			r.fail(start, "the lists do not divide into elements here: %s", r.takes())
 		}
 		size = count
 	})
 }
 
-// object reads an element by its keys, or {"name": [elements]} at the top.
+// The forms that the outermost object can take.
+const (
+	oneElement = iota // or columns
+	wrapper           // {"name": [elements]}
+	indexed           // {"0": element, "1": element}
+)
+
+// object reads an element by its keys. The outermost one may hold many.
 func (r *jsonReader) object(top bool) {
-	start, wrapper := r.scanner.Position, false
-	r.sources = slices.Repeat([]int{absent}, len(r.slots))
-	r.element = nil
+	start, form := r.scanner.Position, oneElement
+	var order indexOrder
+	r.sources = append(r.sources[:0], r.noSources...)
+	r.element, top = nil, top && len(r.out) == 0
 	r.each('}', func() {
 		key := r.key()
+		undecided := top && len(r.out) == 0 && form == oneElement
 		switch {
-		case top && r.token == '[' && strings.EqualFold(key, r.name) && r.element == nil && !wrapper:
-			wrapper = true
+		case form == indexed || undecided && len(r.leftOut) == 0 && r.isIndexed(key):
+			form = indexed
+			order.add(key)
+			r.indexedItem()
+		case undecided && r.isWrapper(key):
+			form = wrapper
 			r.array(true)
-		case wrapper:
-			r.named(key, func(path string) { r.leaveOut(path) })
+		case form == wrapper || r.columns.lengths != nil && !r.opens():
+			r.named(key, func(string) { r.leaveOut(key) })
+		case top && r.opens():
+			r.columnOrField(key)
 		default:
 			r.named(key, r.setNamed)
 		}
 	})
-	if wrapper {
-		return
+	switch {
+	case form != oneElement:
+		r.checkOrder(start, order)
+	case r.columns.lengths != nil:
+		r.endColumns(start)
+	case r.names.missing(r.sources) != nil || r.element == nil:
+		r.fail(start, "this object has no %s; %s", list(r.names.missing(r.sources)), r.otherKeys())
+	default:
+		r.values += len(r.slots)
 	}
-	if missing := r.names.missing(r.sources); missing != nil || r.element == nil {
-		r.fail(start, "this object has no %s; %s", list(missing), r.otherKeys())
+}
+
+func (r *jsonReader) opens() bool { return r.token == '[' || r.token == '{' }
+
+// isWrapper reports whether the list under a key holds the elements. The buffer
+// may share its name with one of its columns.
+func (r *jsonReader) isWrapper(key string) bool {
+	if r.token != '[' || !strings.EqualFold(key, r.name) {
+		return false
 	}
-	r.values += len(r.slots)
+	for unicode.IsSpace(r.scanner.Peek()) {
+		r.scanner.Next()
+	}
+	isColumn := len(r.slots) > 1 && r.lookUp(key).rank < ranks || r.isStruct() && r.lookUp(subscript(key, 0)).rank < ranks
+	return r.scanner.Peek() == '{' || r.Columns == nil && !isColumn
+}
+
+func (r *jsonReader) isIndexed(key string) bool {
+	return r.Columns == nil && isIndex(key) && r.lookUp(key).rank == ranks && (r.token == '{' || r.token != '[' && len(r.slots) == 1)
+}
+
+func (r *jsonReader) indexedItem() {
+	start, before := r.scanner.Position, r.values
+	if r.item(false); r.values-before != len(r.slots) {
+		r.fail(start, "this item has %d values, but %s", r.values-before, r.takes())
+	}
 }
 
 func (r *jsonReader) otherKeys() string {
 	if len(r.leftOut) == 0 {
 		return r.takes()
 	}
-	return "the keys that match no field are " + list(quoteAll(slices.Sorted(maps.Keys(r.leftOut))))
+	return "the keys that match no field are " + list(quoteAll(slices.Sorted(maps.Keys(r.leftOut)))) + ". Rename them, or choose the columns"
 }
 
 func (r *jsonReader) key() string {
@@ -217,29 +271,52 @@ func (r *jsonReader) named(path string, leaf func(path string)) {
 // maxKeys bounds the memory spent on keys that match nothing.
 const maxKeys = 1000
 
-func (r *jsonReader) setNamed(path string) {
-	slot, ok := r.known[path]
-	if !ok {
-		var rank int
-		if slot, rank = r.names.find(path); rank == ranks {
-			slot = absent
-		}
-		if len(r.known) < len(r.slots)+maxKeys {
-			r.known[path] = slot
+func (r *jsonReader) lookUp(path string) match {
+	m, ok := r.known[path]
+	if ok {
+		return m
+	}
+	if m.slot, m.rank = r.names.find(path); m.rank == ranks {
+		m.slot = absent
+		if i := strings.LastIndex(path, "["); i > 0 && r.Columns == nil {
+			if _, rank := r.names.find(subscript(path[:i], 0)); rank < withoutUnit {
+				m.slot = surplus
+			}
 		}
 	}
-	switch {
+	if len(r.known) < len(r.slots)+maxKeys {
+		r.known[path] = m
+	}
+	return m
+}
+
+// slotOf returns the slot for a key, or absent.
+func (r *jsonReader) slotOf(path string) int {
+	slot := r.lookUp(path).slot
+	if slot == surplus {
+		r.fail(r.scanner.Position, "%s is past the end of its field: %s", quote(path), r.takes())
+		return absent
+	}
+	return slot
+}
+
+func (r *jsonReader) setNamed(path string) {
+	switch slot := r.slotOf(path); {
 	case slot == absent:
 		r.leaveOut(path)
 	case r.sources[slot] != absent:
-		r.fail(r.scanner.Position, "%s gives %s a second time; remove one", quote(path), r.names.names[slot])
+		r.failTwice(path, slot)
 	default:
 		if r.element == nil {
 			r.element = r.appendElement()
 		}
 		r.sources[slot] = 0
-		r.set(slot)
+		r.set(r.element, slot)
 	}
+}
+
+func (r *jsonReader) failTwice(path string, slot int) {
+	r.fail(r.scanner.Position, "%s gives %s a second time; remove one", quote(path), r.names.names[slot])
 }
 
 func (r *jsonReader) leaveOut(path string) {
@@ -250,12 +327,14 @@ func (r *jsonReader) leaveOut(path string) {
 	r.next()
 }
 
-func (r *jsonReader) set(slot int) {
+func (r *jsonReader) set(element []byte, slot int) {
 	s, text := r.slots[slot], r.text()
 	bits, err := s.parse(strings.TrimSpace(text))
-	if err != nil {
+	if text == "null" {
+		r.fail(r.scanner.Position, "%s is null; fill it in (a float may be NaN), or remove its element", r.names.names[slot])
+	} else if err != nil {
 		r.fail(r.scanner.Position, "%s for %s %v", quote(text), r.names.names[slot], err)
 	}
-	s.store(r.element[s.offset:], bits)
+	s.store(element[s.offset:], bits)
 	r.next()
 }

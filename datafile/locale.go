@@ -25,7 +25,7 @@ var (
 		'.': regexp.MustCompile(`^[-+]?(\d*|[1-9]\d{0,2}((,\d{3})+|( \d{3})+|('\d{3})+)|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?([eE][-+]?\d+)?$`),
 		',': regexp.MustCompile(`^[-+]?(\d*|[1-9]\d{0,2}((\.\d{3})+|( \d{3})+|('\d{3})+))(,\d*)?([eE][-+]?\d+)?$`),
 	}
-	typography = strings.NewReplacer("\u2212", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "\u2019", "'")
+	typography = strings.NewReplacer("\u2212", "-", "\u2013", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "\u2019", "'")
 	toPlain    = map[byte]*strings.Replacer{
 		'.': strings.NewReplacer(",", "", " ", "", "'", ""),
 		',': strings.NewReplacer(".", "", " ", "", "'", "", ",", "."),
@@ -96,7 +96,8 @@ func (l *locale) mayAssumePoint(number string, s scalar) bool {
 // isNumber reports whether a cell is a number or a bool in some locale.
 func isNumber(cell string) bool {
 	_, err := (&locale{}).parse(cell, scalar{float, 8})
-	return !errors.Is(err, errNotNumber)
+	_, isTruth := truthWords[strings.ToLower(cell)]
+	return isTruth || !errors.Is(err, errNotNumber)
 }
 
 // damaged matches what stands where a number should: a word for a missing one, a

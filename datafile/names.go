@@ -196,8 +196,11 @@ func (d *decoder) choose(m *matcher, header []string, numeric func(column int) b
 			quote(header[twins[1]]), twins[0]+1, quote(header[twins[0]]))
 	}
 	for slot, chosen := range d.Columns {
-		if number, err := strconv.Atoi(strings.TrimSpace(chosen)); err == nil && number >= 1 && number <= len(header) {
-			columns[slot] = number - 1
+		switch column, ok := position(chosen, len(header)); {
+		case ok && columns[slot] == absent:
+			columns[slot] = column
+		case ok && columns[slot] != column:
+			d.warnAt(row, columns[slot]+1, "took the column that is called %s, and not the one in that position", quote(chosen))
 		}
 	}
 	if missing := m.missing(columns); missing != nil {
@@ -207,6 +210,10 @@ func (d *decoder) choose(m *matcher, header []string, numeric func(column int) b
 		}
 		if len(columns) > 1 {
 			d.warnf("no column is called %s, so the columns are taken in order; choose the columns to be sure", list(missing))
+		} else if len(header) > 1 {
+			d.warnAt(row, columns[0]+1, "no column is called %s, so %s is taken, as the only one of numbers; choose the columns to be sure",
+				missing[0], quote(header[columns[0]]))
+			return columns, nil
 		}
 	}
 	if d.Columns == nil {
@@ -260,13 +267,18 @@ func (d *decoder) warnLeftOut(columns []string) {
 func (d *decoder) chosenByNumber(width, row int) ([]int, error) {
 	columns := make([]int, len(d.Columns))
 	for slot, chosen := range d.Columns {
-		number, err := strconv.Atoi(strings.TrimSpace(chosen))
-		if err != nil || number < 1 || number > width {
+		var ok bool
+		if columns[slot], ok = position(chosen, width); !ok {
 			return nil, errorAt(row, 0, "there is no column %s: the file has no names, and its columns are 1 to %d", quote(chosen), width)
 		}
-		columns[slot] = number - 1
 	}
 	return columns, nil
+}
+
+// position returns the index of the column that text numbers from 1, if it does.
+func position(text string, width int) (column int, ok bool) {
+	number, err := strconv.Atoi(strings.TrimSpace(text))
+	return number - 1, err == nil && number >= 1 && number <= width
 }
 
 // list joins names for a message, and cuts a long list short.

@@ -3,11 +3,9 @@ package datafile
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"io"
 	"math"
 	"math/bits"
-	"os"
 	"slices"
 )
 
@@ -138,7 +136,10 @@ func (r *npyReader) divides(shape []int) bool {
 	}
 	size := 1
 	for i := len(shape) - 1; i >= 0 && size < r.width; i-- {
-		size *= shape[i]
+		// A matrix's columns and rows must not be mistaken for each other.
+		if size *= shape[i]; size > 1 && len(r.values) == 1 && !r.hasGroupsOf(size) {
+			return false
+		}
 	}
 	return size == r.width
 }
@@ -216,17 +217,10 @@ func (w *walk) next() int {
 	return position
 }
 
-// Shape returns the lengths of the axes of the array in a .npy file, slowest first.
-func Shape(path string) ([]int, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	header, err := readNPYHeader(file)
-	if fault, ok := errors.AsType[*Error](err); ok {
-		fault.Path = path
-	}
+// NPYShape reads the header of a .npy file, and returns the lengths of the array's
+// axes, slowest first.
+func NPYShape(r io.Reader) ([]int, error) {
+	header, err := readNPYHeader(r)
 	if err != nil {
 		return nil, err
 	}

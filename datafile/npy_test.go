@@ -64,3 +64,12 @@ func TestNPYErrors(t *testing.T) {
 		wantError[float32](t, NPY, contents, want)
 	}
 }
+
+func TestNPYCorners(t *testing.T) {
+	wantValues[float32](t, NPY, fixture(t, "scalar"), Options{}, 2.5)
+	wantError[[3]float32](t, NPY, fixture(t, "empty"), "the file holds no data")
+	wantValues(t, NPY, fixture(t, "matrix"), Options{}, [2][3]int8{{0, 1, 2}, {3, 4, 5}})
+	wantError[[3][2]int8](t, NPY, fixture(t, "matrix"), "the array's shape is (1, 2, 3)")
+	wantValues(t, NPY, fixture(t, "latin1"), Options{}, struct{ Its, Größe int8 }{2, 1})
+	wantValues(t, NPY, fixture(t, "utf8"), Options{}, struct{ Δt, Größe int8 }{2, 1})
+}

@@ -8,10 +8,14 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/encoding/charmap"
 )
 
-// The format is described in NumPy's reference, under numpy.lib.format. The Go
-// libraries for it read no structured types, so the header is parsed here.
+// The format is described in NumPy's reference, under numpy.lib.format. The best
+// kept Go library for it, npyio 0.14, does not serve: it refuses version 3, panics
+// on a damaged header, and decodes whole arrays only, in the file's type and order,
+// while its parser of types, which would let us stream, is internal.
 
 const (
 	npyMagic = "\x93NUMPY"
@@ -60,6 +64,9 @@ func readNPYHeader(in io.Reader) (*npyHeader, error) {
 	}
 	if err != nil {
 		return nil, errorf("the file ends inside its header; it was cut short")
+	}
+	if start[6] < 3 {
+		text, _ = charmap.ISO8859_1.NewDecoder().Bytes(text) // Every byte has a meaning.
 	}
 	return parseNPYHeader(string(text))
 }
@@ -174,6 +181,9 @@ func (h *npyHeader) addPlain(name, descr string) error {
 	return nil
 }
 
+// goEscapes turns the escapes of a Python string into Go's.
+var goEscapes = strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `"`, `\"`, `\x`, `\u00`)
+
 var pythonToken = regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\w+|\S`)
 
 // A literalParser reads the Python literals of a header: strings, integers,
@@ -196,7 +206,11 @@ func (p *literalParser) value(depth int) any {
 	case token == "True" || token == "False":
 		return token == "True"
 	case len(token) > 1 && (token[0] == '\'' || token[0] == '"'):
-		return token[1 : len(token)-1]
+		text := token[1 : len(token)-1]
+		if plain, err := strconv.Unquote(`"` + goEscapes.Replace(text) + `"`); err == nil {
+			return plain
+		}
+		return text
 	}
 	n, err := strconv.Atoi(strings.TrimSuffix(token, "L")) // Python 2's long
 	p.broken = p.broken || err != nil

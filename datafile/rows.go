@@ -7,9 +7,11 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -35,22 +37,31 @@ func openText(r io.Reader) (*bufio.Reader, []byte, error) {
 	return text, start, nil
 }
 
-// A splitter cuts a table into rows of cells. encoding/csv does not serve: it
-// knows neither bare CRs, spaces around quotes nor runs of spaces as separators,
-// and it either refuses a quote inside a cell or lets an open one swallow rows.
+// A splitter cuts a table into rows of cells. encoding/csv does not serve, even
+// with line ends made uniform for it: when strict, it refuses `"a" , "b"` and
+// `5" nail`, and with LazyQuotes it joins the former into one cell and lets an open
+// quote swallow the rows below without an error.
 type splitter struct {
 	in        *bufio.Reader
 	separator byte // ' ' stands for any run of spaces
-	next      int  // the next row's number
+	byCell    bool // split stops after each cell, and sets inRow if more follow
+	inRow     bool
+	next      int // the next row's number
+	// emptyCell is the last row that was just "", as a missing value is written in
+	// a table of one column.
+	emptyCell int
+
 	text      []byte
 	ends      []int // of the cells in text
 	cells     []string
+	hasQuotes bool
 }
 
 // A row is a row of a table, as a spreadsheet numbers them.
 type row struct {
-	number int
-	cells  []string // trimmed
+	number    int
+	cells     []string // trimmed
+	multiline bool     // a quoted cell holds a line end
 }
 
 // width is the number of cells, less the empty ones at the end.
@@ -80,13 +91,12 @@ func (s *splitter) read() (row, error) {
 			return r, err
 		}
 		s.next++
-		text, start := unsafe.String(unsafe.SliceData(s.text), len(s.text)), 0
-		s.cells = s.cells[:0]
-		for _, end := range s.ends {
-			s.cells, start = append(s.cells, strings.TrimSpace(text[start:end])), end
-		}
-		if r.cells = s.cells; r.width() > 0 {
+		r.cells, r.multiline = s.cut(), s.hasQuotes && bytes.ContainsAny(s.text, "\r\n")
+		if r.width() > 0 {
 			return r, nil
+		}
+		if s.hasQuotes && len(r.cells) == 1 {
+			s.emptyCell = r.number
 		}
 		if err != nil {
 			return r, err
@@ -94,9 +104,24 @@ func (s *splitter) read() (row, error) {
 	}
 }
 
+// cut returns the cells that split has read. Those that are not UTF-8 are taken for
+// Windows-1252, in which Excel saves a no-break space between groups of digits.
+func (s *splitter) cut() []string {
+	text, start, valid := unsafe.String(unsafe.SliceData(s.text), len(s.text)), 0, utf8.Valid(s.text)
+	s.cells = s.cells[:0]
+	for _, end := range s.ends {
+		cell := text[start:end]
+		if !valid {
+			cell, _ = charmap.Windows1252.NewDecoder().String(cell) // Every byte has a meaning.
+		}
+		s.cells, start = append(s.cells, strings.TrimSpace(cell)), end
+	}
+	return s.cells
+}
+
 // split reads a line's cells into text and ends.
 func (s *splitter) split() error {
-	s.text, s.ends = s.text[:0], s.ends[:0]
+	s.text, s.ends, s.hasQuotes, s.inRow = s.text[:0], s.ends[:0], false, false
 	for blank := true; len(s.text)+8*len(s.ends) <= maxRowBytes; {
 		c, err := s.in.ReadByte()
 		switch {
@@ -108,11 +133,14 @@ func (s *splitter) split() error {
 			return err
 		case c == s.separator && (c != ' ' || !blank):
 			s.ends, blank = append(s.ends, len(s.text)), true
+			if s.inRow = s.byCell; s.inRow {
+				return nil
+			}
 		case c == '"' && blank:
 			if err := s.quoted(); err != nil {
 				return err
 			}
-			blank = false
+			blank, s.hasQuotes = false, true
 		default:
 			s.text, blank = append(s.text, c), blank && (c == ' ' || c == '\t')
 		}

@@ -72,6 +72,18 @@ func (s scalar) toInt(bits uint64) int64 {
 	return int64(bits) << spare >> spare
 }
 
+// number returns the value at the start of b, rounded if it is a long integer.
+func (s scalar) number(b []byte) float64 {
+	switch bits := s.load(b); s.class {
+	case float:
+		return s.toFloat(bits)
+	case signed:
+		return float64(s.toInt(bits))
+	default:
+		return float64(bits)
+	}
+}
+
 // appendText appends the shortest text that reads back as the same value.
 func (s scalar) appendText(text []byte, bits uint64) []byte {
 	switch s.class {
@@ -214,7 +226,8 @@ func (s scalar) parse(text string) (uint64, error) {
 
 func (s scalar) parseWord(text string) (uint64, error) {
 	word := strings.ToLower(text)
-	if truth, ok := truthWords[word]; ok {
+	// Above a column of numbers, "No" is its name.
+	if truth, ok := truthWords[word]; ok && (s.class == boolean || word == "true" || word == "false") {
 		return s.fromInteger(false, truth)
 	}
 	if word == "-nan" { // as C prints it

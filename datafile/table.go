@@ -1,6 +1,8 @@
 package datafile
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -11,13 +13,17 @@ import (
 type table struct {
 	*decoder
 	locale
+	source  *splitter
 	names   *matcher
 	header  row   // without cells if there is none
 	width   int   // of every row
 	columns []int // for each slot; nil for a grid, whose every cell is an element
 	rejoin  bool  // the commas that rows were cut at are decimal
-	last    int   // the number of the last row read
-	gap     bool  // an empty row has been reported
+
+	labels         []int    // the columns that may call a row a total
+	hashLabels     bool     // the first row of data starts with #
+	last, lastData int      // the numbers of the last row read, and of the last one added
+	doubts         []string // the kinds of warning given
 }
 
 func (d *decoder) readTable() error {
@@ -31,11 +37,19 @@ func (d *decoder) readTable() error {
 	if match := separatorLine.FindSubmatch(start); match != nil {
 		s.separator = match[1][0]
 		s.skipLines(1)
+		start = nil // Reading may have moved it.
 	} else {
 		s.separator = findSeparator(start)
 	}
-	t := &table{decoder: d, locale: locale{separator: s.separator, decimal: byte(d.Decimal)}, names: d.newMatcher()}
-	rows, err := s.sample()
+	t := &table{decoder: d, source: s, locale: locale{separator: s.separator, decimal: byte(d.Decimal)}, names: d.newMatcher()}
+	if t.hasLongRows(start) {
+		return t.readCells()
+	}
+	return t.readRows()
+}
+
+func (t *table) readRows() error {
+	rows, err := t.source.sample()
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
@@ -47,24 +61,61 @@ func (d *decoder) readTable() error {
 			return err
 		}
 	}
-	for {
-		r, err := s.read()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err == nil {
+	for err == nil {
+		var r row
+		if r, err = t.source.read(); err == nil {
 			err = t.add(r)
 		}
-		if err != nil {
-			return err
+	}
+	if !errors.Is(err, io.EOF) {
+		return err
+	}
+	t.checkLastRow()
+	return t.checkEmptyCell()
+}
+
+// hasLongRows reports whether a text is a grid of plain numbers whose first row
+// outruns the sample, as when a program joins a whole array into one line.
+func (t *table) hasLongRows(start []byte) bool {
+	first, _, _ := bytes.Cut(bytes.TrimSpace(start), []byte{t.separator})
+	return len(start) == sampleBytes && !bytes.ContainsAny(start, "\r\n") && len(t.slots) == 1 && t.Columns == nil && isFigure(string(first))
+}
+
+// readCells reads a grid without holding a whole row.
+func (t *table) readCells() error {
+	s := t.source
+	s.byCell = true
+	for column, filled := 0, 0; ; column++ {
+		end := s.split()
+		if end != nil && !errors.Is(end, io.EOF) {
+			return end
 		}
+		if cell := s.cut()[0]; cell != "" {
+			if column > filled {
+				cell = ""
+			}
+			if err := t.set(t.appendElement(), t.slots[0], cell, s.next, filled); err != nil {
+				return err
+			}
+			filled++
+		}
+		if s.inRow {
+			continue
+		}
+		if t.width = cmp.Or(t.width, filled); filled > 0 && filled != t.width {
+			return errorAt(s.next, min(filled, t.width)+1, "the row has %d cells, but the table has %d columns", filled, t.width)
+		}
+		if end != nil {
+			return nil
+		}
+		s.next, column, filled = s.next+1, -1, 0
 	}
 }
 
 // plan settles how to read rows from the first ones, and returns those that are data.
 func (t *table) plan(rows []row) ([]row, error) {
 	header, first := findHeader(rows, t.names)
-	data := rows[first:]
+	data := slices.DeleteFunc(slices.Clone(rows[first:]), isComment)
 	if len(data) == 0 {
 		if len(rows) == 0 {
 			return nil, errorf("the file holds no data")
@@ -74,7 +125,7 @@ func (t *table) plan(rows []row) ([]row, error) {
 	}
 	var err error
 	if header >= 0 {
-		t.header, t.last = rows[header], rows[header].number
+		t.header, t.last = rows[header], rows[first-1].number
 		if t.mayBeData(rows[:header]) {
 			t.warnf("took row %d, %s, for a header rather than data", t.header.number, quote(t.header.cells[0]))
 		}
@@ -92,14 +143,32 @@ func (t *table) plan(rows []row) ([]row, error) {
 	default:
 		err = t.planByPosition(data)
 	}
+	if err == nil {
+		t.study(data)
+		t.checkAbove(rows[:first])
+	}
+	return rows[first:], err
+}
+
+// study learns the decimal mark, and which columns hold labels.
+func (t *table) study(data []row) {
 	for _, r := range data {
 		for column, cell := range r.cells {
-			if t.decimal == 0 && (t.columns == nil || slices.Contains(t.columns, column)) {
+			if t.decimal == 0 && t.uses(column) {
 				t.learn(cell)
 			}
 		}
 	}
-	return data, err
+	const leading = 3 // columns, in which people put the label of a total
+	for column := range min(t.width, leading) {
+		if !t.uses(column) {
+			t.labels = append(t.labels, column)
+		}
+	}
+	t.hashLabels = strings.HasPrefix(data[0].cells[0], "#")
+	if t.header.cells == nil && !t.rejoin {
+		t.checkHeadless(data)
+	}
 }
 
 // mayBeData reports whether the header of one column may be its first value, spoilt:
@@ -173,20 +242,24 @@ func (t *table) planByPosition(data []row) (err error) {
 
 // add appends a row's element, or a grid row's elements.
 func (t *table) add(r row) error {
-	if t.width == 1 && t.last > 0 && r.number > t.last+1 && !t.gap {
-		t.gap = true
-		t.warnf("passed over row %d and any other empty rows; in a table of one column they may be missing values", t.last+1)
+	if err := t.checkEmptyCell(); err != nil {
+		return err
 	}
-	t.last = r.number
-	if t.rejoin {
-		return t.set(t.appendElement(), t.slots[0], row{r.number, []string{strings.Join(r.cells, ",")}}, 0)
+	if t.width == 1 && t.last > 0 && r.number > t.last+1 {
+		t.doubt(t.last+1, 1, "passed over this and any other empty rows; in a table of one column they may be missing values")
+	}
+	if t.last = r.number; t.isNote(r) {
+		return nil
+	}
+	if t.lastData = r.number; t.rejoin {
+		return t.set(t.appendElement(), t.slots[0], strings.Join(r.cells, ","), r.number, 0)
 	}
 	if err := t.checkWidth(r); err != nil {
 		return err
 	}
 	if t.columns == nil {
-		for column := range t.width {
-			if err := t.set(t.appendElement(), t.slots[0], r, column); err != nil {
+		for column, cell := range r.cells[:t.width] {
+			if err := t.set(t.appendElement(), t.slots[0], cell, r.number, column); err != nil {
 				return err
 			}
 		}
@@ -197,15 +270,24 @@ func (t *table) add(r row) error {
 		if column == absent {
 			continue
 		}
-		if err := t.set(element, t.slots[i], r, column); err != nil {
+		if err := t.set(element, t.slots[i], r.cells[column], r.number, column); err != nil {
 			return err
 		}
+	}
+	return t.checkLabels(r)
+}
+
+func (t *table) checkEmptyCell() error {
+	if t.width == 1 && t.source.emptyCell > t.header.number {
+		return t.set(nil, t.slots[0], "", t.source.emptyCell, 0)
 	}
 	return nil
 }
 
 func (t *table) checkWidth(r row) error {
 	switch {
+	case r.width() == t.width+1 && t.header.cells != nil && r.number == t.header.number+1 && r.cells[0] == "1" && t.separator != ',':
+		return errorAt(r.number, t.width+1, "the row has one cell more than the header; if the first numbers the rows, as in R, give it a name")
 	case r.width() > t.width && t.separator == ',':
 		return errorAt(r.number, t.width+1, "the row has %d cells, but the table has %d columns; put a cell that holds a comma in quotes", r.width(), t.width)
 	case r.width() > t.width:
@@ -216,8 +298,7 @@ func (t *table) checkWidth(r row) error {
 	return nil
 }
 
-func (t *table) set(element []byte, s slot, r row, column int) error {
-	cell := r.cells[column]
+func (t *table) set(element []byte, s slot, cell string, row, column int) error {
 	bits, err := t.parse(cell, s.scalar)
 	if err == nil {
 		s.store(element[s.offset:], bits)
@@ -227,11 +308,17 @@ func (t *table) set(element []byte, s slot, r row, column int) error {
 	if column < len(t.header.cells) {
 		under = " under " + quote(t.header.cells[column])
 	}
-	if cell == "" {
-		return errorAt(r.number, column+1, "the cell%s is empty; fill it in (a float may be NaN), or remove the row", under)
+	remedy := ""
+	switch {
+	case cell == "":
+		return errorAt(row, column+1, "the cell%s is empty; fill it in (a float may be NaN), or remove the row", under)
+	case !errors.Is(err, errNotNumber):
+	case isFigure(cell):
+		remedy = "; write it as a plain number, with no unit, currency, percent sign or brackets"
+	case isValue(cell):
+		remedy = "; fill it in (a float may be NaN), or remove the row"
+	default:
+		remedy = "; correct it, or remove the row if it is not data"
 	}
-	if errors.Is(err, errNotNumber) {
-		return errorAt(r.number, column+1, "%s%s %v; correct it, or remove the row if it is not data", quote(cell), under, err)
-	}
-	return errorAt(r.number, column+1, "%s%s %v", quote(cell), under, err)
+	return errorAt(row, column+1, "%s%s %v%s", quote(cell), under, err, remedy)
 }

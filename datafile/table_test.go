@@ -1,10 +1,14 @@
 package datafile
 
 import (
+	"encoding/csv"
+	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
 )
 
 const cleanTable = "pos.x,pos.y,pos.z,mass,id,alive\n1.5,-2,0.125,1234.5,7,true\n4,5,6,0.25,4000,false\n"
@@ -24,6 +28,9 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		edit("pos.x", "POS_X", "pos.y", "Pos Y", "pos.z", "pos[2]", "mass", "Mass (kg)"),
 		edit("pos.", ""),
 		"Caf\xe9 5\" run, 2024\n\nExported,2024-01-02\nRows,2\n" + cleanTable,
+		edit("pos.", "pos.", ",", ";", "1234.5", "1\xa0234,5", ".", ",", "-2", "\x962"),
+		edit("true\n", "true\n# a comment, with 2 cells\n\ufeff"+strings.TrimSuffix(cleanTable, headless)) + "# the end",
+		"# mass and id by pos.x\n" + headless, "# " + strings.TrimSuffix(cleanTable, headless) + cleanTable,
 		"Mass\n" + cleanTable, "Run 7\n" + headless,
 		"alive,id,mass,z,y,x\ntrue,7,1234.5,0.125,-2,1.5\nno,4000,0.25,6,5,4",
 	} {
@@ -43,7 +50,7 @@ func TestColumnsLeftOutAreReported(t *testing.T) {
 func TestGuessesAreReported(t *testing.T) {
 	for _, c := range [][2]string{
 		{wantValues(t, CSV, "lat,lon\n1,2", Options{}, [2]int8{1, 2}), "taken in order"},
-		{wantValues[int8](t, CSV, "kg\n1\n\"\"\n2", Options{}, 1, 2), "passed over row 3"},
+		{wantValues[int8](t, CSV, "kg\n1\n\n2", Options{}, 1, 2), "row 3, column 1: passed over"},
 		{wantValues[int8](t, CSV, "about 5\n1", Options{}, 1), `took row 1, "about 5", for a header`},
 		{wantValues[int8](t, CSV, "kg\nheavy\n1", Options{}, 1), `took row 2, "heavy"`},
 	} {
@@ -114,4 +121,92 @@ func TestTableErrorsGiveThePlace(t *testing.T) {
 	wantError[[2]int8](t, CSV, "y,t\n1,2", "row 1: no column is called x")
 	wantError[[2]int8](t, CSV, "1,2,3,4", "row 1: the row has 4 values")
 	wantError[int8](t, CSV, strings.Repeat("1\n", 1000)+"128", "row 1001, column 1")
+}
+
+func TestNamesThatLookLikeValues(t *testing.T) {
+	wantValues(t, CSV, "No,x,y\n1,5,6", Options{}, [2]int8{5, 6})
+	wantValues(t, CSV, "2020,x,y\n1,5,6", Options{}, [2]int8{5, 6})
+	wantValues(t, CSV, "inf\n1", Options{}, struct{ Inf float32 }{1})
+	wantValues(t, CSV, "yes\nno", Options{}, true, false)
+	wantError[float32](t, CSV, "No\n1\n2", `row 1, column 1: "No" is not a number`)
+	wantValues[int8](t, CSV, "country,2020,2021\nChad,5,6", Options{Columns: []string{"2021"}}, 6)
+	wantValues(t, CSV, "a,7,8\nb,2,3\nc,5,6", Options{Columns: []string{"2", "3"}}, [2]int8{7, 8}, [2]int8{2, 3}, [2]int8{5, 6})
+}
+
+func TestWordsAmongSpacedNumbers(t *testing.T) {
+	wantValues(t, Text, "name y x\nAnn 2 1\n\"B b\" 4 3", Options{}, [2]int8{1, 2}, [2]int8{3, 4})
+	wantError[[2]int8](t, Text, "\"x\" \"y\"\n\"1\" 5 6\n\"2\" 7 8", "row 2, column 3: the row has one cell more than the header")
+}
+
+func TestNothingAroundTheDataPassesSilently(t *testing.T) {
+	const table = "name,x,y\na,1,2\nb,3,5\n"
+	wantError[[2]int8](t, CSV, table+"Grand Total:,4,7", `row 4, column 1: the row "Grand Total:" holds the totals`)
+	wantError[float32](t, CSV, "value\n1.5\n\"\"\n2.5\n", `row 3, column 1: the cell under "value" is empty`)
+	wantError[float32](t, CSV, "value\n1.5\n\"\"\n", `row 3, column 1: the cell under "value" is empty`)
+	wantError[float32](t, CSV, "value\n1.5\n#ДЕЛ/0!\n", "row 3, column 1")
+	wantError[float32](t, CSV, "#,kg\n1,1.5\n", "row 1: no column is called value")
+	wantError[float32](t, CSV, "1,5\n# a note\n2,5\n", "row 1, column 1")
+	for text, want := range map[string]string{
+		table + "Mean,2,3.5":             `row 4, column 1: read the row "Mean" as data`,
+		table + ",4,7":                   "row 4: read this row as data, but it is the sum",
+		table + "#c,8,9":                 `row 4, column 1: read the row "#c" as data`,
+		"z,8,9\n" + table:                "row 1: passed over this row, since a header follows in row 2",
+		"x,y,note\n1,2,\"\n3,4,\"\n":     "row 2, column 3: this quoted cell runs over lines",
+		"0,1\n0.5,2.0\n1e-07,3.5\n":      `row 1: read "0,1" as data`,
+		"x,y\n1,2\n3,5\n4,7\n":           "row 4: read this row as data",
+		"a,b\n# in metres\n1,2\n3,5\n":   "taken in order",
+		"8,9,a\n\nname,x,y,z\na,1,2,3\n": "row 1: passed over",
+	} {
+		if _, warnings, err := load[[2]float32](t, CSV, text, Options{}); err != nil || !strings.Contains(warnings, want) {
+			t.Errorf("%q gave %v, and warned %q; want %q", text, err, warnings, want)
+		}
+	}
+	for _, c := range [][2]string{
+		{wantValues[int16](t, CSV, "1,200\n2,500", Options{}, 1, 200, 2, 500), `row 1, column 1: read "1,200" as 2 numbers`},
+		{wantValues[int8](t, CSV, "id,price\n1,$5", Options{}, 1), `row 1, column 1: no column is called value, so "id" is taken`},
+		{wantValues[int8](t, CSV, ",0,1\n0,5,6", Options{Columns: []string{"1"}}, 6), `took the column that is called "1"`},
+	} {
+		if !strings.Contains(c[0], c[1]) {
+			t.Errorf("warned %q, want %q", c[0], c[1])
+		}
+	}
+	for _, plain := range []string{"1\n2\n3", "1\n2\n3\n6", "0\n0\n0\n0\n0\n0", "0,1,2\n3,4,5", "0\n0.5\n1"} {
+		if _, warnings, err := load[float32](t, CSV, plain, Options{}); err != nil || warnings != "" {
+			t.Errorf("%q gave %v, and warned %q", plain, err, warnings)
+		}
+	}
+}
+
+func TestRowsLongerThanTheSample(t *testing.T) {
+	want := make([]int32, sampleBytes/5)
+	cells := make([]string, len(want))
+	for i := range want {
+		want[i], cells[i] = int32(i-5), strconv.Itoa(i-5)
+	}
+	wantValues(t, Text, strings.Join(cells, "  ")+" ", Options{}, want...)
+	line := strings.Join(cells, ",")
+	wantValues(t, CSV, line+",\r\n\r\n"+line+"\r\n", Options{}, append(want, want...)...)
+	wantError[int32](t, CSV, line+"\n1,,2", "row 2, column 2: the cell is empty")
+	wantError[int32](t, CSV, line+"\n1,2", "row 2, column 3: the row has 2 cells")
+}
+
+func TestReadsWhatEncodingCSVWrites(t *testing.T) {
+	e, _ := ElementFor[[2]int8]()
+	rapid.Check(t, func(t *rapid.T) {
+		var text strings.Builder
+		w := csv.NewWriter(&text)
+		w.Comma, w.UseCRLF = rapid.SampledFrom([]rune(",;\t")).Draw(t, "separator"), rapid.Bool().Draw(t, "CRLF")
+		records, note := [][]string{{"note", "y", "more", "x"}}, rapid.StringOf(rapid.SampledFrom([]rune("aé1 ,;\t\"\n")))
+		want := rapid.SliceOfN(rapid.ByteMax(127), 2, 12).Draw(t, "values")
+		want = want[:len(want)&^1]
+		for i := 0; i < len(want); i += 2 {
+			records = append(records, []string{note.Draw(t, "note"), fmt.Sprint(want[i+1]), note.Draw(t, "more"), fmt.Sprint(want[i])})
+		}
+		if err := w.WriteAll(records); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := Read(strings.NewReader(text.String()), CSV, e, &Options{Warn: func(*Error) {}}); string(got) != string(want) {
+			t.Fatalf("%q gave %v, %v", &text, got, err)
+		}
+	})
 }

@@ -16,9 +16,12 @@ import (
 //
 // Close ends the output and leaves w open. It fails if elements are missing.
 func NewWriter(w io.Writer, format Format, e *Element, shape ...int) (io.WriteCloser, error) {
+	if err := e.check(); err != nil {
+		return nil, err
+	}
 	count, ok := product(shape, math.MaxInt/e.stride)
-	if !ok {
-		return nil, fmt.Errorf("%s is not a possible shape", tuple(shape))
+	if !ok || len(shape) == 0 {
+		return nil, fmt.Errorf("%s is not a possible shape; give the number of elements", tuple(shape))
 	}
 	out := &writer{Element: e, out: bufio.NewWriterSize(w, 64<<10), count: count}
 	var start string
@@ -35,7 +38,9 @@ func NewWriter(w io.Writer, format Format, e *Element, shape ...int) (io.WriteCl
 		}
 		out.encode = e.tableTemplate(separator).fill
 	case JSON:
-		start, out.between, out.end, out.encode = "[", ",", "\n]\n", e.jsonTemplate().fill
+		start, out.between, out.end, out.encode = "[", ",", "\n]\n", e.jsonTemplate("\n  ", "").fill
+	case JSONL:
+		out.encode = e.jsonTemplate("", "\n").fill
 	default:
 		return nil, fmt.Errorf("unknown format %q", format)
 	}
@@ -135,9 +140,10 @@ func (e *Element) tableTemplate(separator string) *template {
 	return t
 }
 
-func (e *Element) jsonTemplate() *template {
-	t := &template{slots: e.slots, around: []string{"\n  "}, json: true}
+func (e *Element) jsonTemplate(before, after string) *template {
+	t := &template{slots: e.slots, around: []string{before}, json: true}
 	t.addJSON(e.root)
+	t.add(after)
 	return t
 }
 

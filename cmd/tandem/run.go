@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/datafile/picture"
 )
 
 func init() { register(runCommand) }
@@ -29,7 +30,7 @@ type runFlags struct {
 	steps, every               int
 	swaps, samplers            []string
 	columns, skipRows          []string
-	decimal                    string
+	decimals                   []string
 	tolerance                  float64
 }
 
@@ -41,8 +42,9 @@ func runCommand() *cobra.Command {
 		Long: `Run a GLSL compute shader, or several in turn on buffers that they share by name.
 
 A NAME is a block's, an instance's, a member's or an image's, or a binding such as
-ssbo:0. A FILE is .npy, .csv, .tsv, .txt, .json or .bin (raw bytes); for an image,
-also .png, and .jpg to read.
+ssbo:0. A FILE is .npy, .csv, .tsv, .txt, .json, .jsonl or .bin (raw bytes); for an
+image, also .png, and .jpg to read. - is standard input or output, as text. For
+another format, or a file with no such extension, put the format first: npy:-.
 
 A selector is a backend (wgpu, gl, cpu), a backend and index (gl:1), a type (gpu,
 software) or part of a device's name. "all" runs every device and compares them.`,
@@ -65,7 +67,7 @@ software) or part of a device's name. "all" runs every device and compares them.
 	f.addTo(cmd)
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.Var(&launchFlag{&f.launches, false}, "n", "run exactly this many invocations; give it once, or once for each shader")
+	flags.VarP(&launchFlag{&f.launches, false}, "n", "n", "run exactly this many invocations; give it once, or once for each shader")
 	flags.Var(&launchFlag{&f.launches, true}, "groups", "run this many whole workgroups")
 	flags.StringArrayVar(&f.in, "in", nil, "fill a buffer, block or image, as `NAME=FILE`")
 	flags.StringArrayVar(&f.zero, "zero", nil, "make a buffer of zeroed elements, as `NAME=COUNT`")
@@ -84,31 +86,48 @@ software) or part of a device's name. "all" runs every device and compares them.
 	flags.IntVar(&f.every, "every", 0, "write the outputs that have a %d in their name every `K` steps")
 	flags.StringArrayVar(&f.columns, "columns", nil, "take these columns of an input, as `NAME=A,B,...`")
 	flags.StringArrayVar(&f.skipRows, "skip-rows", nil, "pass over the first lines of an input, as `NAME=N`")
-	flags.StringVar(&f.decimal, "decimal", "", "the decimal `mark` of tables: point or comma (default: as the numbers show)")
+	flags.StringArrayVar(&f.decimals, "decimal", nil, "the decimal mark of one table or all, as `[NAME=]MARK`: point or comma (default: as the numbers show)")
 	completeFlag(cmd, "decimal", "point", "comma")
 	return cmd
 }
 
-var decimalMarks = map[string]rune{"": 0, "point": '.', ".": '.', "comma": ',', ",": ','}
+var decimalMarks = map[string]rune{"point": '.', ".": '.', "comma": ',', ",": ','}
 
 // validate finds the wrong calls that need no shader to be seen.
 func (f *runFlags) validate(shaders int) error {
-	_, isMark := decimalMarks[f.decimal]
+	for _, text := range f.decimals {
+		if mark := text[strings.Index(text, "=")+1:]; decimalMarks[mark] == 0 {
+			return usagef("--decimal takes point or comma, and got %q", mark)
+		}
+	}
 	switch {
 	case len(f.launches) == 0:
-		return usagef("say how much to run: --n for invocations, or --groups for workgroups")
+		return usagef("say how much to run: --n for invocations, or --groups for workgroups%s", f.sizeHint())
 	case len(f.launches) != 1 && len(f.launches) != shaders:
 		return usagef("got %d of --n and --groups; give one, or one for each of the shaders", len(f.launches))
 	case f.steps < 1 || f.every < 0:
 		return usagef("--steps and --every take a number from 1")
 	case (f.check || f.checkNaN) && f.device != "" && !strings.HasPrefix(f.device, "cpu"):
 		return usagef("--check runs on the CPU device; leave out --device %s", f.device)
-	case !isMark:
-		return usagef("--decimal takes point or comma, and got %q", f.decimal)
 	case !(f.tolerance >= 0):
 		return usagef("--tolerance takes a number from 0")
 	}
 	return nil
+}
+
+// sizeHint gives the size of an input picture, which the user may not know.
+func (f *runFlags) sizeHint() string {
+	for _, text := range f.in {
+		_, value, _ := strings.Cut(text, "=")
+		in := parseFile(value)
+		if info, err := os.Stat(in.path); err != nil || !info.Mode().IsRegular() || !in.isPicture() {
+			continue
+		}
+		if pic, err := picture.Load(in.path); err == nil {
+			return fmt.Sprintf("; --n %d,%d is one for each pixel of %s", pic.Bounds().Dx(), pic.Bounds().Dy(), in.path)
+		}
+	}
+	return ""
 }
 
 // openOptions sends what shaders print to w, if they are to print.

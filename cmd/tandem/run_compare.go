@@ -54,11 +54,12 @@ func (p *plan) compared() (list []*output) {
 			continue
 		}
 		if !v.resource.Kind.IsBlock() {
-			list = append(list, &output{assignment{name: v.name}, v, whole})
+			list = append(list, &output{assignment: assignment{name: v.name}, variable: v, target: whole})
 			continue
 		}
 		for i, m := range v.resource.Layout.Members {
-			list = append(list, &output{assignment{name: m.Name}, v, target{Resource: v.resource, member: &v.resource.Layout.Members[i]}})
+			part := target{Resource: v.resource, member: &v.resource.Layout.Members[i]}
+			list = append(list, &output{assignment: assignment{name: m.Name}, variable: v, target: part})
 		}
 	}
 	return list

@@ -1,12 +1,16 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"fmt"
-	"path/filepath"
+	"image"
+	"io"
 	"slices"
 	"strings"
 
+	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/datafile"
 	"github.com/tandem-gpu/tandem/datafile/picture"
 	"github.com/tandem-gpu/tandem/shaders/layout"
@@ -56,10 +60,6 @@ func (s imageShape) rows(name string) layout.Records {
 	return layout.Records{Name: name, Row: layout.Of(t, tree.ScalarPacking, false), Stride: s.format.Size(), Count: s.texels()}
 }
 
-func hasExtension(path string, extensions ...string) bool {
-	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
-}
-
 // maxImageSide is far past any device's limit, and keeps sizes from overflowing.
 const maxImageSide = 1 << 19
 
@@ -95,19 +95,21 @@ func (v *variable) declaredFormat() tree.FormatInfo {
 	return format
 }
 
-func (v *variable) readImage(a assignment, options *datafile.Options) error {
-	if v.picture != nil || v.pieces != nil {
+func (p *plan) readImage(v *variable, in *input) error {
+	a := in.assignment
+	if v.picture != nil || v.texels != nil {
 		return givenTwice(a, v)
 	}
 	v.image = v.image.or(imageShape{format: v.declaredFormat()})
-	if hasExtension(a.value, ".png", ".jpg", ".jpeg") {
-		return v.readPicture(a)
+	if in.isPicture() {
+		return v.readPicture(p.ctx, in)
 	}
-	if _, err := datafile.FormatOf(a.value); err != nil {
-		return fmt.Errorf("%w; an image can also be .png or .jpg", err)
-	}
-	if hasExtension(a.value, ".npy") && v.image.format.Channels > 0 {
-		if err := v.sizeFromArray(a); err != nil {
+	if in.format == datafile.NPY && v.image.format.Channels > 0 {
+		axes, err := interruptible(p.ctx, in.peekShape)
+		if err != nil {
+			return in.explain(err)
+		}
+		if err := v.sizeFromArray(a, axes); err != nil {
 			return err
 		}
 	}
@@ -115,25 +117,38 @@ func (v *variable) readImage(a assignment, options *datafile.Options) error {
 		return fmt.Errorf("%v: the file does not give the image's format and size; add --image %s=FORMAT:WxH", a, a.name)
 	}
 	rows := v.image.rows(a.name)
-	data, err := readElements(a, rows, options)
+	data, err := p.readElements(in, rows)
 	if err != nil {
 		return err
 	}
 	if len(data) != rows.Count*rows.Stride {
 		return fmt.Errorf("%v: the file has %d texels of %s, but %s needs %d", a, len(data)/rows.Stride, v.image.format.Format, v.image.sizeText(), rows.Count)
 	}
-	return v.fill(a, piece{0, data})
+	v.texels = data
+	return nil
+}
+
+// peekShape returns the shape of a .npy input, and leaves all of it to be read.
+func (in *input) peekShape() ([]int, error) {
+	var header bytes.Buffer
+	shape, err := datafile.NPYShape(io.TeeReader(in.reader, &header))
+	if seeker, ok := in.reader.(io.Seeker); ok {
+		if _, seekErr := seeker.Seek(-int64(header.Len()), io.SeekCurrent); seekErr == nil {
+			return shape, err
+		}
+	}
+	in.reader = io.MultiReader(&header, in.reader)
+	return shape, err
 }
 
 // sizeFromArray reads a shape such as (height, width, channels).
-func (v *variable) sizeFromArray(a assignment) error {
-	axes, err := datafile.Shape(a.value)
-	if err != nil {
-		return err
-	}
+func (v *variable) sizeFromArray(a assignment, axes []int) error {
 	channels := v.image.rows("").Row.Components()
 	if n := len(axes); n > 1 && axes[n-1] == channels && (channels > 1 || n > 2) {
 		axes = axes[:n-1]
+	} else if n > 2 && (channels > 1 || v.kind == compute.Image2D) {
+		return fmt.Errorf("%v: the array has %d channels in its last axis, but %s has %d; give it the shape (height, width, %[4]d)",
+			a, axes[n-1], v.image.format.Format, channels)
 	}
 	if slices.Reverse(axes); len(axes) > 3 || len(axes) < 2 && v.image.texels() > 0 {
 		return nil // The count of texels is checked later.
@@ -150,8 +165,8 @@ func (v *variable) setImageSize(a assignment, size [3]int) error {
 }
 
 // readPicture takes the layers of a deep image from one picture, top to bottom.
-func (v *variable) readPicture(a assignment) error {
-	pic, err := picture.Load(a.value)
+func (v *variable) readPicture(ctx context.Context, in *input) error {
+	pic, err := interruptible(ctx, func() (image.Image, error) { return picture.Load(in.path) })
 	if err != nil {
 		return err
 	}
@@ -159,7 +174,7 @@ func (v *variable) readPicture(a assignment) error {
 	if depth := v.image.size[2]; depth > 1 && size[1]%depth == 0 {
 		size[1], size[2] = size[1]/depth, depth
 	}
-	if err := v.setImageSize(a, size); err != nil {
+	if err := v.setImageSize(in.assignment, size); err != nil {
 		return err
 	}
 	name := map[tree.Kind]tree.Format{tree.Int: "rgba16i", tree.Uint: "rgba8ui"}[v.resource.Type.Kind]

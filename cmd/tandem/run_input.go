@@ -3,8 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,62 +46,126 @@ func (t target) table() layout.Records {
 func (p *plan) readingOptions() (map[string]*datafile.Options, error) {
 	all := map[string]*datafile.Options{}
 	for _, a := range p.given["in"] {
-		all[a.name] = &datafile.Options{Decimal: decimalMarks[p.decimal], Warn: func(message string) { p.warn(withFlags(message, a.name)) }}
+		all[a.name] = &datafile.Options{}
 	}
-	for _, a := range slices.Concat(p.given["columns"], p.given["skip-rows"]) {
+	for _, a := range slices.Concat(p.decimalSettings(), p.given["columns"], p.given["skip-rows"]) {
 		options := all[a.name]
 		if options == nil {
 			return nil, usagef("%v: there is no --in %s=FILE", a, a.name)
 		}
-		if a.flag == "columns" {
+		switch a.flag {
+		case "decimal":
+			options.Decimal = decimalMarks[a.value]
+		case "columns":
 			options.Columns = strings.Split(a.value, ",")
-		} else if options.SkipRows, _ = strconv.Atoi(a.value); options.SkipRows < 1 {
-			return nil, usagef("%v: give a number of lines, from 1", a)
+		default:
+			var err error
+			if options.SkipRows, err = strconv.Atoi(a.value); err != nil || options.SkipRows < 0 {
+				return nil, usagef("%v: give a number of lines", a)
+			}
 		}
 	}
 	return all, nil
 }
 
-func (p *plan) addInput(a assignment, options *datafile.Options) error {
-	isUniform, err := p.setUniform(a, func(t *layout.Type) ([]any, error) { return readNumbers(a, t, options) })
+// decimalSettings spells --decimal out for each input. A mark with a name comes
+// after one for all, and so wins.
+func (p *plan) decimalSettings() (settings []assignment) {
+	var named []assignment
+	for _, text := range p.decimals {
+		if name, mark, ok := strings.Cut(text, "="); ok {
+			named = append(named, assignment{"decimal", name, mark})
+			continue
+		}
+		for _, in := range p.given["in"] {
+			settings = append(settings, assignment{"decimal", in.name, text})
+		}
+	}
+	return append(settings, named...)
+}
+
+// An input is one --in.
+type input struct {
+	assignment
+	file
+	options datafile.Options
+	reader  io.Reader
+}
+
+func (p *plan) addInput(a assignment, options datafile.Options) error {
+	in := &input{assignment: a, file: parseFile(a.value), options: options}
+	isUniform, err := p.setUniform(a, func(t *layout.Type) ([]any, error) { return p.readNumbers(in, t) })
 	if isUniform || err != nil {
 		return err
 	}
 	v, t, err := p.variable(a)
+	if err == nil {
+		err = p.openInput(in, !t.Kind.IsBlock())
+	}
 	if err != nil {
 		return err
 	}
 	if !t.Kind.IsBlock() {
-		return v.readImage(a, options)
+		return p.readImage(v, in)
 	}
-	format, err := datafile.FormatOf(a.value)
+	var data piece
+	if _, whole := t.rows(); whole && in.format == datafile.Bin {
+		data, err = p.readRaw(v, in)
+	} else {
+		data, err = p.readRows(v, in, t.table())
+	}
 	if err != nil {
 		return err
 	}
-	if _, whole := t.rows(); whole && format == datafile.Bin {
-		return v.readRaw(a)
-	}
-	rows := t.table()
-	data, err := readElements(a, rows, options)
-	if err != nil {
-		return err
-	}
-	if err := v.setLength(a, rows, len(data)/rows.Stride); err != nil {
-		return err
-	}
-	return v.fill(a, piece{rows.Head, data})
+	returnMemory(data.Size())
+	return v.fill(a, data)
 }
 
-func readElements(a assignment, rows layout.Records, options *datafile.Options) ([]byte, error) {
-	element, err := datafile.NewElement(rows)
+func (p *plan) openInput(in *input, isImage bool) (err error) {
+	if err := in.check(in.assignment, isImage); err != nil {
+		return err
+	}
+	if (in.isPicture() || in.format == datafile.Bin) && (in.options.Columns != nil || in.options.SkipRows > 0) {
+		return usagef("%v: that file has no rows and columns, so leave out --columns and --skip-rows", in.assignment)
+	}
+	if !in.isPicture() {
+		in.reader, err = p.open(in.assignment, in.file)
+	}
+	return err
+}
+
+func (p *plan) readRows(v *variable, in *input, rows layout.Records) (piece, error) {
+	data, err := p.readElements(in, rows)
+	if err == nil {
+		err = v.setLength(in.assignment, rows, len(data)/rows.Stride)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("%v: %w", a, err)
+		return piece{}, err
 	}
-	data, err := datafile.ReadFile(a.value, element, options)
+	return p.park(rows.Head, data), nil
+}
+
+func (p *plan) readElements(in *input, rows layout.Records) ([]byte, error) {
+	element, err := datafile.ElementOf(rows)
+	if err != nil {
+		return nil, fmt.Errorf("%v: %w", in.assignment, err)
+	}
+	in.options.Warn = func(warning *datafile.Error) { p.warn(in.explain(warning).Error()) }
+	data, err := interruptible(p.ctx, func() ([]byte, error) { return datafile.Read(in.reader, in.format, element, &in.options) })
+	return data, in.explain(err)
+}
+
+// explain puts the file's name, and the flags that would help, in an error.
+func (in *input) explain(err error) error {
 	if fault, ok := errors.AsType[*datafile.Error](err); ok {
-		fault.Message = withFlags(fault.Message, a.name)
+		fault.Path, fault.Message = in.path, withFlags(fault.Message, in.name)
+		if in.standard() {
+			fault.Path = "<stdin>"
+		}
+	} else if err != nil {
+		return fmt.Errorf("%v: %w", in.assignment, err)
 	}
-	return data, err
+	return err
 }
 
 // withFlags completes a remedy that package datafile names, as only the command knows its flag.
@@ -118,25 +182,25 @@ func withFlags(message, name string) string {
 }
 
 // readRaw takes a whole block's bytes. The padding at their end may be left off.
-func (v *variable) readRaw(a assignment) error {
-	data, err := os.ReadFile(a.value)
+func (p *plan) readRaw(v *variable, in *input) (piece, error) {
+	data, err := p.rawPiece(in.reader)
 	if err != nil {
-		return err
+		return data, err
 	}
-	block := v.resource.Layout
+	a, block, size := in.assignment, v.resource.Layout, int(data.Size())
 	rows := block.Records()
-	switch partial := (len(data) - rows.Head) % rows.Stride; {
-	case len(data) == 0:
-		return fmt.Errorf("%v: the file is empty", a)
-	case len(data) < block.End():
-		return fmt.Errorf("%v: the file has %d bytes, but %s needs %d", a, len(data), v.resource.Name, block.End())
+	switch partial := (size - rows.Head) % rows.Stride; {
+	case size == 0:
+		err = fmt.Errorf("%v: the file is empty", a)
+	case size < block.End():
+		err = fmt.Errorf("%v: the file has %d bytes, but %s needs %d", a, size, v.resource.Name, block.End())
 	case rows.Count == 0 && partial > 0 && partial < rows.Row.End():
-		return fmt.Errorf("%v: the file ends %d bytes into a %v, which takes %d; check the file's type and padding", a, partial, rows.Row.Type, rows.Stride)
+		err = fmt.Errorf("%v: the file ends %d bytes into a %v, which takes %d; check the file's type and padding", a, partial, rows.Row.Type, rows.Stride)
 	case v.size >= 0:
-		return givenTwice(a, v)
+		err = givenTwice(a, v)
 	}
-	v.size = len(data)
-	return v.fill(a, piece{0, data})
+	v.size = size
+	return data, err
 }
 
 func givenTwice(a assignment, v *variable) error {
@@ -162,7 +226,7 @@ func (v *variable) setLength(a assignment, rows layout.Records, count int) error
 // fill adds initial data, which no other flag may have given.
 func (v *variable) fill(a assignment, next piece) error {
 	for _, old := range v.pieces {
-		if old.offset == next.offset && len(old.data) == len(next.data) {
+		if old.offset == next.offset && old.Size() == next.Size() {
 			return givenTwice(a, v)
 		}
 	}
@@ -218,9 +282,12 @@ func (p *plan) setUniform(a assignment, numbers func(*layout.Type) ([]any, error
 }
 
 // readNumbers returns the numbers in a file of a uniform's values.
-func readNumbers(a assignment, t *layout.Type, options *datafile.Options) (numbers []any, err error) {
-	rows := rowsOf(layout.Member{Name: a.name, Type: t})
-	data, err := readElements(a, rows, options)
+func (p *plan) readNumbers(in *input, t *layout.Type) (numbers []any, err error) {
+	if err := p.openInput(in, false); err != nil {
+		return nil, err
+	}
+	rows := rowsOf(layout.Member{Name: in.name, Type: t})
+	data, err := p.readElements(in, rows)
 	scalars := scalarsOf(rows.Row)
 	for element := range slices.Chunk(data, rows.Stride) {
 		for _, s := range scalars {
@@ -263,7 +330,7 @@ func (p *plan) setInBuffer(a assignment) error {
 		return fmt.Errorf("%v: that is an image; use --in or --image", a)
 	}
 	rows := t.table()
-	element, err := datafile.NewElement(rows)
+	element, err := datafile.ElementOf(rows)
 	if err != nil {
 		return fmt.Errorf("%v: %w", a, err)
 	}
@@ -277,5 +344,5 @@ func (p *plan) setInBuffer(a assignment) error {
 	if err := v.setLength(a, rows, len(data)/rows.Stride); err != nil {
 		return err
 	}
-	return v.fill(a, piece{rows.Head, data})
+	return v.fill(a, pieceOf(rows.Head, data))
 }

@@ -2,9 +2,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"image/png"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,23 +18,35 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/layout"
 )
 
-// An output is a variable, or a member of one, to write to the file in value.
+// An output is a variable, or a member of one, to write to a file.
 type output struct {
 	assignment
+	file
 	variable *variable
 	target   target
 }
 
-// stepMark is where a file's name takes the step's number.
-var stepMark = regexp.MustCompile(`%(0\d{1,2})?d`)
+// stepMark is where a file's name takes the step's number, or %% for a percent sign.
+var stepMark = regexp.MustCompile(`%%|%(0\d{1,2})?d`)
 
+// streamed reports whether the output goes where a reader may be waiting.
+func (o *output) streamed() bool { return o.standard() || atomicfile.IsStream(o.path) }
+
+// printed reports whether the output is text for a person, which may get a heading.
 func (o *output) printed() bool { return o.value == "-" }
 
-// numbered reports whether writing the output again leaves the earlier ones.
-func (o *output) numbered() bool { return o.printed() || stepMark.MatchString(o.value) }
+// numbered reports whether writing the file again leaves the earlier ones.
+func (f file) numbered() bool { return f.standard() || f.at(1) != f.at(2) }
 
-func (o *output) path(step int) string {
-	return stepMark.ReplaceAllStringFunc(o.value, func(mark string) string { return fmt.Sprintf(mark, step) })
+// at returns the file's path at a step. The names of folders are left as they are.
+func (f file) at(step int) string {
+	folder, name := filepath.Split(f.path)
+	return folder + stepMark.ReplaceAllStringFunc(name, func(mark string) string {
+		if mark == "%%" {
+			return "%"
+		}
+		return fmt.Sprintf(mark, step)
+	})
 }
 
 func (p *plan) addOutput(a assignment) error {
@@ -40,22 +54,41 @@ func (p *plan) addOutput(a assignment) error {
 	if err != nil {
 		return err
 	}
-	o := &output{a, v, t}
-	p.outputs = append(p.outputs, o)
-	if o.printed() {
-		return nil
+	o := &output{a, parseFile(a.value), v, t}
+	if err := o.check(a, !t.Kind.IsBlock()); err != nil {
+		return err
 	}
-	if _, err := datafile.FormatOf(a.value); err != nil && (t.Kind.IsBlock() || !hasExtension(a.value, ".png")) {
-		return usagef("%v; an image can also be written as .png, and - prints", err)
-	}
-	for _, other := range p.outputs[:len(p.outputs)-1] {
-		if filepath.Clean(other.value) == filepath.Clean(a.value) {
-			return usagef("%v: %v writes that file too; give each its own", a, other.assignment)
+	for _, other := range p.outputs {
+		if o.standard() && other.standard() && (!o.printed() || !other.printed()) {
+			return usagef("%v: %v goes to standard output too; give one of them a file", a, other.assignment)
 		}
 	}
-	// A long run should not end in finding that its result has nowhere to go.
-	if info, err := os.Stat(filepath.Dir(o.path(p.steps))); err != nil || !info.IsDir() {
-		return fmt.Errorf("%v: there is no folder %s; make it first", a, filepath.Dir(o.path(p.steps)))
+	if !o.standard() {
+		err = p.checkFiles(o)
+	}
+	p.outputs = append(p.outputs, o)
+	return err
+}
+
+// checkFiles is there because a long run should not end in finding that its result
+// has nowhere to go.
+func (p *plan) checkFiles(o *output) error {
+	first := p.steps
+	if p.every > 0 {
+		first = min(p.every, p.steps)
+	}
+	for _, path := range slices.Compact([]string{o.at(first), o.at(p.steps)}) {
+		for _, other := range p.outputs {
+			if !other.standard() && (atomicfile.Same(path, other.at(first)) || atomicfile.Same(path, other.at(p.steps))) {
+				return usagef("%v: %v writes that file too; give each its own", o.assignment, other.assignment)
+			}
+		}
+		if info, err := os.Stat(filepath.Dir(path)); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+			return fmt.Errorf("%v: there is no folder %s; make it first", o.assignment, filepath.Dir(path))
+		}
+		if err := atomicfile.Check(path); err != nil {
+			return fmt.Errorf("%v: %w; name a file that you may write, in a folder that you may write", o.assignment, err)
+		}
 	}
 	return nil
 }
@@ -72,45 +105,64 @@ func (o *output) rows() layout.Records {
 	return rows
 }
 
-// writeOutputs writes those that are due after a step.
-func (p *plan) writeOutputs(ctx context.Context, s *session, step int, stdout io.Writer) error {
+// writeOutputs writes those that are due after a step. One that fails does not cost
+// the others.
+func (p *plan) writeOutputs(ctx context.Context, s *session, step int, stdout io.Writer) (err error) {
 	due := slices.DeleteFunc(slices.Clone(p.outputs), func(o *output) bool { return step < p.steps && !o.numbered() })
-	label := p.every > 0 || len(slices.DeleteFunc(slices.Clone(due), func(o *output) bool { return !o.printed() })) > 1
+	several := len(slices.DeleteFunc(slices.Clone(due), func(o *output) bool { return !o.printed() })) > 1
 	for _, o := range due {
-		var err error
 		switch {
-		case !o.printed():
-			err = atomicfile.Write(o.path(step), func(w io.Writer) error { return p.write(ctx, w, s, o) })
-		case label && p.every > 0:
+		case o.printed() && p.every > 0:
 			fmt.Fprintf(stdout, "# %s, step %d\n", o.name, step)
-		case label:
+		case o.printed() && several:
 			fmt.Fprintf(stdout, "# %s\n", o.name)
 		}
-		if o.printed() {
-			err = p.write(ctx, stdout, s, o)
+		failure := p.writeOutput(ctx, s, o, step, stdout)
+		if _, ofFile := errors.AsType[*fs.PathError](failure); failure != nil && (!ofFile || ctx.Err() != nil) {
+			return errors.Join(err, failure)
 		}
-		if err != nil {
-			return err
-		}
+		err = errors.Join(err, failure)
 	}
-	return nil
+	return err
+}
+
+func (p *plan) writeOutput(ctx context.Context, s *session, o *output, step int, stdout io.Writer) error {
+	if o.standard() {
+		return p.write(ctx, stdout, s, o)
+	}
+	// An error of the device or the shader is not the file's.
+	var cause error
+	save := func() (bool, error) {
+		err := atomicfile.Write(o.at(step), func(w io.Writer) error {
+			cause = p.write(ctx, w, s, o)
+			return cause
+		})
+		if _, ofFile := errors.AsType[*fs.PathError](cause); cause != nil && !ofFile {
+			return false, cause
+		}
+		return err == nil, err
+	}
+	var err error
+	if atomicfile.IsStream(o.at(step)) {
+		_, err = interruptible(ctx, save)
+	} else {
+		_, err = save()
+	}
+	return err
 }
 
 func (p *plan) write(ctx context.Context, w io.Writer, s *session, o *output) error {
 	v, rows := o.variable, o.rows()
-	if hasExtension(o.value, ".png") {
+	if o.format == formatPNG {
 		return p.writePicture(ctx, w, s, o)
 	}
-	format, shape := datafile.Text, []int{rows.Count}
-	if !o.printed() {
-		format, _ = datafile.FormatOf(o.value) // addOutput checked it.
-	}
+	format, shape := o.format, []int{rows.Count}
 	if !o.target.Kind.IsBlock() {
 		shape = v.image.axes()
 	} else if _, whole := o.target.rows(); whole && format == datafile.Bin {
 		return s.stream(ctx, w, v, 0, v.size)
 	}
-	element, err := datafile.NewElement(rows)
+	element, err := datafile.ElementOf(rows)
 	if err != nil {
 		return fmt.Errorf("%v: %w", o.assignment, err)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +30,11 @@ type plan struct {
 	exchanges [][2]*variable
 	outputs   []*output
 	warn      func(message string)
+
+	ctx          context.Context // ends the reading of inputs
+	stdin        io.Reader       // nil once something has taken it
+	sharesMemory bool            // some device keeps its buffers in the host's memory
+	cleanups     []func()
 }
 
 // A stage is one shader, with its arguments.
@@ -60,14 +66,9 @@ type variable struct {
 
 	size    int         // of a buffer in bytes; -1 until a flag gives it
 	pieces  []piece     // what it holds at first, apart from zeros
-	picture image.Image // or this, for an image
+	picture image.Image // or this, for an image,
+	texels  []byte      // or these
 	image   imageShape
-}
-
-// A piece is bytes at an offset.
-type piece struct {
-	offset int
-	data   []byte
 }
 
 // newPlan does all that needs no device.
@@ -75,7 +76,10 @@ func newPlan(cmd *cobra.Command, f *runFlags, paths []string) (*plan, error) {
 	if err := f.validate(len(paths)); err != nil {
 		return nil, err
 	}
-	p := &plan{runFlags: f, given: map[string][]assignment{}}
+	p := &plan{runFlags: f, given: map[string][]assignment{}, ctx: cmd.Context()}
+	if !slices.Contains(paths, "-") {
+		p.stdin = cmd.InOrStdin()
+	}
 	p.warn = func(message string) { fmt.Fprintln(cmd.ErrOrStderr(), "tandem: warning:", message) }
 	options, err := f.options()
 	if err != nil {
@@ -89,6 +93,9 @@ func newPlan(cmd *cobra.Command, f *runFlags, paths []string) (*plan, error) {
 		if p.given[flag], err = assignments(flag, form, values); err != nil {
 			return nil, err
 		}
+	}
+	if f.every > 0 && !slices.ContainsFunc(p.given["out"], func(a assignment) bool { return parseFile(a.value).numbered() }) {
+		return nil, usagef("--every needs an output with the step in its name, such as --out pos=pos-%%05d.npy, or one that is printed")
 	}
 	for i, path := range paths {
 		src, err := readSource(cmd, path)
@@ -151,7 +158,7 @@ func (p *plan) resolve() error {
 		apply func(assignment) error
 	}{
 		{"out", p.addOutput}, {"image", p.addImage}, {"sampler", p.addSampler}, {"zero", p.addZeros},
-		{"in", func(a assignment) error { return p.addInput(a, inputs[a.name]) }}, {"set", p.addSetting},
+		{"in", func(a assignment) error { return p.addInput(a, *inputs[a.name]) }}, {"set", p.addSetting},
 	} {
 		for _, a := range p.given[step.flag] {
 			if err := step.apply(a); err != nil {
@@ -299,9 +306,6 @@ func (p *plan) finish() error {
 		if err := s.checkComplete(); err != nil {
 			return err
 		}
-	}
-	if p.every > 0 && !slices.ContainsFunc(p.outputs, (*output).numbered) {
-		return usagef("--every needs an output with the step in its name, such as --out pos=pos-%%05d.npy, or one that is printed")
 	}
 	return nil
 }

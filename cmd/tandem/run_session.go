@@ -1,17 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"strings"
 	"time"
 
 	"github.com/tandem-gpu/tandem/compute"
 )
 
-// chunkSize bounds the host memory that reading a buffer back takes.
-const chunkSize = 16 << 20
+// chunkSize bounds the host memory that filling or reading a buffer takes.
+const chunkSize = 4 << 20
 
 // A session is a plan's kernels and memory on one device.
 type session struct {
@@ -63,7 +66,7 @@ func (s *session) load(p *plan) (err error) {
 	for _, v := range p.variables {
 		var m memory
 		if v.resource.Kind.IsBlock() {
-			m.buffer, err = s.newBuffer(v)
+			m.buffer, err = s.newBuffer(p.ctx, v)
 		} else {
 			m.image, err = s.newImage(v)
 		}
@@ -86,14 +89,25 @@ func (s *session) load(p *plan) (err error) {
 	return nil
 }
 
-func (s *session) newBuffer(v *variable) (*compute.Buffer[byte], error) {
+func (s *session) newBuffer(ctx context.Context, v *variable) (*compute.Buffer[byte], error) {
 	buffer, err := compute.Alloc[byte](s.device, v.size, compute.Label(v.name))
+	if err != nil {
+		return nil, err
+	}
 	for _, piece := range v.pieces {
-		if err == nil { // Only padding can lie past the end.
-			err = buffer.Write(piece.offset, piece.data[:min(len(piece.data), v.size-piece.offset)])
+		size := min(int(piece.Size()), v.size-piece.offset) // Only padding can lie past the end.
+		chunk := make([]byte, min(size, chunkSize))
+		for at := 0; at < size; at += len(chunk) {
+			chunk = chunk[:min(len(chunk), size-at)]
+			if n, err := piece.ReadAt(chunk, int64(at)); n < len(chunk) {
+				return nil, fmt.Errorf("reading its input: %w", err)
+			}
+			if err := cmp.Or(ctx.Err(), buffer.Write(piece.offset+at, chunk)); err != nil {
+				return nil, err
+			}
 		}
 	}
-	return buffer, err
+	return buffer, nil
 }
 
 func (s *session) newImage(v *variable) (*compute.Image, error) {
@@ -109,8 +123,8 @@ func (s *session) newImage(v *variable) (*compute.Image, error) {
 	case err != nil:
 	case v.picture != nil:
 		err = image.WritePicture(v.picture)
-	case v.pieces != nil:
-		err = compute.WriteTexels(image, v.pieces[0].data)
+	case v.texels != nil:
+		err = compute.WriteTexels(image, v.texels)
 	}
 	return image, err
 }
@@ -136,6 +150,9 @@ func (s *session) step(ctx context.Context, p *plan, progress func(float64)) (er
 			s.slow[i] = time.Since(start) > sliceAbove
 		} else {
 			err = s.calls[i].Launch(grid)
+		}
+		if errors.Is(err, compute.ErrBind) && strings.Contains(err.Error(), "no value for") {
+			return fmt.Errorf("%w\ngive a uniform with --set NAME=VALUE", err)
 		}
 		if err != nil {
 			return err

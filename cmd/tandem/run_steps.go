@@ -47,19 +47,19 @@ func (p *plan) runOn(cmd *cobra.Command, sessions []*session) error {
 		st.kernel = sessions[0].kernels[i]
 		printWarnings(cmd, st.kernel.Warnings())
 	}
+	p.sharesMemory = slices.ContainsFunc(sessions, func(s *session) bool { return s.device.Info().Type != compute.DiscreteGPU })
+	defer p.release()
 	if err := p.resolve(); err != nil {
 		return err
 	}
 	if err := p.onEach(sessions, func(_ int, s *session) error { return s.load(p) }); err != nil {
 		return err
 	}
-	for _, v := range p.variables {
-		v.pieces, v.picture = nil, nil // The devices have them now.
-	}
+	p.release()
 	if err := p.runSteps(cmd, sessions); err != nil {
 		return err
 	}
-	if len(sessions) > 1 && !slices.ContainsFunc(p.outputs, (*output).printed) {
+	if len(sessions) > 1 && !slices.ContainsFunc(p.outputs, (*output).streamed) {
 		fmt.Fprintln(cmd.OutOrStdout(), "These devices agree:")
 		for _, s := range sessions {
 			fmt.Fprintln(cmd.OutOrStdout(), " ", s.device)

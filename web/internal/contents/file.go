@@ -36,7 +36,7 @@ func (t *Table) WriteFile(w io.Writer, format datafile.Format, extent [3]int) er
 			shape = shape[1:]
 		}
 	}
-	element, err := datafile.NewElement(layout.Records{Name: t.Name, Row: t.rowType(isImage && format == datafile.NPY), Stride: int(t.span)})
+	element, err := datafile.ElementOf(layout.Records{Name: t.Name, Row: t.rowType(isImage && format == datafile.NPY), Stride: int(t.span)})
 	if err != nil {
 		return err
 	}
