@@ -43,6 +43,11 @@ func run(ctx context.Context, path string, columns []string, k int) error {
 	if err != nil {
 		return err
 	}
+	for i, p := range points {
+		if !(p.distance(point{}) < 1e18) { // the shader squares distances in float32
+			return fmt.Errorf("%s: point %d is (%g, %g); remove NaNs and infinities, and keep numbers below 1e18", path, i+1, p.X, p.Y)
+		}
+	}
 	if k < 1 || k > len(points) {
 		return fmt.Errorf("-k must be from 1 to %d, the number of rows", len(points))
 	}
@@ -55,6 +60,9 @@ func run(ctx context.Context, path string, columns []string, k int) error {
 	if err != nil {
 		return err
 	}
+	if err := check(points, centres, labels); err != nil {
+		return err
+	}
 	sizes := make([]int, k)
 	for _, label := range labels {
 		sizes[label]++
@@ -62,7 +70,7 @@ func run(ctx context.Context, path string, columns []string, k int) error {
 	for i, c := range centres {
 		fmt.Printf("%d points around (%g, %g)\n", sizes[i], c.X, c.Y)
 	}
-	return check(points, centres, labels)
+	return nil
 }
 
 // spreadOut picks the first point, then again and again the one farthest from those picked.

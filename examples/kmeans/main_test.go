@@ -1,6 +1,9 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute"
@@ -28,4 +31,16 @@ func TestFindsTheThreeClusters(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestRefusesPointsThatHaveNoDistance(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "points.csv")
+	for _, x := range []string{"NaN", "-inf", "1e30"} {
+		if err := os.WriteFile(path, []byte("x,y\n1,2\n"+x+",3\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if err := run(t.Context(), path, nil, 1); err == nil || !strings.Contains(err.Error(), "point 2") {
+			t.Errorf("%s gave %v", x, err)
+		}
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"log"
 	"math"
+	"os"
 
 	_ "github.com/tandem-gpu/tandem/backend_cpu"
 	_ "github.com/tandem-gpu/tandem/backend_wgpu"
@@ -27,8 +28,8 @@ var call = option{Spot: 42, Strike: 40, Rate: 0.1, Volatility: 0.2, Years: 0.5}
 func main() {
 	log.SetFlags(0)
 	paths := flag.Int("paths", 20_000_000, "how many paths, from 1,000 to 200 million")
-	if flag.Parse(); *paths < 1000 || *paths > 200_000_000 {
-		log.Fatal("-paths must be from 1,000 to 200 million")
+	if flag.Parse(); flag.NArg() > 0 || *paths < 1000 || *paths > 200_000_000 {
+		log.Fatal("usage: montecarlo [-paths 1000..200000000]")
 	}
 	if err := run(context.Background(), *paths); err != nil {
 		log.Fatal(err)
@@ -36,7 +37,7 @@ func main() {
 }
 
 func run(ctx context.Context, paths int) error {
-	found, err := compute.Devices(ctx)
+	found, err := compute.Devices(ctx, compute.Select(os.Getenv("TANDEM_DEVICE")))
 	if err != nil {
 		return err
 	}

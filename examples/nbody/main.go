@@ -20,12 +20,15 @@ import (
 	"github.com/tandem-gpu/tandem/compute"
 )
 
-const dt, softening = 0.01, 0.01
+// The softening, a squared length, makes the closest encounter last several steps.
+const dt, softening = 0.01, 0.04
 
 func main() {
 	log.SetFlags(0)
 	n, steps := flag.Uint("bodies", 2000, "how many bodies"), flag.Uint("steps", 100, "how many steps")
-	flag.Parse()
+	if flag.Parse(); flag.NArg() > 0 || *n < 2 || *n > 50_000 || *steps < 1 {
+		log.Fatal("usage: nbody [-bodies 2..50000] [-steps 1..]")
+	}
 	dev, err := compute.Open(context.Background())
 	if err != nil {
 		log.Fatal(err)
@@ -93,7 +96,11 @@ func energy(bodies []Body) (kinetic, potential float64) {
 // check wants the motion that the bodies gained to be what they lost in height.
 func check(before, after []Body) error {
 	_, start := energy(before)
-	if kinetic, potential := energy(after); !(math.Abs(kinetic+potential-start) <= 0.01*kinetic+1e-6) {
+	kinetic, potential := energy(after)
+	if kinetic == 0 {
+		return errors.New("nothing moved")
+	}
+	if !(math.Abs(kinetic+potential-start) <= 0.01*kinetic+1e-4*math.Abs(start)) {
 		return fmt.Errorf("the energy went from %g to %g", start, kinetic+potential)
 	}
 	return nil

@@ -19,3 +19,11 @@ func TestEnergyIsConserved(t *testing.T) {
 		}
 	})
 }
+
+func TestCheckSeesWrongMotion(t *testing.T) {
+	before, pushed := cloud(10), cloud(10)
+	pushed[0].Velocity[0] = 0.1
+	if check(before, before) == nil || check(before, pushed) == nil {
+		t.Error("bodies that stood still, or gained speed from nothing, passed the check")
+	}
+}

@@ -37,8 +37,10 @@ func init() { runtime.LockOSThread() }
 func main() {
 	n := flag.Uint("n", 100000, "the number of particles")
 	frames := flag.Int("frames", 0, "stop after so many frames; 0 runs until the window is closed")
-	flag.Parse()
 	log.SetFlags(0)
+	if flag.Parse(); flag.NArg() > 0 || *n < 1 || *n > 8_000_000 {
+		log.Fatal("usage: particles [-n 1..8000000] [-frames N]")
+	}
 	err := run(context.Background(), disc(int(*n)), func(w *glfw.Window, drawn int) bool {
 		return !w.ShouldClose() && drawn != *frames
 	})

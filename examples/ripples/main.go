@@ -15,6 +15,7 @@ var shader string
 const width, height = 480, 320
 
 func main() {
+	log.SetFlags(0)
 	if err := animate(context.Background()); err != nil {
 		log.Fatal(err)
 	}
