@@ -1,5 +1,5 @@
-# Runs a module's tests on lavapipe, Mesa's software WebGPU (Vulkan) device, so it
-# needs no GPU. Copy it into a project that uses Tandem.
+# Runs a module's tests on lavapipe, Mesa's software Vulkan device, so it needs no
+# GPU. Copy it as it is into a project that uses Tandem.
 name: GPU tests
 on: [push, pull_request]
 permissions:
@@ -7,19 +7,26 @@ permissions:
 jobs:
   lavapipe:
     runs-on: ubuntu-24.04
+    timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
       - name: Install Mesa
-        # The last four packages are only for programs that import backend_gl.
+        # The second line of packages is only for programs that import backend_gl.
         run: |
           sudo apt-get update
-          sudo apt-get install -y libvulkan1 mesa-vulkan-drivers libgl1-mesa-dev libegl-dev libgl1-mesa-dri xorg-dev
+          sudo apt-get install -y libvulkan1 mesa-vulkan-drivers vulkan-tools \
+            libgl1-mesa-dev libegl-dev libgl1-mesa-dri xorg-dev
+      - name: Check that lavapipe starts
+        # Otherwise the tests could pass on the CPU device alone.
+        run: vulkaninfo --summary | grep llvmpipe
       - name: Test
-        # In your own project: go test ./...
-        run: go test ./tests/conformance ./compute/algo/... ./examples/saxpy
-        env:
-          TANDEM_DEVICE: wgpu # a missing device is then a failure
-          TANDEM_TEST_DEVICES: wgpu # for Tandem's own tests
+        # Only Tandem itself takes the first branch: its other tests need a browser and more tools.
+        run: |
+          if [ "$(go list -m)" = github.com/tandem-gpu/tandem ]; then
+            TANDEM_TEST_DEVICES=wgpu go test ./tests/conformance ./compute/algo/... ./examples/saxpy
+          else
+            go test ./...
+          fi

@@ -19,7 +19,7 @@ var (
 	x, y             *compute.Buffer[float32]
 	counts           *compute.Buffer[uint32]
 	bodies           *compute.Buffer[Particle]
-	picture          *compute.Image
+	im               *compute.Image
 	photo            image.Image
 	xs               []float32
 	particles        []Particle
