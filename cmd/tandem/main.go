@@ -113,7 +113,8 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tandem",
 		Short: "Run one GLSL compute shader on OpenGL, WebGPU, the browser or the CPU",
-		Example: `  tandem devices
+		Example: `  tandem demo
+  tandem devices
   tandem run saxpy.comp --n 1000 --in x=x.npy --in y=y.npy --set a=2 --out y=-
   tandem serve .`,
 		Version:       versionLine(),

@@ -83,6 +83,19 @@ func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 	}
 }
 
+func TestExamplesThatNeedNoFileRun(t *testing.T) {
+	piped := regexp.MustCompile(`echo '(.*)' \| \\\n +tandem (.*)`)
+	for name, want := range map[string]string{"run": "2\n4\n6\n", "translate": "@compute"} {
+		example := piped.FindStringSubmatch(tandem(t, name, "--help").stdout)
+		if example == nil {
+			t.Fatalf("%s has no such example", name)
+		}
+		var stdout, stderr strings.Builder
+		status := execute(t.Context(), strings.Fields(example[2]), strings.NewReader(example[1]), &stdout, &stderr)
+		wantPhrases(t, result{stdout.String(), stderr.String(), status}.succeeds(t), want)
+	}
+}
+
 func TestExitStatus(t *testing.T) {
 	tandem(t, "verzion").fails(t, 2, "unknown command", "version")
 	tandem(t, "version", "--loud").fails(t, 2, "--loud", "tandem version --help")

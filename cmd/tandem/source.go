@@ -16,6 +16,9 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/diag"
 )
 
+// echoShader starts an example that needs no file.
+const echoShader = `  echo 'buffer B { uint x[]; }; void main() { x[gl_GlobalInvocationID.x] *= 2; }' |`
+
 // sourceFlags are the flags of every command that reads a shader.
 type sourceFlags struct {
 	defines, includeDirs []string

@@ -36,7 +36,9 @@ author's names, workgroup size and, where WebGPU allows, bindings.
 A written image that has no format is rgba32f (rgba32i, rgba32ui) unless --image
 gives it one. --reflect writes JSON instead: the WGSL, its bind group entries, the
 offsets and defaults of uniforms, and the features and limits it needs.`,
-		Example: `  tandem translate blur.comp -D RADIUS=4 -o blur.wgsl
+		Example: echoShader + ` \
+      tandem translate -
+  tandem translate blur.comp -D RADIUS=4 -o blur.wgsl
   tandem translate blur.comp --image result=rgba8 --reflect -o blur.json`,
 		Args: oneShader,
 		RunE: func(cmd *cobra.Command, args []string) error { return t.run(cmd, args[0]) },
