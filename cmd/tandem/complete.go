@@ -134,10 +134,10 @@ func namesIn(cmd *cobra.Command, paths []string, names namer) (found []string) {
 	flags.entry, _, _ = strings.Cut(entry, ",")
 	options, _ := flags.options()
 	for _, path := range paths {
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		if info, err := os.Stat(path); err != nil || path == "-" || !info.Mode().IsRegular() {
 			continue // reading a terminal or a pipe would hold up the shell
 		}
-		if src, err := readSource(cmd, path); err == nil {
+		if src, err := readShader(nil, path); err == nil {
 			if program, err := shaders.Parse(src.name, src.text, options); err == nil {
 				found = append(found, names(program)...)
 			}

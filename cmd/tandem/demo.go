@@ -29,7 +29,7 @@ func demoCommand() *cobra.Command {
 device found. Each result is checked against plain Go. On a terminal the demo ends by
 serving the dashboard on a live workload.`,
 		Example: `  tandem demo
-  tandem demo video.mp4 --device gpu`,
+  tandem demo video.mp4 --device wgpu`,
 		Args:              arguments(0, 1, "at most one file"),
 		ValidArgsFunction: completeAnyFile,
 	}

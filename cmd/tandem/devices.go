@@ -30,7 +30,7 @@ column is the selector for --device and TANDEM_DEVICE. If a device is missing,
 tandem doctor says why.`,
 		Example: `  tandem devices
   tandem devices -v gl:0
-  tandem devices --json gpu`,
+  tandem devices --json`,
 		Args:              arguments(0, 1, "at most one selector"),
 		ValidArgsFunction: completeDevices,
 		RunE: func(cmd *cobra.Command, args []string) error {

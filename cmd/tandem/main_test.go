@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -93,6 +95,14 @@ func TestExamplesThatNeedNoFileRun(t *testing.T) {
 		var stdout, stderr strings.Builder
 		status := execute(t.Context(), strings.Fields(example[2]), strings.NewReader(example[1]), &stdout, &stderr)
 		wantPhrases(t, result{stdout.String(), stderr.String(), status}.succeeds(t), want)
+	}
+}
+
+func TestCtrlCEndsAWaitForAShader(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	if status := execute(ctx, []string{"translate", "-"}, stalledReader{cancel, t.Context().Done()}, io.Discard, io.Discard); status != statusInterrupted {
+		t.Errorf("status %d", status)
 	}
 }
 

@@ -52,7 +52,7 @@ software) or part of a device's name. "all" runs every device and compares them.
       tandem run - --n 3 --set x=1,2,3 --out x=-
   tandem run saxpy.comp --n 1000 --in x=x.npy --in y=y.csv --set a=2 --out y=-
   tandem run blur.comp --n 640,480 --in source=photo.jpg --image result=rgba8:640x480 --out result=blurred.png
-  tandem run forces.comp move.comp --n 4096 --in pos=start.npy --zero next=4096 \
+  tandem run forces.comp move.comp --n 4096 --in pos=start.npy --zero vel=4096 \
       --steps 1000 --swap pos,next --every 100 --out pos=pos-%05d.npy`,
 		Args: someShaders,
 		RunE: func(cmd *cobra.Command, args []string) error {

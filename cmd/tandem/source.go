@@ -71,7 +71,11 @@ func (s source) saved() bool { return compute.IsSaved([]byte(s.text)) }
 
 // readSource reads a file, or standard input for "-".
 func readSource(cmd *cobra.Command, path string) (source, error) {
-	in, name := cmd.InOrStdin(), "<stdin>"
+	return interruptible(cmd.Context(), func() (source, error) { return readShader(cmd.InOrStdin(), path) })
+}
+
+func readShader(in io.Reader, path string) (source, error) {
+	name := "<stdin>"
 	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
