@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute/driver"
@@ -25,8 +26,10 @@ type Device struct {
 	info driver.Info
 	ids  ids
 
-	batch    batch
-	groups   groupCache
+	batch  batch
+	groups groupCache
+	// failed says that a batch has failed, perhaps in making a group that is now cached.
+	failed   atomic.Bool
 	samplers map[driver.Sampler]binding.ID
 	timer    timer
 

@@ -116,6 +116,9 @@ func (f *fence) Data(i, skip int, dst []byte) error {
 func (f *fence) Release() {
 	d := f.device
 	ready, err := f.result.Ready()
+	if err != nil {
+		d.failed.Store(true)
+	}
 	for _, s := range f.stages {
 		s.suspect = !ready || err != nil
 		if s.unpooled {

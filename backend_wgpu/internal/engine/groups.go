@@ -92,6 +92,14 @@ func (c *groupCache) dropUsers(objects []binding.ID) []binding.ID {
 	return dropped
 }
 
+// dropAll removes every group, and returns them.
+func (c *groupCache) dropAll() (dropped []binding.ID) {
+	for len(c.byKey) > 0 {
+		dropped = append(dropped, c.remove(c.head.older))
+	}
+	return dropped
+}
+
 func (c *groupCache) remove(g *group) binding.ID {
 	id := g.id
 	delete(c.byKey, g.key)

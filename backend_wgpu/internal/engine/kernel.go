@@ -52,6 +52,11 @@ func (k *kernel) build(ctx context.Context, sampling map[int]resource.Sampling) 
 	if err != nil {
 		return nil, err
 	}
+	// Package compute knows only the author's share, and wgpu does not check the sum.
+	if need, have := k.program.SharedBytes+code.AddedSharedBytes, d.info.Limits.SharedBytes; need > have {
+		return nil, fmt.Errorf("%w: the shader needs %d bytes of shared memory, %d of them for its barriers on WebGPU, and the device allows %d; "+
+			"make the shared arrays smaller", driver.ErrLimit, need, code.AddedSharedBytes, have)
+	}
 	return d.newPipeline(ctx, code, k.program.Resources)
 }
 

@@ -2,12 +2,14 @@ package engine
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -182,5 +184,41 @@ func TestFurtherRunsOfADispatch(t *testing.T) {
 		if got, want := readWords(t, d, b, 1)[0], ((want*31+7)*31+7)*31+7; got != want {
 			t.Errorf("with %d dynamic offsets: got %d, want %d", dynamic, got, want)
 		}
+	}
+}
+
+func TestSharedMemoryThatTheCompilerAddsIsCounted(t *testing.T) {
+	d := open(t)
+	program, err := shaders.Parse("test.comp", `#version 430
+		layout(local_size_x = 4) in; shared uint a[4000];
+		void main() { for (uint i = 0u; i < a[0]; i++) barrier(); }`, shaders.Options{})
+	must(t, err)
+	for limit, want := range map[int]error{16000: driver.ErrLimit, 16016: nil} {
+		d.info.Limits.SharedBytes = limit
+		if _, err := d.NewKernel(t.Context(), driver.KernelDesc{Program: program}); !errors.Is(err, want) {
+			t.Errorf("with %d bytes: %v", limit, err)
+		}
+	}
+}
+
+// A group is cached before anyone knows that it could be made, as it cannot when
+// memory is short. Here it is taken away behind the cache's back.
+func TestAGroupThatFailedIsMadeAnew(t *testing.T) {
+	d := open(t)
+	sum := newBuffer(t, d, 4)
+	run := launch(compile(t, d, accumulate), driver.Binding{Buffer: sum, Size: 4}, driver.Binding{Data: words(1)})
+	submit(t, d, []driver.Command{run})
+	var c binding.Commands
+	c.Release(d.batch.group)
+	must(t, d.run(t.Context(), &c))
+	f, err := d.Submit([]driver.Command{run})
+	must(t, err)
+	if f.Wait(t.Context()) == nil {
+		t.Fatal("a run without its group succeeded")
+	}
+	f.Release()
+	submit(t, d, []driver.Command{run})
+	if got := readWords(t, d, sum, 1)[0]; got != 32 {
+		t.Errorf("the sum is %d after two runs", got)
 	}
 }

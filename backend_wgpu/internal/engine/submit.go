@@ -37,6 +37,9 @@ func (d *Device) Submit(commands []driver.Command) (driver.Fence, error) {
 	if err := d.check(); err != nil {
 		return nil, err
 	}
+	if d.failed.Swap(false) {
+		d.release(d.groups.dropAll()...)
+	}
 	b := &d.batch
 	f := d.newFence(commands)
 	b.fence = f

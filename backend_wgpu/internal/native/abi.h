@@ -121,7 +121,8 @@ void wgpuComputePassEncoderDispatchWorkgroups(handle, u32 x, u32 y, u32 z);
 void wgpuComputePassEncoderDispatchWorkgroupsIndirect(handle, handle buffer, u64 offset);
 void wgpuComputePassEncoderEnd(handle);
 
-void wgpuDeviceReference(handle), wgpuBufferReference(handle), wgpuTextureReference(handle);
+void wgpuDeviceReference(handle), wgpuBufferReference(handle), wgpuTextureReference(handle),
+	wgpuBindGroupLayoutReference(handle);
 void wgpuDeviceRelease(handle), wgpuQueueRelease(handle), wgpuBufferRelease(handle), wgpuTextureRelease(handle),
 	wgpuTextureViewRelease(handle), wgpuSamplerRelease(handle), wgpuQuerySetRelease(handle),
 	wgpuBindGroupLayoutRelease(handle), wgpuBindGroupRelease(handle), wgpuShaderModuleRelease(handle),

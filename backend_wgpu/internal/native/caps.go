@@ -3,6 +3,8 @@
 package native
 
 import (
+	"strings"
+
 	"github.com/cogentcore/webgpu/wgpu"
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
@@ -45,7 +47,7 @@ func describe(a *wgpu.Adapter, nth int) *binding.Caps {
 	vendor, api := vendors[info.VendorId], apis[info.BackendType]
 	caps := &binding.Caps{
 		Hardware: driver.Info{
-			Name:     info.DriverDescription, // Name and VendorName hold hexadecimal ids.
+			Name:     deviceName(info),
 			Vendor:   vendor,
 			VendorID: info.VendorId,
 			DeviceID: info.DeviceId,
@@ -63,6 +65,15 @@ func describe(a *wgpu.Adapter, nth int) *binding.Caps {
 		addVulkan(caps, nth)
 	}
 	return caps
+}
+
+// deviceName finds the name, which the library's builds keep in different fields:
+// most have a hexadecimal id in Name, and that for Linux on arm64 is newer.
+func deviceName(info wgpu.AdapterInfo) string {
+	if strings.HasPrefix(info.Name, "0x") {
+		return info.DriverDescription
+	}
+	return info.Name
 }
 
 func featureNames(has func(wgpu.FeatureName) bool) []string {

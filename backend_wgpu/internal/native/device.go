@@ -35,10 +35,12 @@ type device struct {
 
 	// mu serialises calls into the library, whose own locks can deadlock when
 	// one thread polls while another submits or releases. It guards the rest.
-	mu      sync.Mutex
-	c       *C.tandem_device // nil after Close
-	lost    *binding.Error
-	waiting []waiter
+	mu       sync.Mutex
+	c        *C.tandem_device // nil after Close
+	lost     *binding.Error
+	waiting  []waiter
+	compiles int // under way without mu; the last to end frees a closed device
+	closed   bool
 }
 
 // waiter is a result whose callbacks have not all run.
@@ -182,36 +184,6 @@ func (d *device) Wait(ctx context.Context, r *binding.Result) error {
 	}
 }
 
-func (d *device) NewPipeline(_ context.Context, id binding.ID, wgsl, entry string, layout binding.ID) error {
-	if strings.ContainsRune(wgsl+entry, 0) {
-		return &binding.Error{Fault: binding.Invalid, Message: "the WGSL holds a NUL character"}
-	}
-	cWGSL, cEntry := C.CString(strings.ToValidUTF8(wgsl, "?")), C.CString(entry)
-	defer C.free(unsafe.Pointer(cWGSL))
-	defer C.free(unsafe.Pointer(cEntry))
-
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.lost != nil {
-		return d.lost
-	}
-	group := C.tandem_get(d.c, C.u32(layout))
-	// Compiling can take seconds, so other calls go on meanwhile, unless errors
-	// come through the device's one stack of scopes.
-	if !d.borrowed {
-		d.mu.Unlock()
-	}
-	made := C.tandem_pipeline(d.c, cWGSL, cEntry, group)
-	if !d.borrowed {
-		d.mu.Lock()
-	}
-	C.tandem_put_pipeline(d.c, C.u32(id), made.ref)
-	if made.error.fault == C.FAULT_PANIC {
-		made.error.fault = C.FAULT_INVALID // The shader compiler holds none of the device's state.
-	}
-	return asError(d.note(made.error))
-}
-
 func (d *device) Mapped(buffer binding.ID, size int) ([]byte, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -259,8 +231,14 @@ func (d *device) Close() {
 func (d *device) detach() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.c != nil {
-		d.lose(binding.ErrClosed)
+	d.closed = true
+	d.lose(binding.ErrClosed)
+	d.freeIfUnused()
+}
+
+// freeIfUnused frees a closed device. The caller holds mu.
+func (d *device) freeIfUnused() {
+	if d.closed && d.compiles == 0 && d.c != nil {
 		_ = takeError(C.tandem_detach(d.c)) // A lost device reports its loss again.
 		d.c = nil
 	}

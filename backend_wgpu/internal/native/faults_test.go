@@ -1,12 +1,16 @@
-//go:build cgo && (linux && (amd64 || arm64) || windows && amd64)
+//go:build cgo && ((linux && (amd64 || arm64)) || (windows && amd64))
 
 package native
 
 import (
+	"context"
 	"errors"
 	"os"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/cogentcore/webgpu/wgpu"
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 )
@@ -102,6 +106,39 @@ func TestDevicesMayCloseInAnyOrder(t *testing.T) {
 			}); err != nil {
 				t.Fatal(err)
 			}
+		}
+	}
+}
+
+func TestAnAbandonedCompileOutlivesItsLayoutAndItsDevice(t *testing.T) {
+	d := open(t).(*device)
+	long := "@group(0) @binding(0) var<storage, read_write> x: u32;\n@compute @workgroup_size(1) fn main() {" + strings.Repeat("x = x * x + 3u;\n", 3000) + "}"
+	if err := run(t, d, func(c *binding.Commands) { c.NewLayout(2, []binding.Slot{{Type: binding.StorageBuffer}}) }); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := d.NewPipeline(ctx, 1, long, "main", 2); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v", err)
+	}
+	if err := run(t, d, func(c *binding.Commands) { c.Release(2); c.Fence() }); err != nil {
+		t.Fatal(err)
+	}
+	d.Close()
+	for freed, deadline := false, time.Now().Add(time.Minute); !freed; time.Sleep(time.Millisecond) {
+		d.mu.Lock()
+		freed = d.c == nil
+		d.mu.Unlock()
+		if time.Now().After(deadline) {
+			t.Fatal("the device was never freed")
+		}
+	}
+}
+
+func TestTheNameIsTheDevicesInEveryBuild(t *testing.T) {
+	for _, info := range []wgpu.AdapterInfo{{Name: "0x2330", DriverDescription: "NVIDIA H100"}, {Name: "NVIDIA H100", DriverDescription: "580.65"}} {
+		if got := deviceName(info); got != "NVIDIA H100" {
+			t.Errorf("%+v gave %q", info, got)
 		}
 	}
 }
