@@ -15,10 +15,12 @@ package backend_cpu
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"math"
 	"math/bits"
 	"os"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -78,19 +80,32 @@ func addressBits() int {
 	return bits.UintSize
 }
 
-// physicalMemory returns the host's memory in bytes, or 0 if that is not known.
+// physicalMemory returns the memory that the process can have in bytes, or 0 if that is not known.
 var physicalMemory = sync.OnceValue(func() int64 {
 	if runtime.GOOS != "linux" {
 		return 0
 	}
-	text, _ := os.ReadFile("/proc/meminfo")
+	return linuxMemory(os.DirFS("/"))
+})
+
+// linuxMemory returns the host's memory, or a container's limit if that is less:
+// past it the kernel ends the process.
+func linuxMemory(root fs.FS) int64 {
+	text, _ := fs.ReadFile(root, "proc/meminfo")
 	_, total, _ := strings.Cut(string(text), "MemTotal:")
-	var kibibytes int64
-	if _, err := fmt.Sscan(total, &kibibytes); err != nil {
+	var bytes int64
+	if _, err := fmt.Sscan(total, &bytes); err != nil {
 		return 0
 	}
-	return kibibytes << 10
-})
+	bytes <<= 10
+	for _, name := range []string{"memory.max", "memory/memory.limit_in_bytes"} { // of cgroups 2 and 1
+		text, _ := fs.ReadFile(root, "sys/fs/cgroup/"+name)
+		if limit, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64); err == nil && limit > 0 {
+			bytes = min(bytes, limit)
+		}
+	}
+	return bytes
+}
 
 // memoryBudget returns how much one device may allocate. Go ends the process when
 // an allocation fails, so the device refuses well before that.

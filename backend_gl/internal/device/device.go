@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/go-gl/gl/v4.3-core/gl"
 
@@ -142,13 +143,19 @@ func (d *Device) WithContext(f func()) error {
 
 var errClosed = errors.New("the device is closed")
 
-// Close implements driver.Device.
+// closePatience is how long Close waits for the driver to return from a call.
+const closePatience = time.Second
+
+// Close implements driver.Device. A compile, and a software driver's dispatch, can
+// hold the thread for minutes; the device is then freed after Close has returned.
+// Not so one that shares objects, whose application may end its own context next.
 func (d *Device) Close() error {
 	d.failure.CompareAndSwap(nil, &errClosed) // batches still queued are skipped
 	d.uploads.Close()
 	d.downloads.Close()
-	d.thread.Go(func() {
-		if d.context == nil {
+	begun := make(chan struct{})
+	queued := d.thread.Go(func() {
+		if close(begun); d.context == nil {
 			return
 		}
 		d.failPending()
@@ -160,6 +167,14 @@ func (d *Device) Close() error {
 		d.context.Destroy()
 		d.context = nil
 	})
+	if queued && !d.shared {
+		select {
+		case <-begun:
+		case <-time.After(closePatience):
+			go d.thread.Stop()
+			return nil
+		}
+	}
 	d.thread.Stop()
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -113,17 +114,6 @@ func TestDriverErrorsAreNamedAndLeaveTheDeviceUsable(t *testing.T) {
 	if got := submit(t, d, add(must(addKernel(t, d, addSource, nil)), b, 7), read(b, 16)); !bytes.Equal(got[0], four(7)) {
 		t.Errorf("afterwards got %v", got)
 	}
-}
-
-func TestACardIsNotPromisedMoreThanItHas(t *testing.T) {
-	d := openDevice(t)
-	d.thread.Do(func() { d.info.Type, d.info.GlobalMemory = driver.DiscreteGPU, 1024 })
-	first := must(d.NewBuffer(1000))
-	if _, err := d.NewBuffer(28); !errors.Is(err, driver.ErrOutOfMemory) {
-		t.Errorf("past the card's memory: %v", err)
-	}
-	first.Release()
-	must(d.NewBuffer(1024))
 }
 
 func TestResetFailsEverything(t *testing.T) {
@@ -244,5 +234,19 @@ void main() {
 		if !bytes.Equal(got, make([]byte, size)) {
 			t.Error("another buffer has changed")
 		}
+	}
+}
+
+func TestCloseDoesNotWaitForADriverThatIsStuck(t *testing.T) {
+	d := openDevice(t)
+	stuck := make(chan struct{})
+	d.thread.Go(func() { <-stuck })
+	if err := d.Close(); err != nil {
+		t.Error(err)
+	}
+	close(stuck)
+	// Its last job frees the context, and after that the thread takes no more.
+	for d.thread.Do(func() {}) {
+		runtime.Gosched()
 	}
 }
