@@ -27,7 +27,7 @@ func wrongValue(r *resource.Resource, t reflect.Type) error {
 	if t == nil || t == imageType && want == anImage {
 		return fmt.Errorf("it is nil; give %s %s", describe(r), want)
 	}
-	return fmt.Errorf("it is a %v; give %s %s", t, describe(r), want)
+	return fmt.Errorf("its type is %v; give %s %s", t, describe(r), want)
 }
 
 func tooSmall(size int64, r *resource.Resource) error {
@@ -146,10 +146,14 @@ func (c *Call) checkComplete() error {
 			missing = append(missing, argumentName(r))
 		}
 	}
-	if missing != nil {
-		return errorf(ErrBind, "%s was given no value for %s; %s", c.p.Name, strings.Join(missing, ", "), c.p.params.list())
+	if missing == nil {
+		return nil
 	}
-	return nil
+	names, all := strings.Join(missing, ", "), c.p.params.list()
+	if all == "it takes "+names {
+		all = "name each in Args"
+	}
+	return errorf(ErrBind, "%s was given no value for %s; %s", c.p.Name, names, all)
 }
 
 // checkSharing holds a slot to WebGPU's rules for memory that an earlier slot has too.

@@ -2,6 +2,7 @@ package compute
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"reflect"
 	"runtime"
@@ -197,6 +198,14 @@ func (b *Buffer[T]) Label() string {
 		return ""
 	}
 	return b.span.memory.label
+}
+
+// String describes the buffer or view, without reading it.
+func (b *Buffer[T]) String() string {
+	if b.Device() == nil {
+		return "no buffer"
+	}
+	return fmt.Sprintf("%v (%d elements of %v)", b.span.memory, b.Len(), b.span.element.Type)
 }
 
 // View returns the elements from index from up to index to, sharing their memory.

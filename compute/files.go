@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -44,6 +45,9 @@ func (c *compileConfig) load(name string) (string, error) {
 		if err == nil {
 			c.name = place
 			return source, nil
+		}
+		if runtime.GOOS == "js" && errors.Is(err, errors.ErrUnsupported) {
+			return "", errorf(ErrLoad, "cannot read %s: a page has no files; embed the shader with //go:embed, and use Compile or CompileFS", name)
 		}
 		if !errors.Is(err, fs.ErrNotExist) {
 			return "", errorf(ErrLoad, "cannot read the shader: %w", err)

@@ -2,6 +2,7 @@ package compute
 
 import (
 	"cmp"
+	"fmt"
 	"math/bits"
 	"runtime"
 	"slices"
@@ -149,6 +150,9 @@ func newImage(d *Device, spec ImageSpec, options []MemoryOption, create func(dri
 func texelCount(size [3]int) int64 { return int64(size[0]) * int64(size[1]) * int64(size[2]) }
 
 func (d *Device) checkFormat(format Format) error {
+	if format == "" {
+		return errorf(ErrInvalid, "the image has no format; set ImageSpec.Format, to RGBA8 or RGBA32F for example")
+	}
 	if _, ok := format.Info(); !ok {
 		var names []string
 		for _, f := range tree.Formats() {
@@ -225,6 +229,14 @@ func (im *Image) Spec() ImageSpec {
 		return ImageSpec{}
 	}
 	return ImageSpec{im.kind, im.memory.desc.Format, im.size[0], im.size[1], im.size[2], im.memory.desc.Levels}
+}
+
+// String describes the image or view, without reading it.
+func (im *Image) String() string {
+	if im.Device() == nil {
+		return "no image"
+	}
+	return fmt.Sprintf("%v (%v, %d by %d by %d texels of %s)", im.memory, im.kind, im.size[0], im.size[1], im.size[2], im.Format())
 }
 
 // Format returns the format of the texels.

@@ -71,6 +71,14 @@ func (k *Kernel) Device() *Device {
 	return k.state.device
 }
 
+// String names the kernel and its arguments.
+func (k *Kernel) String() string {
+	if k.check() != nil {
+		return "no kernel"
+	}
+	return "kernel " + k.state.Name + " (" + k.state.params.list() + ")"
+}
+
 // Program returns the checked shader, with its resources and their layouts. It
 // must not be changed.
 func (k *Kernel) Program() *shaders.Program {

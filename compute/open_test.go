@@ -165,7 +165,7 @@ func TestOpenFallsBackAndGivesEveryReason(t *testing.T) {
 
 func TestAFailedSelectionListsWhatExists(t *testing.T) {
 	gl, _ := machine(t)
-	all := []string{"gl:0  llvmpipe (CPU)", "wgpu:2  Radeon (discrete GPU)", "cpu:0  Tandem CPU"}
+	all := []string{"gl:0  llvmpipe (software)", "wgpu:2  Radeon (discrete GPU)", "cpu:0  Tandem CPU"}
 	for _, selector := range []string{"geforce", "gl:4", "gl:-1", "cpu:cheque", "100%d"} {
 		_ = refusal(t, append(all, fmt.Sprintf("matches %q", selector)), Select(selector))
 	}

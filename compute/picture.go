@@ -75,6 +75,9 @@ func (im *Image) writePicture(picture image.Image) error {
 
 // levelsOf returns a colour's 16-bit channels, not multiplied by alpha.
 func levelsOf(c color.Color) [4]uint16 {
+	if c == nil { // as a picture with an empty palette gives
+		return [4]uint16{}
+	}
 	if n, ok := c.(color.NRGBA); ok { // the general way would lose the colour of faint pixels
 		return [4]uint16{uint16(n.R) * 0x101, uint16(n.G) * 0x101, uint16(n.B) * 0x101, uint16(n.A) * 0x101}
 	}

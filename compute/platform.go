@@ -127,7 +127,11 @@ func (c candidate) belongsTo(p Platform) bool {
 }
 
 func (c candidate) String() string {
-	return fmt.Sprintf("%s  %s (%v)", c.info.Selector(), c.info.Name, c.info.Type)
+	kind := c.info.Type.String()
+	if c.info.Type == CPU { // the selector "cpu" is a backend
+		kind = "software"
+	}
+	return fmt.Sprintf("%s  %s (%s)", c.info.Selector(), c.info.Name, kind)
 }
 
 func adaptersOf(ctx context.Context, backend driver.Backend) ([]candidate, error) {

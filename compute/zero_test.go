@@ -19,7 +19,7 @@ func TestNoInputPanics(t *testing.T) {
 	values := append(append([]any{
 		0, 1, -1, math.MaxInt, math.MinInt, "", "x", math.NaN(), t.Context(),
 		Count(1, 1, 1), Groups(math.MaxInt, -1, 0), Indirect(nil), Args{"x": nil}, Args{"x": (*Image)(nil), "y": Buffer[float32]{}},
-		(*image.NRGBA)(nil), image.NewGray(image.Rectangle{}), (*fstest.MapFS)(nil), Format("x"),
+		(*image.NRGBA)(nil), image.NewGray(image.Rectangle{}), image.NewPaletted(image.Rect(0, 0, 2, 2), nil), (*fstest.MapFS)(nil), Format("x"),
 		ImageSpec{Kind: 99}, ImageSpec{Format: RGBA8, Width: math.MaxInt, Levels: math.MinInt}, []float32{1}, []*Device{nil},
 		Maybe(9), ImageKind(99), &Error{},
 	}, live...), closed...)

@@ -33,6 +33,17 @@ var strays = map[string]string{
 			return seen(own[s]) + seen(global[i]) + seen(v[s]) + seen(common_[s][i]) + seen(table[i]) + seen(rows[i][s]) + seen(plain[s]) +
 				seen(floatBitsToUint(turn[s][i]));
 		}`,
+	"arrays of resources": `
+		buffer Blocks { uint list[]; } blocks[2];
+		layout(std140) uniform Tables { uvec4 rows[2]; } tables[2];
+		layout(binding = 0) uniform atomic_uint counters[4];
+		layout(r32ui) uniform uimage2D images[2];
+		uniform usampler2D textures[2];
+		uint stray(uint i, int s) {
+			blocks[i].list[s] = mark; atomicAdd(blocks[s].list[i], mark); atomicCounterIncrement(counters[i]);
+			imageStore(images[i], ivec2(s), uvec4(mark)); imageAtomicAdd(images[s], ivec2(s, 0), mark);
+			return seen(blocks[s].list[i]) + seen(tables[i].rows[s][i]) + seen(atomicCounter(counters[s])) + seen(texelFetch(textures[i], ivec2(s), s).x);
+		}`,
 	"images": `
 		layout(r32ui) uniform uimage2D image;
 		layout(r32ui) uniform uimage2DArray layers;
@@ -84,6 +95,11 @@ func TestStrayAccessesTouchNothingElse(t *testing.T) {
 			{"buffers", compute.Args{"Data": must(buffer().View(256, 260)), "Other": must(buffer().View(512, 768)), "Third": must(buffer().View(768, 1024))}},
 			{"buffers", compute.Args{"Data": zeros[byte](t, dev, 0), "Other": must(buffer().View(1024, 1024)), "Third": must(buffer().View(0, 80))}},
 			{"variables", compute.Args{"Block": buffer(), "plain": []int{1, 2}}},
+			{"arrays of resources", compute.Args{
+				"blocks[0]": buffer(), "blocks[1]": buffer(), "tables[0]": buffer(), "tables[1]": buffer(), "counters": buffer(),
+				"images[0]": image(compute.Image2D, compute.R32UI, 1), "images[1]": image(compute.Image2D, compute.R32UI, 1),
+				"textures[0]": image(compute.Image2D, compute.R32UI, 1), "textures[1]": image(compute.Image2D, compute.R32UI, 1),
+			}},
 			{"images", compute.Args{
 				"image": image(compute.Image2D, compute.R32UI, 1), "layers": image(compute.Image2DArray, compute.R32UI, 2),
 				"volume": image(compute.Image3D, compute.RGBA8UI, 2), "sampled": image(compute.Image2D, compute.R32UI, 1),

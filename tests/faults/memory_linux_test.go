@@ -13,8 +13,8 @@ import (
 	"github.com/tandem-gpu/tandem/tests/internal/footprint"
 )
 
-// A GPU runs out of its own memory, Mesa's software devices of a limited address
-// space, and the CPU device of its budget, whose pages are never touched.
+// Mesa's software devices run out of a limited address space,
+// and the CPU device of its budget, whose pages are never touched.
 func TestRealMemoryRunsOut(t *testing.T) {
 	const childSetting = "TANDEM_TEST_CHILD"
 	for _, selector := range backends.Selectors() {
@@ -35,11 +35,11 @@ func TestRealMemoryRunsOut(t *testing.T) {
 
 func exhaust(t *testing.T, dev *compute.Device) {
 	info, size := dev.Info(), 512<<20
-	if info.Type != compute.CPU && os.Getenv("TANDEM_SOAK") == "" {
-		t.Skip("filling a GPU disturbs its other users; set TANDEM_SOAK to do so")
+	if info.Type != compute.CPU {
+		t.Skip("a GPU is for TestACardRunsOutOfMemory")
 	}
 	works(t, dev)
-	if info.Type == compute.CPU && !info.Direct {
+	if !info.Direct {
 		size = 256 << 20
 		room := uint64(footprint.Status(t, "VmSize")<<10 + 3*size + size*3/4)
 		expect.OK(t, syscall.Setrlimit(syscall.RLIMIT_AS, &syscall.Rlimit{Cur: room, Max: room}))

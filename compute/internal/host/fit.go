@@ -50,7 +50,11 @@ func (e *Element) Fits(block *layout.Type, several bool) error {
 	if err == nil || whole == nil && e.isBlock(block) {
 		return nil
 	}
-	return fmt.Errorf("%w; this type would fit:\n\n%s", err, rows.Row.GoType(rows.Stride, nil))
+	fitting := rows.Row.GoType(rows.Stride, nil)
+	if !strings.Contains(fitting, "\n") {
+		return fmt.Errorf("%w; this type would fit: %s", err, fitting)
+	}
+	return fmt.Errorf("%w; this type would fit:\n\n%s", err, fitting)
 }
 
 // withRows returns the Go type of a block that ends in a run-time array.

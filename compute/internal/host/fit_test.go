@@ -6,6 +6,7 @@ import (
 	"go/parser"
 	"math/rand/v2"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -73,7 +74,8 @@ func fits(t *testing.T, goType reflect.Type, block *layout.Type, several bool) e
 func advised(t *testing.T, refusal error, block *layout.Type) reflect.Type {
 	t.Helper()
 	text := refusal.Error()
-	goType := typeOf(t, strings.Replace(text[strings.LastIndex(text, "\n\n"):], "[N]", "[3]", 1))
+	start := regexp.MustCompile(`(would fit|N rows):`).FindStringIndex(text)[1]
+	goType := typeOf(t, strings.Replace(text[start:], "[N]", "[3]", 1))
 	if err := fits(t, goType, block, block.Records().Head == 0); err != nil {
 		t.Fatalf("the advice in\n%v\nis refused: %v", refusal, err)
 	}
