@@ -10,6 +10,7 @@
 package datafile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -100,7 +101,7 @@ func Load[T any](path string, opts *Options) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := ReadFile(path, e, opts)
+	data, _, err := ReadFile(path, e, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -118,34 +119,37 @@ func Save[T any](path string, values []T, shape ...int) error {
 }
 
 // ReadFile is [Read] on a file, whose extension gives the format.
-func ReadFile(path string, e *Element, opts *Options) ([]byte, error) {
+func ReadFile(path string, e *Element, opts *Options) (data []byte, shape []int, err error) {
 	format, err := FormatOf(path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer file.Close()
 	return read(file, path, format, e, opts)
 }
 
 // Read returns the elements in r as a buffer's bytes, with zeros for padding.
+// The shape is their number along each axis, slowest first. Only .npy arrays,
+// nested JSON lists and grids of numbers can have several.
+//
 // Input with no elements is an error. The input is streamed: if r is a file, or
 // has a Len method, little memory is used beyond the result.
-func Read(r io.Reader, format Format, e *Element, opts *Options) ([]byte, error) {
+func Read(r io.Reader, format Format, e *Element, opts *Options) (data []byte, shape []int, err error) {
 	return read(r, "", format, e, opts)
 }
 
-func read(r io.Reader, path string, format Format, e *Element, opts *Options) ([]byte, error) {
+func read(r io.Reader, path string, format Format, e *Element, opts *Options) ([]byte, []int, error) {
 	d := &decoder{Element: e, path: path, format: format, in: &meter{Reader: r, size: sizeOf(r)}}
 	if opts != nil {
 		d.Options = *opts
 	}
 	err := d.decode()
 	if d.in.err != nil {
-		return nil, d.in.err // Whatever else went wrong follows from this.
+		return nil, nil, d.in.err // Whatever else went wrong follows from this.
 	}
 	if err == nil && len(d.out) == 0 {
 		err = errorf("the file holds no data")
@@ -154,9 +158,13 @@ func read(r io.Reader, path string, format Format, e *Element, opts *Options) ([
 		fault.Path = path
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return d.out, nil
+	count := len(d.out) / d.stride
+	if n, _ := product(d.axes, count); n != count || len(d.axes) == 0 {
+		d.axes = []int{count}
+	}
+	return d.out, d.axes, nil
 }
 
 // WriteFile writes a buffer's bytes in the format of the path's extension. The
@@ -193,6 +201,8 @@ type decoder struct {
 	format Format
 	in     *meter
 	out    []byte
+	axes   []int   // of out, as far as the file has any
+	filled float64 // the share of each element that has been read, if not all
 }
 
 func (d *decoder) decode() error {
@@ -260,17 +270,19 @@ func (d *decoder) appendElement() []byte {
 	return d.out[len(d.out)-d.stride:]
 }
 
-// reserve makes room for n more bytes. Once the output is large, the share of the
-// input that is done predicts the rest, so that it is seldom copied again. Room
-// that stays unused is never touched, and so takes no physical memory.
+// reserve makes room for n more bytes. Once enough of the input is done, its share
+// predicts the rest, so that the output is seldom copied again. The prediction must
+// be close, as the runtime may clear, and so touch, all the room that it gives.
 func (d *decoder) reserve(n int) {
 	if cap(d.out)-len(d.out) >= n {
 		return
 	}
 	room := 2*len(d.out) + n
-	if d.in.done > 2*sampleBytes && d.in.size >= d.in.done {
-		predicted := float64(len(d.out)) * float64(d.in.size) / float64(d.in.done-sampleBytes)
-		room = int(1.25*predicted) + n
+	// Past the sample, which is twice as long in UTF-16, little is read ahead.
+	if d.in.done > 2*sampleBytes+sampleBytes/8 && d.in.size >= d.in.done {
+		const margin = 1.2
+		predicted := float64(len(d.out)) * float64(d.in.size) / float64(d.in.done) * cmp.Or(d.filled, 1)
+		room = int(margin*max(predicted, float64(len(d.out)))) + n
 	}
 	d.out = append(allocate(0, room), d.out...)
 }

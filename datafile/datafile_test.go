@@ -98,7 +98,7 @@ func TestGLSLLayout(t *testing.T) {
 		CSV:  "on,m[0][0],m[0][1],m[1][0],m[1][1],v.x,v.y,v.z\ntrue,1,2,3,4,5,6,7\n",
 		JSON: "[\n  {\"on\": true, \"m\": [[1, 2], [3, 4]], \"v\": [5, 6, 7]}\n]\n",
 	} {
-		if got, err := Read(strings.NewReader(text), format, e, nil); !bytes.Equal(got, want) {
+		if got, _, err := Read(strings.NewReader(text), format, e, nil); !bytes.Equal(got, want) {
 			t.Errorf("%s: read %v, %v", format, got, err)
 		}
 		if got := encode(t, format, e, want); got != text {
@@ -171,7 +171,7 @@ func TestRefusals(t *testing.T) {
 	e, _ := ElementFor[int8]()
 	for _, format := range formats {
 		broken := io.MultiReader(strings.NewReader("1\n2\n"), iotest.ErrReader(io.ErrClosedPipe))
-		if _, err := Read(broken, format, e, nil); !errors.Is(err, io.ErrClosedPipe) {
+		if _, _, err := Read(broken, format, e, nil); !errors.Is(err, io.ErrClosedPipe) {
 			t.Errorf("%s: a failing reader gave %v", format, err)
 		}
 	}
@@ -196,7 +196,7 @@ func TestATableAllocatesLittleBeyondItsBuffer(t *testing.T) {
 	const rows = 1 << 18
 	text := &lateMeter{Reader: strings.NewReader("x,y\n" + strings.Repeat("1.25,-300.5\n", rows))}
 	e, _ := ElementFor[[2]float64]()
-	data, err := Read(text, CSV, e, nil)
+	data, _, err := Read(text, CSV, e, nil)
 	var after runtime.MemStats
 	if runtime.ReadMemStats(&after); len(data) != 16*rows {
 		t.Fatalf("got %d bytes, %v", len(data), err)
@@ -220,7 +220,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(uint8(1), uint8(1), fixture(f, "grid-fortran-3d"))
 	f.Fuzz(func(t *testing.T, i, j uint8, contents string) {
 		e, format := elements[int(i)%len(elements)], formats[int(j)%len(formats)]
-		data, err := Read(strings.NewReader(contents), format, e, &Options{Warn: func(*Error) {}})
+		data, _, err := Read(strings.NewReader(contents), format, e, &Options{Warn: func(*Error) {}})
 		if err != nil {
 			if _, ok := errors.AsType[*Error](err); !ok {
 				t.Fatalf("untyped error: %v", err)
@@ -228,7 +228,7 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		written := encode(t, format, e, data)
-		again, err := Read(strings.NewReader(written), format, e, nil)
+		again, _, err := Read(strings.NewReader(written), format, e, nil)
 		if err != nil || encode(t, format, e, again) != written {
 			t.Fatalf("%q did not read back: %v", written, err)
 		}
@@ -247,7 +247,7 @@ func BenchmarkRead(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, err := Read(strings.NewReader(text), format, e, nil); err != nil {
+				if _, _, err := Read(strings.NewReader(text), format, e, nil); err != nil {
 					b.Fatal(err)
 				}
 			}
@@ -258,7 +258,7 @@ func BenchmarkRead(b *testing.B) {
 func TestWrongCallsAreErrors(t *testing.T) {
 	e, _ := ElementFor[int8]()
 	read := func(format Format, e *Element, opts Options) error {
-		_, err := Read(strings.NewReader("1"), format, e, &opts)
+		_, _, err := Read(strings.NewReader("1"), format, e, &opts)
 		return err
 	}
 	_, noShape := NewWriter(io.Discard, NPY, e)
@@ -273,5 +273,31 @@ func TestWrongCallsAreErrors(t *testing.T) {
 	}
 	if err := read(CSV, e, Options{Columns: []string{}}); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestReadGivesTheShape(t *testing.T) {
+	number, _ := ElementFor[float32]()
+	vector, _ := ElementFor[[3]float32]()
+	for _, c := range []struct {
+		format   Format
+		contents string
+		element  *Element
+		want     string
+	}{
+		{NPY, fixture(t, "grid-fortran-3d"), number, "[2 2 3]"},
+		{NPY, fixture(t, "grid-fortran-3d"), vector, "[2 2]"},
+		{NPY, fixture(t, "grid-flat-u1"), vector, "[4]"},
+		{NPY, fixture(t, "complex"), number, "[2 2]"},
+		{NPY, fixture(t, "scalar"), number, "[1]"},
+		{CSV, "1,2,3\n4,5,6", number, "[2 3]"},
+		{CSV, "1,2,3\n4,5,6", vector, "[2]"},
+		{JSON, "[[1, 2, 3], [4, 5, 6]]", number, "[2 3]"},
+		{JSON, "[[[1, 2, 3], [4, 5, 6]]]", vector, "[1 2]"},
+		{JSONL, "[1, 2, 3]\n[4, 5]", number, "[5]"},
+	} {
+		if _, shape, err := Read(strings.NewReader(c.contents), c.format, c.element, nil); fmt.Sprint(shape) != c.want {
+			t.Errorf("%q has the shape %v, %v; want %s", c.contents, shape, err, c.want)
+		}
 	}
 }

@@ -18,28 +18,43 @@ const noSeparator = '\n'
 // separatorLine is how a file can tell Excel its separator.
 var separatorLine = regexp.MustCompile(`^"?sep=([^\r\n])"?[\r\n]`)
 
-// findSeparator returns the separator that cuts the most rows into numbers.
-// Earlier ones win ties, since "1,5;2,5" has numbers between its commas too.
-func findSeparator(start []byte) byte {
-	best, bestScore := byte(','), 0
+// findSeparator returns the separator that cuts out the most names of fields, and
+// failing that, the most rows of numbers. Earlier ones win ties, since "1,5;2,5"
+// has numbers between its commas too.
+func findSeparator(start []byte, m *matcher) byte {
+	best, bestNames, bestScore := byte(','), 0, 0
 	for _, separator := range []byte("\t;|, ") {
 		s := splitter{in: bufio.NewReader(bytes.NewReader(start)), separator: separator}
 		rows, _ := s.sample() // The real reading reports errors.
-		score := 0
-		for _, r := range rows {
-			if isSplitWell(r, separator) {
-				score++
-			}
-		}
+		names, score := 0, countFunc(rows, func(r row) bool { return isSplitWell(r, separator) })
+		switch {
+		case separator == ' ' && bestScore == 0 && isLabelledTable(rows):
+			return separator
 		// A title with a number in it must not make spaces the separator.
-		if score > bestScore && (separator != ' ' || 2*score >= countFunc(rows, startsWithValue)) {
-			best, bestScore = separator, score
+		case score == 0 || separator == ' ' && 2*score < countFunc(rows, startsWithValue):
+			continue
+		case separator != ' ':
+			names = mostNames(rows, m)
 		}
-		if separator == ' ' && bestScore == 0 && isLabelledTable(rows) {
-			best = separator
+		if names > bestNames || names == bestNames && score > bestScore {
+			best, bestNames, bestScore = separator, names, score
 		}
 	}
 	return best
+}
+
+// mostNames returns the most fields that one row of text names. One name counts
+// only if it is the only field, in a row as wide as the last.
+func mostNames(rows []row, m *matcher) (most int) {
+	for _, r := range rows {
+		if !isText(r) {
+			continue
+		}
+		if found, _ := m.countNames(r); found > 1 || len(m.names) == 1 && len(r.cells) == len(rows[len(rows)-1].cells) {
+			most = max(most, found)
+		}
+	}
+	return most
 }
 
 // isLabelledTable reports whether rows that were cut at spaces are a header, and

@@ -164,6 +164,10 @@ func (r *jsonReader) array(top bool) {
 		}
 		size = count
 	})
+	// Inner lists close first, so the first list at each depth leads the axes so far.
+	if first == 0 && size > 0 && size%len(r.slots) == 0 {
+		r.axes = slices.Insert(r.axes, 0, r.values/size)
+	}
 }
 
 // The forms that the outermost object can take.

@@ -93,6 +93,9 @@ func (r *jsonReader) setCell(key, path string, row int) bool {
 		if len(r.out) == row*r.stride {
 			r.appendElement()
 		}
+		if row == 0 {
+			r.filled += 1 / float64(len(r.slots))
+		}
 		lengths[slot]++
 		r.set(r.out[row*r.stride:], slot)
 	}

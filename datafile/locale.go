@@ -93,8 +93,14 @@ func (l *locale) mayAssumePoint(number string, s scalar) bool {
 	return strings.Contains(number, ".") && (l.separator == ',' || l.separator != ';' && s.class == float)
 }
 
+// longestValue spares the patterns a whole line that was cut at the wrong separator.
+const longestValue = 2000
+
 // isNumber reports whether a cell is a number or a bool in some locale.
 func isNumber(cell string) bool {
+	if len(cell) > longestValue {
+		return false
+	}
 	_, err := (&locale{}).parse(cell, scalar{float, 8})
 	_, isTruth := truthWords[strings.ToLower(cell)]
 	return isTruth || !errors.Is(err, errNotNumber)
@@ -105,4 +111,6 @@ func isNumber(cell string) bool {
 var damaged = regexp.MustCompile(`(?i)^(n/?a|null|nil|none|missing|-+|\?|#[a-z/0]+[!?]?|[^\pL\d#]*\d[^\pL]*(\pL[^\pL]*)?\pL?)$`)
 
 // isValue reports whether a cell is data, good or bad, rather than a name.
-func isValue(cell string) bool { return isNumber(cell) || damaged.MatchString(cell) }
+func isValue(cell string) bool {
+	return isNumber(cell) || len(cell) <= longestValue && damaged.MatchString(cell)
+}

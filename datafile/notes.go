@@ -52,7 +52,7 @@ func (t *table) checkAbove(rows []row) {
 	for _, r := range rows {
 		numbers := countFunc(r.cells, isNumber)
 		if r.number != t.header.number && !isComment(r) && (t.couldRead(r) || numbers > 1 && isNumber(r.cells[0])) {
-			t.doubt(r.number, 0, "passed over this row, since a header follows in row %d; if it is data, move the header to the top", t.header.number)
+			t.doubt(r.number, 0, "passed over this row, since a header or title follows; if it is data, move that to the top")
 		}
 	}
 }

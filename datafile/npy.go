@@ -39,12 +39,24 @@ func (d *decoder) readNPY() error {
 		return err
 	}
 	size := r.items * len(r.values) / r.width * d.stride
-	d.out = allocate(size, size)
+	d.out, d.axes = allocate(size, size), r.elementAxes(size/d.stride)
 	if r.sameLayout() {
 		_, err = io.ReadFull(data, d.out)
 		return err
 	}
 	return r.convertAll(bufio.NewReaderSize(data, 64<<10))
+}
+
+// elementAxes returns the array's axes, less those within an element.
+func (r *npyReader) elementAxes(count int) []int {
+	axes := r.shape
+	if len(r.values) > 1 && r.width == 1 && !r.structured { // Complex numbers, as plain ones.
+		axes = append(slices.Clone(axes), len(r.values))
+	}
+	for n, _ := product(axes, math.MaxInt); n > count; n, _ = product(axes, math.MaxInt) {
+		axes = axes[:len(axes)-1]
+	}
+	return axes
 }
 
 // product multiplies lengths, and reports whether the result is within limit.
@@ -215,14 +227,4 @@ func (w *walk) next() int {
 		w.index[axis], w.position = 0, w.position-length*w.strides[axis]
 	}
 	return position
-}
-
-// NPYShape reads the header of a .npy file, and returns the lengths of the array's
-// axes, slowest first.
-func NPYShape(r io.Reader) ([]int, error) {
-	header, err := readNPYHeader(r)
-	if err != nil {
-		return nil, err
-	}
-	return header.shape, nil
 }

@@ -31,7 +31,7 @@ func (d *decoder) readTable() error {
 	if err != nil {
 		return err
 	}
-	s := &splitter{in: in, next: 1}
+	s, names := &splitter{in: in, next: 1}, d.newMatcher()
 	s.skipLines(d.SkipRows)
 	start, _ := in.Peek(sampleBytes)
 	if match := separatorLine.FindSubmatch(start); match != nil {
@@ -39,13 +39,18 @@ func (d *decoder) readTable() error {
 		s.skipLines(1)
 		start = nil // Reading may have moved it.
 	} else {
-		s.separator = findSeparator(start)
+		s.separator = findSeparator(start, names)
 	}
-	t := &table{decoder: d, source: s, locale: locale{separator: s.separator, decimal: byte(d.Decimal)}, names: d.newMatcher()}
+	t := &table{decoder: d, source: s, locale: locale{separator: s.separator, decimal: byte(d.Decimal)}, names: names}
 	if t.hasLongRows(start) {
-		return t.readCells()
+		err = t.readCells()
+	} else {
+		err = t.readRows()
 	}
-	return t.readRows()
+	if rows := len(d.out) / d.stride / max(t.width, 1); t.columns == nil && t.width > 1 && rows > 1 {
+		d.axes = []int{rows, t.width}
+	}
+	return err
 }
 
 func (t *table) readRows() error {

@@ -133,6 +133,11 @@ func TestNamesThatLookLikeValues(t *testing.T) {
 	wantValues(t, CSV, "a,7,8\nb,2,3\nc,5,6", Options{Columns: []string{"2", "3"}}, [2]int8{7, 8}, [2]int8{2, 3}, [2]int8{5, 6})
 }
 
+func TestTheHeaderShowsTheSeparator(t *testing.T) {
+	wantValues(t, CSV, "x,y,tags\n1,2,a;7\n3,4,b|8;9", Options{}, [2]int8{1, 2}, [2]int8{3, 4})
+	wantValues[int8](t, CSV, "value,tags\n1,a;7\n3,b;9", Options{}, 1, 3)
+}
+
 func TestWordsAmongSpacedNumbers(t *testing.T) {
 	wantValues(t, Text, "name y x\nAnn 2 1\n\"B b\" 4 3", Options{}, [2]int8{1, 2}, [2]int8{3, 4})
 	wantError[[2]int8](t, Text, "\"x\" \"y\"\n\"1\" 5 6\n\"2\" 7 8", "row 2, column 3: the row has one cell more than the header")
@@ -150,7 +155,7 @@ func TestNothingAroundTheDataPassesSilently(t *testing.T) {
 		table + "Mean,2,3.5":             `row 4, column 1: read the row "Mean" as data`,
 		table + ",4,7":                   "row 4: read this row as data, but it is the sum",
 		table + "#c,8,9":                 `row 4, column 1: read the row "#c" as data`,
-		"z,8,9\n" + table:                "row 1: passed over this row, since a header follows in row 2",
+		"z,8,9\n" + table:                "row 1: passed over this row, since a header",
 		"x,y,note\n1,2,\"\n3,4,\"\n":     "row 2, column 3: this quoted cell runs over lines",
 		"0,1\n0.5,2.0\n1e-07,3.5\n":      `row 1: read "0,1" as data`,
 		"x,y\n1,2\n3,5\n4,7\n":           "row 4: read this row as data",
@@ -205,7 +210,7 @@ func TestReadsWhatEncodingCSVWrites(t *testing.T) {
 		if err := w.WriteAll(records); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := Read(strings.NewReader(text.String()), CSV, e, &Options{Warn: func(*Error) {}}); string(got) != string(want) {
+		if got, _, err := Read(strings.NewReader(text.String()), CSV, e, &Options{Warn: func(*Error) {}}); string(got) != string(want) {
 			t.Fatalf("%q gave %v, %v", &text, got, err)
 		}
 	})

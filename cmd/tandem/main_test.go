@@ -101,7 +101,7 @@ func TestExamplesThatNeedNoFileRun(t *testing.T) {
 func TestCtrlCEndsAWaitForAShader(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	if status := execute(ctx, []string{"translate", "-"}, stalledReader{cancel, t.Context().Done()}, io.Discard, io.Discard); status != statusInterrupted {
+	if status := execute(ctx, []string{"translate", "-"}, stalledPipe{cancel, t.Context().Done()}, io.Discard, io.Discard); status != statusInterrupted {
 		t.Errorf("status %d", status)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -70,20 +71,16 @@ func (f file) check(a assignment, isImage bool) error {
 }
 
 // interruptible returns when f does, or at Ctrl-C. It is for reading a long input,
-// or for a pipe whose other end may never come; the process ends soon after.
-func interruptible[T any](ctx context.Context, f func() (T, error)) (none T, err error) {
-	var value T
+// or for a pipe whose other end may never come; the process ends soon after. After
+// an error, f may still be running, so leave alone what it sets.
+func interruptible(ctx context.Context, f func() error) error {
 	done := make(chan error, 1)
-	go func() {
-		var err error
-		value, err = f()
-		done <- err
-	}()
+	go func() { done <- f() }()
 	select {
 	case err := <-done:
-		return value, err
+		return err
 	case <-ctx.Done():
-		return none, ctx.Err()
+		return ctx.Err()
 	}
 }
 
@@ -96,11 +93,12 @@ func (p *plan) open(a assignment, f file) (io.Reader, error) {
 		}
 		return stdin, nil
 	}
-	in, err := interruptible(p.ctx, func() (*os.File, error) { return os.Open(f.path) })
-	if err == nil {
-		p.cleanups = append(p.cleanups, func() { _ = in.Close() }) // It was only read.
+	var in *os.File
+	if err := interruptible(p.ctx, func() (err error) { in, err = os.Open(f.path); return err }); err != nil {
+		return nil, err
 	}
-	return in, err
+	p.cleanups = append(p.cleanups, func() { _ = in.Close() }) // It was only read.
+	return in, nil
 }
 
 // release lets go of the inputs, once the devices have them.
@@ -135,36 +133,67 @@ func (p *plan) park(offset int, data []byte) piece {
 	if size <= parkAbove || !p.sharesMemory {
 		return pieceOf(offset, data)
 	}
-	parked, err := os.CreateTemp("", "tandem-input-")
-	if err != nil {
-		return pieceOf(offset, data)
-	}
-	// Where an open file can be removed, not even a kill leaves it behind.
-	removed := os.Remove(parked.Name()) == nil
-	discard := func() {
-		if _ = parked.Close(); !removed {
-			_ = os.Remove(parked.Name())
+	parked, err := p.temporaryFile()
+	if err == nil {
+		if _, err = parked.Write(data); err == nil {
+			return piece{offset, io.NewSectionReader(parked, 0, int64(size))}
 		}
+		_ = parked.Truncate(0) // The outputs may need the room.
 	}
-	if _, err := parked.Write(data); err != nil {
-		discard()
-		return pieceOf(offset, data)
-	}
-	p.cleanups = append(p.cleanups, discard)
-	return piece{offset, io.NewSectionReader(parked, 0, int64(size))}
+	return pieceOf(offset, data)
 }
 
-// rawPiece returns a file's own bytes, without reading them yet if it can.
-func (p *plan) rawPiece(in io.Reader) (piece, error) {
+// temporaryFile returns a file that lasts until the plan is released.
+func (p *plan) temporaryFile() (*os.File, error) {
+	f, err := os.CreateTemp("", "tandem-input-")
+	if err != nil {
+		return nil, err
+	}
+	// Where an open file can be removed, not even a kill leaves it behind.
+	removed := os.Remove(f.Name()) == nil
+	p.cleanups = append(p.cleanups, func() {
+		if _ = f.Close(); !removed {
+			_ = os.Remove(f.Name())
+		}
+	})
+	return f, nil
+}
+
+// A section is the rest of an input, with the method by which datafile sees its length.
+type section struct{ *io.SectionReader }
+
+func (s section) Len() int { return int(s.Size()) }
+
+// measure returns the rest of a binary input with its length known. A file is not
+// read yet, and what a pipe brings waits on disk if it is large.
+func (p *plan) measure(in io.Reader) (section, error) {
 	if f, ok := in.(*os.File); ok {
 		info, statErr := f.Stat()
 		at, seekErr := f.Seek(0, io.SeekCurrent)
 		if cmp.Or(statErr, seekErr) == nil && info.Mode().IsRegular() && info.Size() > at {
-			return piece{0, io.NewSectionReader(f, at, info.Size()-at)}, nil
+			return section{io.NewSectionReader(f, at, info.Size()-at)}, nil
 		}
 	}
-	data, err := interruptible(p.ctx, func() ([]byte, error) { return io.ReadAll(in) })
-	return p.park(0, data), err
+	var start bytes.Buffer
+	var size int64
+	copyTo := func(w io.Writer, r io.Reader) error {
+		return interruptible(p.ctx, func() (err error) { size, err = io.Copy(w, r); return err })
+	}
+	if err := copyTo(&start, io.LimitReader(in, chunkSize)); err != nil {
+		return section{}, err
+	}
+	if size == chunkSize {
+		if parked, err := p.temporaryFile(); err == nil {
+			if err := copyTo(parked, io.MultiReader(&start, in)); err != nil {
+				return section{}, fmt.Errorf("keeping the input in %s: %w", os.TempDir(), err)
+			}
+			return section{io.NewSectionReader(parked, 0, size)}, nil
+		}
+		if err := copyTo(&start, in); err != nil {
+			return section{}, err
+		}
+	}
+	return section{pieceOf(0, start.Bytes()).SectionReader}, nil
 }
 
 // returnMemory gives the system back what reading a large input took.

@@ -44,6 +44,7 @@ func TestRunNumbersFilesButNotFolders(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantOutput(t, doubling+"--set x=1,2 --steps 3 --every 2 --out y=50%done/9%%d-%02d.txt", "")
+	run(t, doubling+"--set x=1,2 --every 2 --out x=- --out y=y-%5d.txt").fails(t, 2, "%05d")
 	if got := contents(t, "50%done/9%d-02.txt") + contents(t, "50%done/9%d-03.txt"); got != "4\n8\n6\n12\n" {
 		t.Errorf("got %q", got)
 	}
@@ -90,24 +91,49 @@ func TestRunUpdatesALargeFileInPlace(t *testing.T) {
 	}
 }
 
-// A stalledReader ends a context when it is read, and then blocks.
-type stalledReader struct {
+func TestRunTakesALargeArrayFromAPipe(t *testing.T) {
+	inFolder(t, "s.comp", saxpyShader)
+	want := strings.Repeat("0123456789ab", chunkSize/8)
+	for _, folder := range []string{".", "absent"} {
+		t.Setenv("TMPDIR", folder)
+		var got strings.Builder
+		args := strings.Fields("run --device cpu " + doubling + "--in x=bin:- --out x=bin:-")
+		status := execute(t.Context(), args, strings.NewReader(want), &got, io.Discard)
+		if entries, _ := os.ReadDir("."); status != 0 || got.String() != want || len(entries) != 1 {
+			t.Errorf("status %d, %d bytes, files %v", status, got.Len(), entries)
+		}
+	}
+}
+
+func TestAGridGivesAnImageItsSize(t *testing.T) {
+	inFolder(t, "grid.txt", "1 2 3\n4 5 6", "deep.json", "[[[1, 2], [3, 4]], [[5, 6], [7, 8]]]", "s.comp",
+		shader("layout(binding = 0, r32f) uniform image2D heights; layout(binding = 1) buffer B { float corner; };", "corner = imageLoad(heights, ivec2(0, 1)).r;"))
+	wantOutput(t, "s.comp --n 1 --in heights=grid.txt --out corner=-", "4\n")
+	run(t, "s.comp --n 1 --in heights=grid.txt --image heights=2x3").fails(t, 1, "the file is 3x2")
+	run(t, "s.comp --n 1 --in heights=deep.json").fails(t, 1, "number of channels")
+}
+
+// A stalledPipe ends a context when it is used, and then blocks.
+type stalledPipe struct {
 	cancel context.CancelFunc
 	until  <-chan struct{}
 }
 
-func (r stalledReader) Read([]byte) (int, error) {
+func (r stalledPipe) Read([]byte) (int, error) {
 	r.cancel()
 	<-r.until
 	return 0, io.EOF
 }
 
-func TestCtrlCEndsAWaitForInput(t *testing.T) {
+func (r stalledPipe) Write(p []byte) (int, error) { return r.Read(p) }
+
+func TestCtrlCEndsAWaitForAPipe(t *testing.T) {
 	inFolder(t, "s.comp", saxpyShader)
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	args := strings.Fields("run --device cpu " + doubling + "--in x=-")
-	if status := execute(ctx, args, stalledReader{cancel, t.Context().Done()}, io.Discard, io.Discard); status != statusInterrupted {
-		t.Errorf("status %d", status)
+	for _, line := range []string{"--in x=-", "--in x=npy:-", "--zero x=2 --out y=-"} {
+		ctx, cancel := context.WithCancel(t.Context())
+		pipe := stalledPipe{cancel, t.Context().Done()}
+		if status := execute(ctx, strings.Fields("run --device cpu "+doubling+line), pipe, pipe, io.Discard); status != statusInterrupted {
+			t.Errorf("%s: status %d", line, status)
+		}
 	}
 }

@@ -1,12 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"image"
-	"io"
 	"slices"
 	"strings"
 
@@ -104,55 +102,41 @@ func (p *plan) readImage(v *variable, in *input) error {
 	if in.isPicture() {
 		return v.readPicture(p.ctx, in)
 	}
-	if in.format == datafile.NPY && v.image.format.Channels > 0 {
-		axes, err := interruptible(p.ctx, in.peekShape)
-		if err != nil {
-			return in.explain(err)
-		}
-		if err := v.sizeFromArray(a, axes); err != nil {
-			return err
-		}
-	}
-	if v.image.format.Channels == 0 || v.image.texels() == 0 {
-		return fmt.Errorf("%v: the file does not give the image's format and size; add --image %s=FORMAT:WxH", a, a.name)
+	incomplete := fmt.Errorf("%v: the file does not give the image's format and size; add --image %s=FORMAT:WxH", a, a.name)
+	if v.image.format.Channels == 0 {
+		return incomplete
 	}
 	rows := v.image.rows(a.name)
-	data, err := p.readElements(in, rows)
+	data, axes, err := p.readElements(in, rows)
 	if err != nil {
 		return err
 	}
-	if len(data) != rows.Count*rows.Stride {
-		return fmt.Errorf("%v: the file has %d texels of %s, but %s needs %d", a, len(data)/rows.Stride, v.image.format.Format, v.image.sizeText(), rows.Count)
+	// A plain list gives no size, unless it is an array's, which is meant so.
+	if len(axes) > 1 || in.format == datafile.NPY && v.image.texels() == 0 {
+		if err := v.sizeFromAxes(a, axes); err != nil {
+			return err
+		}
+	}
+	switch count := len(data) / rows.Stride; {
+	case v.image.texels() == 0:
+		return incomplete
+	case count != v.image.texels():
+		return fmt.Errorf("%v: the file has %d texels of %s, but %s needs %d", a, count, v.image.format.Format, v.image.sizeText(), v.image.texels())
 	}
 	v.texels = data
 	return nil
 }
 
-// peekShape returns the shape of a .npy input, and leaves all of it to be read.
-func (in *input) peekShape() ([]int, error) {
-	var header bytes.Buffer
-	shape, err := datafile.NPYShape(io.TeeReader(in.reader, &header))
-	if seeker, ok := in.reader.(io.Seeker); ok {
-		if _, seekErr := seeker.Seek(-int64(header.Len()), io.SeekCurrent); seekErr == nil {
-			return shape, err
-		}
-	}
-	in.reader = io.MultiReader(&header, in.reader)
-	return shape, err
-}
-
-// sizeFromArray reads a shape such as (height, width, channels).
-func (v *variable) sizeFromArray(a assignment, axes []int) error {
-	channels := v.image.rows("").Row.Components()
-	if n := len(axes); n > 1 && axes[n-1] == channels && (channels > 1 || n > 2) {
+// sizeFromAxes takes the size from axes such as (height, width). An image of one
+// channel may have an axis for it.
+func (v *variable) sizeFromAxes(a assignment, axes []int) error {
+	if n := len(axes); n > 2 && axes[n-1] == 1 && v.image.rows("").Row.Components() == 1 {
 		axes = axes[:n-1]
-	} else if n > 2 && (channels > 1 || v.kind == compute.Image2D) {
-		return fmt.Errorf("%v: the array has %d channels in its last axis, but %s has %d; give it the shape (height, width, %[4]d)",
-			a, axes[n-1], v.image.format.Format, channels)
 	}
-	if slices.Reverse(axes); len(axes) > 3 || len(axes) < 2 && v.image.texels() > 0 {
-		return nil // The count of texels is checked later.
+	if n := len(axes); n > 3 || n == 3 && axes[0] > 1 && v.kind == compute.Image2D {
+		return fmt.Errorf("%v: the file's texels of %s have the shape %v, with more axes than the image; check its number of channels", a, v.image.format.Format, axes)
 	}
+	slices.Reverse(axes)
 	return v.setImageSize(a, [3]int(append(axes, 1, 1, 1)))
 }
 
@@ -166,8 +150,8 @@ func (v *variable) setImageSize(a assignment, size [3]int) error {
 
 // readPicture takes the layers of a deep image from one picture, top to bottom.
 func (v *variable) readPicture(ctx context.Context, in *input) error {
-	pic, err := interruptible(ctx, func() (image.Image, error) { return picture.Load(in.path) })
-	if err != nil {
+	var pic image.Image
+	if err := interruptible(ctx, func() (err error) { pic, err = picture.Load(in.path); return err }); err != nil {
 		return err
 	}
 	size := [3]int{pic.Bounds().Dx(), pic.Bounds().Dy(), 1}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -90,6 +91,7 @@ type input struct {
 	file
 	options datafile.Options
 	reader  io.Reader
+	bytes   section // of a binary file
 }
 
 func (p *plan) addInput(a assignment, options datafile.Options) error {
@@ -110,7 +112,7 @@ func (p *plan) addInput(a assignment, options datafile.Options) error {
 	}
 	var data piece
 	if _, whole := t.rows(); whole && in.format == datafile.Bin {
-		data, err = p.readRaw(v, in)
+		data, err = v.readRaw(in)
 	} else {
 		data, err = p.readRows(v, in, t.table())
 	}
@@ -128,14 +130,23 @@ func (p *plan) openInput(in *input, isImage bool) (err error) {
 	if (in.isPicture() || in.format == datafile.Bin) && (in.options.Columns != nil || in.options.SkipRows > 0) {
 		return usagef("%v: that file has no rows and columns, so leave out --columns and --skip-rows", in.assignment)
 	}
-	if !in.isPicture() {
-		in.reader, err = p.open(in.assignment, in.file)
+	if in.isPicture() {
+		return nil
 	}
-	return err
+	if in.reader, err = p.open(in.assignment, in.file); err != nil {
+		return err
+	}
+	if in.format == datafile.Bin || in.format == datafile.NPY {
+		if in.bytes, err = p.measure(in.reader); err != nil {
+			return in.explain(err)
+		}
+		in.reader = in.bytes
+	}
+	return nil
 }
 
 func (p *plan) readRows(v *variable, in *input, rows layout.Records) (piece, error) {
-	data, err := p.readElements(in, rows)
+	data, _, err := p.readElements(in, rows)
 	if err == nil {
 		err = v.setLength(in.assignment, rows, len(data)/rows.Stride)
 	}
@@ -145,14 +156,24 @@ func (p *plan) readRows(v *variable, in *input, rows layout.Records) (piece, err
 	return p.park(rows.Head, data), nil
 }
 
-func (p *plan) readElements(in *input, rows layout.Records) ([]byte, error) {
+func (p *plan) readElements(in *input, rows layout.Records) ([]byte, []int, error) {
 	element, err := datafile.ElementOf(rows)
 	if err != nil {
-		return nil, fmt.Errorf("%v: %w", in.assignment, err)
+		return nil, nil, fmt.Errorf("%v: %w", in.assignment, err)
 	}
 	in.options.Warn = func(warning *datafile.Error) { p.warn(in.explain(warning).Error()) }
-	data, err := interruptible(p.ctx, func() ([]byte, error) { return datafile.Read(in.reader, in.format, element, &in.options) })
-	return data, in.explain(err)
+	// The collector counts room that the reader has reserved, and may never touch.
+	defer debug.SetGCPercent(debug.SetGCPercent(4))
+	var data []byte
+	var axes []int
+	err = interruptible(p.ctx, func() (err error) {
+		data, axes, err = datafile.Read(in.reader, in.format, element, &in.options)
+		return err
+	})
+	if err != nil {
+		return nil, nil, in.explain(err)
+	}
+	return data, axes, nil
 }
 
 // explain puts the file's name, and the flags that would help, in an error.
@@ -162,10 +183,9 @@ func (in *input) explain(err error) error {
 		if in.standard() {
 			fault.Path = "<stdin>"
 		}
-	} else if err != nil {
-		return fmt.Errorf("%v: %w", in.assignment, err)
+		return err
 	}
-	return err
+	return fmt.Errorf("%v: %w", in.assignment, err)
 }
 
 // withFlags completes a remedy that package datafile names, as only the command knows its flag.
@@ -182,11 +202,8 @@ func withFlags(message, name string) string {
 }
 
 // readRaw takes a whole block's bytes. The padding at their end may be left off.
-func (p *plan) readRaw(v *variable, in *input) (piece, error) {
-	data, err := p.rawPiece(in.reader)
-	if err != nil {
-		return data, err
-	}
+func (v *variable) readRaw(in *input) (data piece, err error) {
+	data = piece{0, in.bytes.SectionReader}
 	a, block, size := in.assignment, v.resource.Layout, int(data.Size())
 	rows := block.Records()
 	switch partial := (size - rows.Head) % rows.Stride; {
@@ -287,7 +304,7 @@ func (p *plan) readNumbers(in *input, t *layout.Type) (numbers []any, err error)
 		return nil, err
 	}
 	rows := rowsOf(layout.Member{Name: in.name, Type: t})
-	data, err := p.readElements(in, rows)
+	data, _, err := p.readElements(in, rows)
 	scalars := scalarsOf(rows.Row)
 	for element := range slices.Chunk(data, rows.Stride) {
 		for _, s := range scalars {
@@ -334,7 +351,7 @@ func (p *plan) setInBuffer(a assignment) error {
 	if err != nil {
 		return fmt.Errorf("%v: %w", a, err)
 	}
-	data, err := datafile.Read(strings.NewReader("["+a.value+"]"), datafile.JSON, element, nil)
+	data, _, err := datafile.Read(strings.NewReader("["+a.value+"]"), datafile.JSON, element, nil)
 	if fault, ok := errors.AsType[*datafile.Error](err); ok {
 		return fmt.Errorf("%v: %s", a, fault.Message)
 	}

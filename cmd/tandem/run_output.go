@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/datafile"
@@ -28,6 +29,9 @@ type output struct {
 
 // stepMark is where a file's name takes the step's number, or %% for a percent sign.
 var stepMark = regexp.MustCompile(`%%|%(0\d{1,2})?d`)
+
+// strayMark is what other programs would take for a step.
+var strayMark = regexp.MustCompile(`%[-.\d]*[disu]|\{[:\w]*\}`)
 
 // streamed reports whether the output goes where a reader may be waiting.
 func (o *output) streamed() bool { return o.standard() || atomicfile.IsStream(o.path) }
@@ -75,6 +79,9 @@ func (p *plan) addOutput(a assignment) error {
 func (p *plan) checkFiles(o *output) error {
 	first := p.steps
 	if p.every > 0 {
+		if !o.numbered() && strayMark.MatchString(strings.ReplaceAll(filepath.Base(o.path), "%%", "")) {
+			return usagef("%v: write the step as %%d or %%05d, and a percent sign as %%%%", o.assignment)
+		}
 		first = min(p.every, p.steps)
 	}
 	for _, path := range slices.Compact([]string{o.at(first), o.at(p.steps)}) {
@@ -111,42 +118,44 @@ func (p *plan) writeOutputs(ctx context.Context, s *session, step int, stdout io
 	due := slices.DeleteFunc(slices.Clone(p.outputs), func(o *output) bool { return step < p.steps && !o.numbered() })
 	several := len(slices.DeleteFunc(slices.Clone(due), func(o *output) bool { return !o.printed() })) > 1
 	for _, o := range due {
+		heading := ""
+		if o.printed() && p.every > 0 {
+			heading = fmt.Sprintf("# %s, step %d\n", o.name, step)
+		} else if o.printed() && several {
+			heading = fmt.Sprintf("# %s\n", o.name)
+		}
+		var failure error
 		switch {
-		case o.printed() && p.every > 0:
-			fmt.Fprintf(stdout, "# %s, step %d\n", o.name, step)
-		case o.printed() && several:
-			fmt.Fprintf(stdout, "# %s\n", o.name)
+		case o.standard():
+			failure = interruptible(ctx, func() error {
+				if heading != "" {
+					fmt.Fprint(stdout, heading)
+				}
+				return p.write(ctx, stdout, s, o)
+			})
+		case atomicfile.IsStream(o.at(step)):
+			failure = interruptible(ctx, func() error { return p.save(ctx, s, o, step) })
+		default:
+			failure = p.save(ctx, s, o, step)
 		}
-		failure := p.writeOutput(ctx, s, o, step, stdout)
-		if _, ofFile := errors.AsType[*fs.PathError](failure); failure != nil && (!ofFile || ctx.Err() != nil) {
-			return errors.Join(err, failure)
+		if err = errors.Join(err, failure); failure != nil && !isOfFile(failure) {
+			break
 		}
-		err = errors.Join(err, failure)
 	}
 	return err
 }
 
-func (p *plan) writeOutput(ctx context.Context, s *session, o *output, step int, stdout io.Writer) error {
-	if o.standard() {
-		return p.write(ctx, stdout, s, o)
-	}
-	// An error of the device or the shader is not the file's.
+// isOfFile tells a file's errors from the device's, which the next output would meet too.
+func isOfFile(err error) bool { return errors.As(err, new(*fs.PathError)) }
+
+func (p *plan) save(ctx context.Context, s *session, o *output, step int) error {
 	var cause error
-	save := func() (bool, error) {
-		err := atomicfile.Write(o.at(step), func(w io.Writer) error {
-			cause = p.write(ctx, w, s, o)
-			return cause
-		})
-		if _, ofFile := errors.AsType[*fs.PathError](cause); cause != nil && !ofFile {
-			return false, cause
-		}
-		return err == nil, err
-	}
-	var err error
-	if atomicfile.IsStream(o.at(step)) {
-		_, err = interruptible(ctx, save)
-	} else {
-		_, err = save()
+	err := atomicfile.Write(o.at(step), func(w io.Writer) error {
+		cause = p.write(ctx, w, s, o)
+		return cause
+	})
+	if cause != nil && !isOfFile(cause) {
+		return cause
 	}
 	return err
 }

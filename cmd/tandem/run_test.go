@@ -119,9 +119,7 @@ func TestRunOnPictures(t *testing.T) {
 		"vec4 c = texelFetch(source, at, 0); imageStore(result, at, vec4(1.0 - c.rgb, c.a));"))
 	const line = "s.comp --n 1,2 --image result=rgba8:1x2 "
 	wantOutput(t, line+"--in source=in.png --out result=out.png --out result=out.npy --out result=-", "245 235 225 255\n215 205 195 128\n")
-	if shape, err := datafile.NPYShape(strings.NewReader(contents(t, "out.npy"))); !slices.Equal(shape, []int{2, 1, 4}) {
-		t.Errorf("the array's shape is %v, %v", shape, err)
-	}
+	wantPhrases(t, contents(t, "out.npy"), "'shape': (2, 1, 4)")
 	wantOutput(t, line+"--in source=out.npy --image source=rgba8 --out result=-", "10 20 30 255\n40 50 60 128\n")
 	wantOutput(t, line+"--in source=out.png --out result=again.png", "")
 	if contents(t, "again.png") != file.String() {

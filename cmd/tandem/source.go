@@ -71,7 +71,11 @@ func (s source) saved() bool { return compute.IsSaved([]byte(s.text)) }
 
 // readSource reads a file, or standard input for "-".
 func readSource(cmd *cobra.Command, path string) (source, error) {
-	return interruptible(cmd.Context(), func() (source, error) { return readShader(cmd.InOrStdin(), path) })
+	var src source
+	if err := interruptible(cmd.Context(), func() (err error) { src, err = readShader(cmd.InOrStdin(), path); return err }); err != nil {
+		return source{}, err
+	}
+	return src, nil
 }
 
 func readShader(in io.Reader, path string) (source, error) {
