@@ -37,6 +37,7 @@ func TestLimits(t *testing.T) {
 		"else-ifs":    {syntax.MaxChain - 8, huge, func(n int) string { return inMain(rep("if (x > 0) x++; else ", n) + ";") }},
 		"dimensions":  {maxTypeDepth, 200, func(n int) string { return inMain("int a" + rep("[1]", n) + ";") }},
 		"local array": {maxValueScalars, maxValueScalars + 1, func(n int) string { return inMain(fmt.Sprintf("int a[%d];", n)) }},
+		"comparison":  {syntax.MaxChain, 30_000, func(n int) string { return inMain(fmt.Sprintf("int a[%d]; x = int(a == a);", n)) }},
 		"grown array": {1000, 1 << 30, func(n int) string { return inMain(fmt.Sprintf("int a[]; a[%d] = 1;", n)) }},
 		"buffer": {1 << 14, 1 << 30, func(n int) string {
 			return fmt.Sprintf("buffer B { int a[%d][%[1]d]; };", n) + inMain("")

@@ -40,6 +40,10 @@ func (c *checker) binary(e *syntax.Expr) tree.Expr {
 	}
 	b := c.operate(tree.Op(e.Op.String()), c.value(e.X), c.value(e.Y), e)
 	x := c.fold(b)
+	// A driver makes a chain of the comparisons, and Mesa's overflows its stack on a long one.
+	if _, folded := x.(*tree.Const); !folded && (b.Op == tree.Eq || b.Op == tree.Ne) && b.X.Type().Components() > syntax.MaxChain {
+		c.fail(e.Pos, "%s holds more than the limit of %d scalars for '%s'; compare its elements in a loop", b.X.Type(), syntax.MaxChain, e.Op)
+	}
 	if k, folded := x.(*tree.Const); folded && (b.Op == tree.Div || b.Op == tree.Rem) && isInteger(b.T) {
 		if slices.Contains(b.Y.(*tree.Const).Bits, 0) && !c.specialized[k] {
 			c.r.Warnf(e.Pos, "this constant is an integer divided by zero, which has no defined value; correct the divisor")
