@@ -41,7 +41,7 @@ void main() { const uint three = 3u; uint i = gl_GlobalInvocationID.x; `
 			{"uint j = i; data[j++] += 1u;", false, func(i uint32) uint32 { return i + 1 }},
 		} {
 			k, data := compile(t, dev, prelude+c.body+"}"), upload(t, dev, counting(n+1))
-			if together := strings.Count(k.Code(), "for (") == 2; together != c.together {
+			if together := strings.Count(k.Code(), "for (")+strings.Count(k.Code(), "while (") == 2; together != c.together {
 				t.Errorf("%s\nin lockstep: %v", c.body, together)
 			}
 			check(t, k.Run(n, compute.Args{"data": data}))

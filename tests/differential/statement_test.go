@@ -126,13 +126,16 @@ func (g *generator) loop(depth int) {
 		return ""
 	}
 	rounds, end := pick(g, "2", "3", "int(lane & 3u)", "int(own.x & 3u)"), "}"
-	switch g.IntN(3) {
+	switch g.IntN(4) {
 	case 0:
 		post := pick(g, i+"++", "++"+i, i+" += 1", i+"++, "+g.change(intType, 1).text)
 		g.line("for (int %s = 0; %[1]s < %s%s; %s) {", i, rounds, more(), post)
 	case 1:
 		g.line("{ int %s = 0; while (%[1]s++ < %s%s) {", i, rounds, more())
 		end = "} }"
+	case 2: // the condition need have no effect, so it may stay in the header
+		g.line("{ int %s = 0; do { if (own.y == 0u) break; %[1]s++;", i)
+		end = fmt.Sprintf("} while (%s < %s%s); }", i, rounds, more())
 	default:
 		// Without this exit, which is never taken, llvmpipe spoils the lanes that leave first.
 		g.line("{ int %s = 0; do { if (own.y == 0u) break;", i)

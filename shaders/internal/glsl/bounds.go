@@ -151,6 +151,9 @@ func (b *bounds) clamp(e *tree.Index, opts Options) {
 		wanted = opts.ClampBuffers
 	}
 	n := e.X.Type().Items()
+	if wanted && n == 1 { // NVIDIA's driver (580) can miss a store to the only item at a varying index
+		e.I = tree.NewInt(0)
+	}
 	if !wanted || b.of(e.I) < int64(n) {
 		return
 	}

@@ -52,6 +52,14 @@ func (b *builder) builtin(e *tree.Builtin) tree.Expr {
 		return b.helper(asinhKey{e.T}, "odd_asinh", e.T, "x", e.Args, func(p []tree.Expr) []tree.Stmt {
 			return returning(tree.NewBinary(tree.Mul, like("sign", p[0]), like("asinh", like("abs", p[0]))))
 		})
+	case "sign": // NVIDIA's is wrong for some ints that its compiler knows to be negative
+		if e.T.Kind == tree.Int {
+			return like("clamp", e.Args[0], tree.NewInt(-1), tree.NewInt(1))
+		}
+	case "bitCount", "findLSB", "findMSB":
+		if e.Args[0].Type().Kind == tree.Uint {
+			return signedCount(e)
+		}
 	case "mix":
 		if !e.T.Kind.IsFloat() {
 			return b.choose(e)
@@ -66,6 +74,12 @@ func (b *builder) builtin(e *tree.Builtin) tree.Expr {
 		return chain(fence(), tree.NewBuiltin("barrier", tree.VoidType))
 	}
 	return b.sized(e)
+}
+
+// signedCount converts a count of a uint's bits there and back. Without that NVIDIA's
+// driver (580) takes it to be unsigned, so that max(findMSB(0u), 0) is -1.
+func signedCount(e tree.Expr) tree.Expr {
+	return tree.NewConvert(tree.Int, tree.NewConvert(tree.Uint, e))
 }
 
 // choose is mix on integers and bools, which came with GLSL 4.50.

@@ -41,8 +41,11 @@ func Write(original *tree.Module, resources []resource.Resource, opts Options) (
 	pass.Unroll(m)
 	// Drivers disagree on the order of side effects in an expression, and
 	// OpenGL wants one index into an array of resources for a whole group.
-	pass.Flatten(m)
-	pass.WholeColumns(m)
+	pass.Flatten(m, isBufferStruct)
+	pass.PlainLoops(m)
+	pass.WholeVectors(m)
+	pass.GuardStores(m)
+	pass.CopyColumns(m)
 	bind.blocksAndImages(pass.SplitResources(m))
 
 	bounds := findBounds(m)
@@ -65,6 +68,13 @@ func Write(original *tree.Module, resources []resource.Resource, opts Options) (
 	w := newWriter(m)
 	w.module(m, bind.bindings)
 	return w.String(), bind.slots(), w.err
+}
+
+// isBufferStruct reports whether an argument is a struct in a buffer. NVIDIA's driver (580)
+// refuses to pass one by value (C1317) if the block is coherent, volatile or restrict.
+func isBufferStruct(arg tree.Expr) bool {
+	v := tree.Root(arg)
+	return v != nil && v.Space == tree.Storage && arg.Type().Base().Class == tree.Struct
 }
 
 // writer prints a lowered module.

@@ -97,14 +97,14 @@ func countBits64(name string, x tree.Expr) tree.Expr {
 		x = tree.NewBinary(tree.BitXor, x, tree.NewBinary(tree.Shr, x, tree.NewInt(63)))
 	}
 	half := func(shift int) tree.Expr {
-		return tree.NewBuiltin(name, tree.ScalarOf(tree.Int), tree.NewConvert(tree.Uint, tree.NewBinary(tree.Shr, x, tree.NewInt(shift))))
+		return signedCount(tree.NewBuiltin(name, tree.ScalarOf(tree.Int), tree.NewConvert(tree.Uint, tree.NewBinary(tree.Shr, x, tree.NewInt(shift)))))
 	}
 	if name == "bitCount" {
 		return tree.NewBinary(tree.Add, half(0), half(32))
 	}
 	// Setting bit 5 adds 32 to a position and leaves -1, for no bit, as it is.
 	low, high := half(0), tree.NewBinary(tree.BitOr, half(32), tree.NewInt(32))
-	if name == "findMSB" { // not max, which NVIDIA takes to be unsigned here
+	if name == "findMSB" {
 		return &tree.Select{Node: tree.Node{T: low.Type()}, Cond: tree.NewBinary(tree.Eq, half(32), tree.NewInt(-1)), Then: low, Else: high}
 	}
 	return tree.NewConvert(tree.Int, like("min", tree.NewConvert(tree.Uint, low), tree.NewConvert(tree.Uint, high)))

@@ -21,16 +21,19 @@ import (
 //   - An array or matrix with a varying index is part of a variable or a Const.
 //   - No Case falls through, every Switch has a default, and nothing follows a jump.
 //   - Expressions are shallow.
-func Flatten(m *tree.Module) {
-	f := flattener{funcs: summarize(m)}
+//
+// An In argument of a Call for which copied, if not nil, is true gets a variable of its own.
+func Flatten(m *tree.Module, copied func(arg tree.Expr) bool) {
+	f := flattener{funcs: summarize(m), copied: copied}
 	for _, fn := range m.Funcs {
 		fn.Body = f.block(fn.Body)
 	}
 }
 
 type flattener struct {
-	funcs summaries
-	out   []tree.Stmt // the block being written
+	funcs  summaries
+	copied func(arg tree.Expr) bool
+	out    []tree.Stmt // the block being written
 
 	// These describe the outermost expression at hand.
 	effects map[tree.Expr]bool // the nodes that have an effect in or under them
@@ -109,56 +112,12 @@ func (f *flattener) loop(s *tree.Loop) {
 	if s.Post != nil {
 		tail = f.capture(func() { f.discard(f.scan(s.Post)) })
 	}
-	body := f.block(s.Body).List
+	f.block(s.Body)
 	if s.Post = Chain(tail); s.Post != nil {
 		tail = nil
 	}
-	flagged := continues(s.Body)
-	if s.Cond != nil && (len(head) > 0 || len(tail) > 0 && flagged) {
-		head = append(head, tree.NewIf(Negate(s.Cond), &tree.Break{At: s.At}))
-		if s.Cond = nil; s.Kind == tree.DoWhile {
-			s.Kind, head, tail = tree.While, nil, head
-		}
-	}
-	switch {
-	case len(tail) > 0 && flagged: // a continue must lead to the tail, so that opens the next round
-		again := newLocal("again", tree.ScalarOf(tree.Bool))
-		s.Init = append(s.Init, &tree.Decl{Var: again, Init: tree.NewBool(false)})
-		opening := []tree.Stmt{tree.NewIf(tree.NewRef(again), tail...), tree.NewStore(tree.NewRef(again), tree.NewBool(true))}
-		head = append(opening, head...)
-	case !Jumps(body):
-		body = append(body, tail...)
-	}
-	s.Body.List = append(head, body...)
+	enclose(s, head, tail)
 	f.emit(s)
-}
-
-// Chain joins statements with commas, or returns nil if one is not an expression.
-func Chain(list []tree.Stmt) tree.Expr {
-	var all tree.Expr
-	for _, s := range list {
-		eval, ok := s.(*tree.Eval)
-		switch {
-		case !ok:
-			return nil
-		case all == nil:
-			all = eval.X
-		default:
-			all = &tree.Comma{Node: tree.Node{At: eval.X.Pos(), T: eval.X.Type()}, X: all, Y: eval.X}
-		}
-	}
-	return all
-}
-
-// Unchain returns the Post of a flattened Loop as statements.
-func Unchain(e tree.Expr) []tree.Stmt {
-	switch e := e.(type) {
-	case nil:
-		return nil
-	case *tree.Comma:
-		return append(Unchain(e.X), Unchain(e.Y)...)
-	}
-	return []tree.Stmt{&tree.Eval{X: e}}
 }
 
 func (f *flattener) branch(s *tree.Switch) {

@@ -353,7 +353,12 @@ func (f *flattener) call(e tree.Expr, wanted bool) tree.Expr {
 	f.operands(e, func(i int, effectsFollow bool) bool {
 		direction, t := Passing(e, i)
 		if direction == tree.In {
-			return false
+			_, isCall := e.(*tree.Call)
+			if !isCall || f.copied == nil || !f.copied(args[i]) {
+				return false
+			}
+			args[i] = f.spill(f.value(args[i]), "arg")
+			return true
 		}
 		// Once one argument is copied back, a later one that overlaps it must be too.
 		ref, ok := args[i].(*tree.Ref)

@@ -65,7 +65,8 @@ func lower(m *tree.Module, report *diag.Reporter) map[*tree.Var]pass.Element {
 		return nil
 	}
 	pass.Unroll(m)
-	pass.Flatten(m)
+	pass.Flatten(m, nil)
+	pass.WholeVectors(m)
 	elements := pass.SplitResources(m)
 	pass.DropUncalled(m)
 	return elements
