@@ -2,6 +2,8 @@ package load
 
 import (
 	"errors"
+	"log"
+	"os"
 	"testing"
 	"time"
 
@@ -16,6 +18,17 @@ layout(local_size_x = 4) in;
 buffer Data { uint data[]; };
 uniform uint amount;
 void main() { data[gl_GlobalInvocationID.x] += amount + SALT; }`
+
+// A driver's disk cache would keep its compiler out of the long form, or let it in only
+// part of the way through, by what earlier runs left there.
+func TestMain(m *testing.M) {
+	if os.Getenv("TANDEM_SOAK") != "" {
+		if err := errors.Join(os.Setenv("MESA_SHADER_CACHE_DISABLE", "true"), os.Setenv("__GL_SHADER_DISK_CACHE", "0")); err != nil {
+			log.Fatal(err)
+		}
+	}
+	m.Run()
+}
 
 // staysFlat does some work to warm up, and then n steps of it. That must leave the
 // process no larger, but for what allocators and the Go runtime keep.

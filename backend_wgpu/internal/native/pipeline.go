@@ -8,7 +8,9 @@ import "C"
 
 import (
 	"context"
+	"runtime"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
@@ -34,7 +36,7 @@ func (d *device) NewPipeline(ctx context.Context, id binding.ID, wgsl, entry str
 	}
 	d.compiles++
 	result := make(chan C.tandem_made)
-	go d.compileApart(ctx, wgsl, entry, group, result)
+	goCompile(func() { d.compileApart(ctx, wgsl, entry, group, result) })
 	d.mu.Unlock()
 	select {
 	case made := <-result:
@@ -43,6 +45,29 @@ func (d *device) NewPipeline(ctx context.Context, id binding.ID, wgsl, entry str
 	case <-ctx.Done():
 		d.mu.Lock()
 		return ctx.Err()
+	}
+}
+
+// compiler returns the way to the one thread that compiles for this process. glibc
+// gives each thread a heap of its own, and keeps what is freed there for that heap. On
+// whichever thread Go picked, pipelines would grow every heap to the size of them all.
+var compiler = sync.OnceValue(func() chan<- func() {
+	jobs := make(chan func())
+	go func() {
+		runtime.LockOSThread()
+		for job := range jobs {
+			job()
+		}
+	}()
+	return jobs
+})
+
+// goCompile starts job on the compiler's thread, or on any other while that is busy.
+func goCompile(job func()) {
+	select {
+	case compiler() <- job:
+	default:
+		go job()
 	}
 }
 
