@@ -49,7 +49,7 @@ func (backend) Info() driver.Info {
 	largest := min(memoryBudget(), 1<<36) &^ (driver.BindAlign - 1)
 	return driver.Info{
 		Modes: []string{"check", "check-nan"},
-		Name:  "Tandem CPU", Vendor: "Tandem", Type: driver.CPU, Direct: true,
+		Name:  "Tandem CPU", Vendor: "Tandem", Type: driver.CPU, Interprets: true,
 		Platform: driver.Platform{Vendor: "Tandem", Name: "Go " + runtime.GOOS + "/" + runtime.GOARCH, Version: runtime.Version()},
 		Driver:   "backend_cpu, " + runtime.Version(),
 		Language: driver.Version{Text: "GLSL 4.60", Major: 4, Minor: 60},

@@ -121,7 +121,7 @@ func (c *Call) binding(r *resource.Resource, s *slot) driver.Binding {
 		return driver.Binding{}
 	case s.buffer.memory != nil:
 		size := boundSize(r, s.buffer)
-		if !c.p.device.info.Direct {
+		if !c.p.device.info.Interprets {
 			size = max(size, int64(r.MinBinding()))
 		}
 		return driver.Binding{Buffer: s.buffer.memory.buffer, Offset: s.buffer.offset, Size: size}

@@ -184,8 +184,8 @@ func (b *Buffer[T]) Device() *Device {
 	return b.span.memory.device
 }
 
-// Offset returns how many bytes into its buffer a view starts, and 0 for a whole buffer.
-func (b *Buffer[T]) Offset() int64 {
+// ByteOffset returns how many bytes into its buffer a view starts, and 0 for a whole buffer.
+func (b *Buffer[T]) ByteOffset() int64 {
 	if b == nil {
 		return 0
 	}

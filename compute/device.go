@@ -14,9 +14,10 @@ import (
 
 // Device is an open device with its own queue.
 type Device struct {
-	driver driver.Device
-	info   Info
-	config *openConfig
+	driver  driver.Device
+	info    Info
+	repeats bool // the driver is a Repeater
+	config  *openConfig
 
 	// life ends when the device is closed or lost; its cause is the error that
 	// every later call returns.
@@ -85,6 +86,9 @@ func open(listed Info, config *openConfig, connect func(driver.Config) (driver.D
 	}
 	d.info = d.driver.Info()
 	d.info.Backend, d.info.Index = listed.Backend, listed.Index
+	if r, ok := d.driver.(driver.Repeater); ok {
+		d.repeats = r.Repeats()
+	}
 	if d.status, err = d.newScratch(statusBytes); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}

@@ -90,7 +90,7 @@ func (p *program) chooseShape() shaders.LaunchOptions {
 	limits := &p.device.info.Limits
 	shape := shaders.LaunchOptions{Exact: !p.Cooperates}
 	shape.Guard = p.guarded()
-	if !p.Cooperates && !p.config.keepShape && !p.device.info.Direct {
+	if !p.Cooperates && !p.config.keepShape && !p.device.info.Interprets {
 		shape.Threads, shape.Repeat = straightThreads, !p.Loops
 		if p.Loops {
 			shape.Threads = loopingThreads

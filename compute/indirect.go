@@ -39,7 +39,7 @@ func (c *Call) launchIndirect(counts *Buffer[uint32], options runOptions) error 
 		return errorf(ErrInvalid, "an indirect launch needs three counts, and %v has %d", from.memory, counts.Len())
 	}
 	defer runtime.KeepAlive(counts)
-	v, err := c.variant(options.ctx, !d.info.Direct)
+	v, err := c.variant(options.ctx, !d.info.Interprets)
 	if err != nil {
 		return err
 	}

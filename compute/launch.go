@@ -109,7 +109,7 @@ func (c *Call) launch(grid Grid, options runOptions) (err error) {
 			defer func() { finish(err) }()
 		}
 	}
-	options.plain = options.event == nil && options.trace == nil && options.part == nil && !d.info.Direct
+	options.plain = options.event == nil && options.trace == nil && options.part == nil && !d.info.Interprets
 	switch {
 	case err != nil:
 	case grid.indirect:
@@ -247,7 +247,7 @@ func (c *Call) command(b *batch, v *variant, options runOptions) driver.Command 
 	if v.debug >= 0 {
 		command.Bindings[v.debug] = driver.Binding{Buffer: d.debug.buffer, Size: int64(v.debugSize())}
 	}
-	if d.info.Direct {
+	if d.info.Interprets {
 		b.launches = append(b.launches, driver.Launch{Cancel: options.ctx.Done()})
 		command.Launch = &b.launches[len(b.launches)-1]
 	}

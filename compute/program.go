@@ -116,7 +116,10 @@ func (p *program) variant(ctx context.Context, key variantKey) (*variant, error)
 	if v := p.variants[key]; v != nil {
 		return v, nil
 	}
-	v := p.rewrite(key)
+	v, err := p.rewrite(key)
+	if err != nil {
+		return nil, err
+	}
 	if v.debugSize() > driver.MaxInline {
 		return nil, errorf(ErrLimit, "%s has too many asserts for its debug buffer; remove some, or turn debugging off", p.Name)
 	}
@@ -127,7 +130,6 @@ func (p *program) variant(ctx context.Context, key variantKey) (*variant, error)
 	defer func() { <-d.turn }()
 	within, stop := d.within(ctx)
 	defer stop()
-	var err error
 	if v.kernel, err = d.driver.NewKernel(within, driver.KernelDesc{Program: v.Program, Binaries: &p.binaries}); err != nil {
 		if list := (diag.List)(nil); errors.As(err, &list) {
 			return nil, &Error{ErrCompile, err}
@@ -141,7 +143,7 @@ func (p *program) variant(ctx context.Context, key variantKey) (*variant, error)
 	return v, nil
 }
 
-func (p *program) rewrite(key variantKey) *variant {
+func (p *program) rewrite(key variantKey) (*variant, error) {
 	options := shaders.VariantOptions{Formats: map[int]tree.Format{}, DebugBytes: p.debugBytes()}
 	formats := strings.Fields(key.formats)
 	for i := range p.Resources {
@@ -149,17 +151,21 @@ func (p *program) rewrite(key variantKey) *variant {
 			options.Formats[i], formats = tree.Format(formats[0]), formats[1:]
 		}
 	}
-	if !p.device.info.Direct {
+	if !p.device.info.Interprets {
 		shape := p.shape
 		shape.Folded = key.folded
 		options.Launch = &shape
 	}
-	v := &variant{Program: p.Variant(options)}
+	rewritten, err := p.Variant(options)
+	if err != nil {
+		return nil, &Error{ErrCompile, err}
+	}
+	v := &variant{Program: rewritten}
 	v.launch, v.status, v.debug = v.added(shaders.LaunchBlock), v.added(shaders.StatusBlock), v.added(shaders.DebugBlock)
 	if v.launch >= 0 {
 		v.inputs = newLaunchInputs(&v.Resources[v.launch], p.Resources)
 	}
-	return v
+	return v, nil
 }
 
 // added returns the index of a block that the rewriting added, or -1.

@@ -58,7 +58,7 @@ func (c *Call) repeat(grid *Grid) bool {
 		ok = ok && !c.uses[i].memory.closed
 	}
 	if ok {
-		if !d.info.Repeats || !c.addToLast(b) {
+		if !d.repeats || !c.addToLast(b) {
 			c.copyLast(b)
 		}
 		last.changed = 0

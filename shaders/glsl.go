@@ -22,7 +22,8 @@ type GLSLOptions struct {
 // anew, as Code.Slots says; plain uniforms and push constants become uniform
 // blocks, and atomic counters a buffer block. A texture unit has a RoleTexture
 // slot and, unless the texture is used with no sampler, a RoleSampler slot.
-func (p *Program) GLSL(opts GLSLOptions) (*Code, error) {
+func (p *Program) GLSL(opts GLSLOptions) (_ *Code, err error) {
+	defer catch(p.Name, &err)
 	text, slots, err := glsl.Write(p.Module, p.Resources, glsl.Options{ClampLocal: opts.SafeIndexing, ClampBuffers: opts.SafeBuffers, Extensions: opts.Extensions})
 	if err != nil {
 		return nil, err

@@ -11,7 +11,8 @@ import (
 
 // Parse checks a GLSL compute shader. The name is the file's, for messages and
 // for finding includes. The error, if any, is a diag.List.
-func Parse(name, source string, opts Options) (*Program, error) {
+func Parse(name, source string, opts Options) (_ *Program, err error) {
+	defer catch(name, &err)
 	features := ^tree.Features(0)
 	if opts.Features != nil {
 		features = *opts.Features

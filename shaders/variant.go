@@ -5,6 +5,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/shaders/internal/debug"
 	"github.com/tandem-gpu/tandem/shaders/internal/launch"
+	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -40,17 +41,21 @@ const (
 )
 
 // Variant returns a rewritten copy of p. Its Resources start with those of p, in
-// the same order; the variables of any that follow are marked Added.
-func (p *Program) Variant(options VariantOptions) *Program {
+// the same order; the variables of any that follow are marked Added. An error is a diag.List.
+func (p *Program) Variant(options VariantOptions) (variant *Program, err error) {
+	defer catch(p.Name, &err)
 	debugging := options.DebugBytes > 0 && p.Prints
 	if len(options.Formats) == 0 && options.Launch == nil && !debugging {
-		return p
+		return p, nil
 	}
 	m := p.Module.Clone()
 	var measured []*tree.Var
 	for i, r := range p.Resources {
 		v := m.Globals[slices.Index(p.Module.Globals, r.Var)]
 		if format, ok := options.Formats[i]; ok {
+			if info, known := format.Info(); !known || r.Kind != resource.Image || info.Kind() != r.Type.Kind {
+				return nil, failure(p.Name, "the "+r.Type.String()+" "+r.Name+" cannot have the format '"+string(format)+"'")
+			}
 			v.Format = format
 		}
 		if r.Measured && r.Element == 0 {
@@ -64,7 +69,7 @@ func (p *Program) Variant(options VariantOptions) *Program {
 	if options.Launch != nil {
 		launch.Apply(m, measured, *options.Launch)
 	}
-	variant := newProgram(p.Name, m, p.Warnings)
+	variant = newProgram(p.Name, m, p.Warnings)
 	variant.Debug = log
-	return variant
+	return variant, nil
 }

@@ -37,7 +37,8 @@ type WGSLOptions struct {
 }
 
 // WGSL writes the program as WGSL. An error is a diag.List.
-func (p *Program) WGSL(opts WGSLOptions) (*Code, error) {
+func (p *Program) WGSL(opts WGSLOptions) (_ *Code, err error) {
+	defer catch(p.Name, &err)
 	const native, emulated = tree.FeatureHalf | tree.FeatureSubgroups, tree.FeatureFloatAtomics | tree.FeatureImageAtomics
 	if err := p.Require(opts.Features&native | emulated); err != nil {
 		return nil, err

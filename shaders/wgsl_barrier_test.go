@@ -33,7 +33,11 @@ func TestUniformBarriersStayAsWritten(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, launch := range []*shaders.LaunchOptions{nil, {}, {Folded: true}} {
-			code, err := p.Variant(shaders.VariantOptions{Launch: launch}).WGSL(shaders.WGSLOptions{})
+			variant, err := p.Variant(shaders.VariantOptions{Launch: launch})
+			if err != nil {
+				t.Fatal(err)
+			}
+			code, err := variant.WGSL(shaders.WGSLOptions{})
 			if err != nil {
 				t.Fatal(err)
 			}

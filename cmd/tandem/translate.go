@@ -127,7 +127,7 @@ func (t *translation) parse(cmd *cobra.Command, path string) (*shaders.Program, 
 			return nil, err
 		}
 	}
-	return program.Variant(shaders.VariantOptions{Formats: formats}), nil
+	return program.Variant(shaders.VariantOptions{Formats: formats})
 }
 
 func setFormat(formats map[int]tree.Format, program *shaders.Program, a assignment) error {

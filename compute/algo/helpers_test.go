@@ -33,7 +33,7 @@ func each(t *testing.T, test func(b bed)) {
 }
 
 // interpreted reports whether the device is the CPU backend, which is far slower than the rest.
-func (b bed) interpreted() bool { return b.dev.Info().Direct }
+func (b bed) interpreted() bool { return b.dev.Info().Interprets }
 
 // large reports whether to use full sizes.
 func (b bed) large() bool { return full && !b.interpreted() }

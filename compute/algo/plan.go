@@ -53,7 +53,7 @@ func planFor(info compute.Info) plan {
 	if info.Type == compute.CPU || info.Limits.LoopRounds > 0 {
 		p.window = 0 // there is no bandwidth to save, and a long look back could use up the rounds
 	}
-	if info.Type == compute.CPU && !info.Direct { // these take seconds to compile a long kernel
+	if info.Type == compute.CPU && !info.Interprets { // these take seconds to compile a long kernel
 		p.quads, p.sortKeys, p.large, p.rolled = 4, 8, p.small, true
 	}
 	if rounds := info.Limits.LoopRounds; rounds > 0 {

@@ -65,7 +65,7 @@ func reduce[T Number](j *job, dst, x, y *compute.Buffer[T], op operator[T]) *com
 	const bindable = 256
 	totals := reduceTiles(j, nil, x, y, op)
 	for j.err == nil && totals.Len() > 1 {
-		last := totals.Len() <= j.tile() && dst.Offset()%bindable == 0
+		last := totals.Len() <= j.tile() && dst.ByteOffset()%bindable == 0
 		totals = reduceTiles(j, choose(last, dst, nil), totals, nil, op)
 	}
 	return totals

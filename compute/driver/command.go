@@ -36,8 +36,8 @@ type Command struct {
 	Kernel   Kernel
 	Bindings []Binding // parallel to the program's Resources; zero for one that is not Used
 	Groups   [3]uint32 // within MaxGroups; only indirect counts may be zero
-	Again    Again     // on a device with Repeats
-	Launch   *Launch   // on a Direct device
+	Again    Again     // on a Repeater
+	Launch   *Launch   // on a device that Interprets
 
 	Src, Dst             Buffer
 	SrcOffset, DstOffset int64
@@ -58,7 +58,7 @@ type Again struct {
 	Block  int
 }
 
-// Launch is what a Direct device needs beside a dispatch's Groups. On other
+// Launch is what a device that Interprets needs beside a dispatch's Groups. On other
 // devices the same is compiled into the program. For an indirect dispatch only
 // Cancel is set, and all the groups run whole.
 type Launch struct {
@@ -74,7 +74,7 @@ type Launch struct {
 // Binding is what one resource is bound to.
 type Binding struct {
 	// A block has a range of a buffer. Size is at least the resource's MinBinding,
-	// except on a Direct device, where it is exact and may be zero.
+	// except on a device that Interprets, where it is exact and may be zero.
 	Buffer       Buffer
 	Offset, Size int64
 	// A uniform block may have its bytes here instead, MinBinding of them.

@@ -104,6 +104,10 @@ type Fence interface {
 // from any goroutine, and does not block.
 type Abandoner interface{ Abandon() }
 
+// Repeater is a Device that runs a Command's Again, if Repeats says so. Any other is
+// given a Command for each run.
+type Repeater interface{ Repeats() bool }
+
 // Buffer is device memory. It is released only when no unfinished command uses it.
 type Buffer interface{ Release() }
 
@@ -129,7 +133,7 @@ type BinaryCache interface {
 
 // Kernel is a built program. It is released only when no unfinished command uses it.
 type Kernel interface {
-	// Code returns what the driver was given, or nil on a Direct device. It may be
+	// Code returns what the driver was given, or nil on a device that Interprets. It may be
 	// called at any time.
 	Code() *shaders.Code
 	Release()

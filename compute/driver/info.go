@@ -115,11 +115,9 @@ type Info struct {
 	Queue        Queue
 	Limits       Limits
 
-	// Repeats says that the device runs a Command's Again.
-	Repeats bool
-	// Direct says that the device executes the checked tree as the author wrote it:
+	// Interprets says that the device executes the checked tree as the author wrote it:
 	// it is given a Launch with each dispatch, and nothing is reshaped or padded.
-	Direct bool
+	Interprets bool
 }
 
 // Queue holds the properties of a device's queue.

@@ -13,7 +13,7 @@ func TestHotLoopsDoNotAllocate(t *testing.T) {
 		Shift [3]float32
 	}
 	each(t, func(t *testing.T, dev *compute.Device) {
-		if dev.Info().Direct {
+		if dev.Info().Interprets {
 			t.Skip("the device itself is Go, and allocates as it executes")
 		}
 		a, b := zeros[float32](t, dev, 4), zeros[float32](t, dev, 4)

@@ -25,7 +25,7 @@ void main() { const uint three = 3u; uint i = gl_GlobalInvocationID.x; `
 		return b
 	}
 	each(t, func(t *testing.T, dev *compute.Device) {
-		if dev.Info().Direct {
+		if dev.Info().Interprets {
 			return // nothing is reshaped
 		}
 		for _, c := range []struct {

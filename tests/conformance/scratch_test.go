@@ -20,8 +20,8 @@ func TestScratchIsReusedInOrder(t *testing.T) {
 				first, _ := b.View(0, 1)
 				slot, _ := result.View(i, i+1)
 				err = errors.Join(err, scratchErr, b.Fill(int32(i)), slot.CopyFrom(t.Context(), first), b.Close())
-				if late := b.Fill(-1); !errors.Is(late, compute.ErrClosed) || slot.Offset() != int64(4*i) {
-					t.Errorf("a fill after Close gave %v, and view %d starts at %d", late, i, slot.Offset())
+				if late := b.Fill(-1); !errors.Is(late, compute.ErrClosed) || slot.ByteOffset() != int64(4*i) {
+					t.Errorf("a fill after Close gave %v, and view %d starts at %d", late, i, slot.ByteOffset())
 				}
 			}
 			got, readErr := result.Download(t.Context())

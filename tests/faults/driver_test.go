@@ -178,6 +178,11 @@ func (d *device) Info() driver.Info {
 	return info
 }
 
+func (d *device) Repeats() bool {
+	r, ok := d.inner.(driver.Repeater)
+	return ok && r.Repeats()
+}
+
 func create[T interface{ Release() }](d *device, at site, kind string, construct func() (T, error)) (none T, err error) {
 	defer d.alone()()
 	if err := d.inject(at, nil); unlessSilent(err) != nil {

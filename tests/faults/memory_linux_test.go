@@ -39,7 +39,7 @@ func exhaust(t *testing.T, dev *compute.Device) {
 		t.Skip("a GPU is for TestACardRunsOutOfMemory")
 	}
 	works(t, dev)
-	if !info.Direct {
+	if !info.Interprets {
 		size = 256 << 20
 		room := uint64(footprint.Status(t, "VmSize")<<10 + 3*size + size*3/4)
 		expect.OK(t, syscall.Setrlimit(syscall.RLIMIT_AS, &syscall.Rlimit{Cur: room, Max: room}))

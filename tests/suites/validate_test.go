@@ -26,8 +26,12 @@ func validate(ctx context.Context, dev *compute.Device, p *shaders.Program) erro
 			formats[i] = r.DefaultFormat()
 		}
 	}
+	p, err := p.Variant(shaders.VariantOptions{Formats: formats})
+	if err != nil {
+		return err
+	}
 	return bridge.InOrder(ctx, dev, func(d driver.Device, _ bridge.Memory) error {
-		k, err := d.NewKernel(ctx, driver.KernelDesc{Program: p.Variant(shaders.VariantOptions{Formats: formats})})
+		k, err := d.NewKernel(ctx, driver.KernelDesc{Program: p})
 		if err == nil {
 			k.Release()
 		}

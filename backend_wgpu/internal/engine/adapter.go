@@ -58,7 +58,6 @@ func describe(caps *binding.Caps) driver.Info {
 	info.Timers = caps.Has(binding.TimestampQuery)
 	info.Queue.Profiling = info.Timers
 	info.Images, info.Writable3D, info.Formats = true, true, availableFormats(caps)
-	info.Repeats = true
 	info.Limits = limits(&caps.Limits)
 	if strings.Contains(info.Name, "llvmpipe") {
 		info.Limits.LoopRounds = 65535

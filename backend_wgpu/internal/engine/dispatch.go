@@ -179,3 +179,6 @@ func (d *Device) group(l *layout, entries []binding.Entry) binding.ID {
 	}
 	return id
 }
+
+// Repeats implements driver.Repeater.
+func (d *Device) Repeats() bool { return true }

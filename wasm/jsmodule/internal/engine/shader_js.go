@@ -66,7 +66,10 @@ func (s shader) translate(formats map[string]string) (any, error) {
 		}
 		byIndex[i] = format.Format
 	}
-	variant := program.Variant(shaders.VariantOptions{Formats: byIndex})
+	variant, err := program.Variant(shaders.VariantOptions{Formats: byIndex})
+	if err != nil {
+		return nil, err
+	}
 	code, err := variant.WGSL(shaders.WGSLOptions{Features: tree.FeatureHalf | tree.FeatureSubgroups})
 	if err != nil {
 		return nil, err
