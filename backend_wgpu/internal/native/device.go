@@ -39,7 +39,8 @@ type device struct {
 	c        *C.tandem_device // nil after Close
 	lost     *binding.Error
 	waiting  []waiter
-	compiles int // under way without mu; the last to end frees a closed device
+	compiles int         // under way without mu; the last to end frees a closed device
+	compiler chan func() // to the thread that compiles, until the device is freed
 	closed   bool
 }
 
@@ -240,6 +241,8 @@ func (d *device) detach() {
 func (d *device) freeIfUnused() {
 	if d.closed && d.compiles == 0 && d.c != nil {
 		_ = takeError(C.tandem_detach(d.c)) // A lost device reports its loss again.
-		d.c = nil
+		if d.c = nil; d.compiler != nil {
+			close(d.compiler)
+		}
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"context"
 	"runtime"
 	"strings"
-	"sync"
 	"unsafe"
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
@@ -36,7 +35,7 @@ func (d *device) NewPipeline(ctx context.Context, id binding.ID, wgsl, entry str
 	}
 	d.compiles++
 	result := make(chan C.tandem_made)
-	goCompile(func() { d.compileApart(ctx, wgsl, entry, group, result) })
+	d.goCompile(func() { d.compileApart(ctx, wgsl, entry, group, result) })
 	d.mu.Unlock()
 	select {
 	case made := <-result:
@@ -48,24 +47,24 @@ func (d *device) NewPipeline(ctx context.Context, id binding.ID, wgsl, entry str
 	}
 }
 
-// compiler returns the way to the one thread that compiles for this process. glibc
-// gives each thread a heap of its own, and keeps what is freed there for that heap. On
+// goCompile starts job on the device's compiling thread, or on any other while that is
+// busy. glibc gives each thread a heap, and keeps what is freed there for that heap. On
 // whichever thread Go picked, pipelines would grow every heap to the size of them all.
-var compiler = sync.OnceValue(func() chan<- func() {
-	jobs := make(chan func())
-	go func() {
-		runtime.LockOSThread()
-		for job := range jobs {
-			job()
-		}
-	}()
-	return jobs
-})
-
-// goCompile starts job on the compiler's thread, or on any other while that is busy.
-func goCompile(job func()) {
+// The caller holds mu.
+func (d *device) goCompile(job func()) {
+	if d.compiler == nil {
+		d.compiler = make(chan func())
+		go func(jobs <-chan func()) {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			for ; job != nil; job = <-jobs {
+				job()
+			}
+		}(d.compiler)
+		return
+	}
 	select {
-	case compiler() <- job:
+	case d.compiler <- job:
 	default:
 		go job()
 	}
