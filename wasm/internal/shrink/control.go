@@ -30,7 +30,7 @@ func (f *function) jumpDirectly() {
 			ended[in.x] = true
 		}
 		if isJump(f.code[i:], dispatch) {
-			target := f.table[min(uint64(in.x), uint64(len(f.table)-1))]
+			target := f.target(in.x)
 			if target > dispatch && !ended[target] {
 				in = instruction{op: opBr, x: target}
 				i += 2
@@ -41,20 +41,23 @@ func (f *function) jumpDirectly() {
 	f.code = out
 }
 
+// target returns the label that the table gives for a program counter.
+func (f *function) target(pc int64) int64 { return f.table[min(uint64(pc), uint64(len(f.table)-1))] }
+
 func isJump(code []instruction, dispatch int64) bool {
 	return startsWith(code, opConst32, opSet, opBr) && code[1].x == localPC && code[2].x == dispatch
 }
 
-// dispatchLoop returns the label of $dispatch, provided that nothing would
-// notice if a jump left PC as it was.
+// dispatchLoop returns the label of $dispatch, or -1 if the function has no jumps,
+// provided that only the table would notice if PC had another value.
 func (f *function) dispatchLoop() (label int64, ok bool) {
-	at := prologueLength
+	at, label := prologueLength, -1
 	for ; f.code[at].op == opBlock || f.code[at].op == opLoop; at++ {
 		if f.code[at].op == opLoop {
 			label = f.code[at].x
 		}
 	}
-	if label == 0 || !f.code[at].is(opGet, localPC) || f.code[at+1].op != opBrTable {
+	if !f.code[at].is(opGet, localPC) || f.code[at+1].op != opBrTable {
 		return 0, false
 	}
 	for i := at + 2; i < len(f.code); i++ {
@@ -78,7 +81,7 @@ func (f *function) returnToUnwind() {
 		return
 	}
 	label := f.newLabel()
-	exit := []instruction{{opIf, typeNone, label}, {op: opConst32, x: 1}, {op: opReturn}, {op: opEnd, x: label}}
+	exit := []instruction{{op: opIf, kind: typeNone, x: label}, {op: opConst32, x: 1}, {op: opReturn}, {op: opEnd, x: label}}
 	out := make([]instruction, 0, len(f.code)*5/4)
 	for _, in := range f.code {
 		if in.is(opBrIf, unwind.x) {
@@ -90,17 +93,21 @@ func (f *function) returnToUnwind() {
 	f.code = out
 }
 
-// beforeAddress is how a call makes room for its return address, which follows.
-var beforeAddress = []instruction{
-	{op: opConst32, x: 8}, {op: opSub32}, {op: opTee, x: localSP}, {op: opGlobalSet, x: globalSP}, {op: opGet, x: localSP},
+// callStart is how a call makes room for its return address, which follows.
+var callStart = []instruction{
+	{op: opGet, x: localSP}, {op: opConst32, x: 8}, {op: opSub32}, {op: opTee, x: localSP}, {op: opGlobalSet, x: globalSP}, {op: opGet, x: localSP},
+}
+
+func startsCall(code []instruction) bool {
+	return slices.Equal(code[:min(len(code), len(callStart))], callStart)
 }
 
 // shareAddress keeps the function's own address in a new local, and writes each
 // return address as an offset from it. Calls in different functions then look alike.
 func (f *function) shareAddress() {
-	const localAddress, offsetMask = localSP + 1, 1<<16 - 1
+	const localAddress = localSP + 1
 	isReturnAddress := func(i int) bool {
-		return f.code[i].op == opConst64 && slices.Equal(f.code[max(i-len(beforeAddress), 0):i], beforeAddress)
+		return f.code[i].op == opConst64 && i >= len(callStart) && startsCall(f.code[i-len(callStart):])
 	}
 	first := 0
 	for ; !isReturnAddress(first); first++ {
@@ -108,12 +115,12 @@ func (f *function) shareAddress() {
 			return
 		}
 	}
-	address := f.code[first].x &^ offsetMask
+	address := f.code[first].x &^ pcMask
 	out := append(make([]instruction, 0, len(f.code)*5/4), f.code[:prologueLength]...)
 	out = append(out, instruction{op: opConst64, x: address}, instruction{op: opSet, x: localAddress})
 	for i := prologueLength; i < len(f.code); i++ {
 		in := f.code[i]
-		if opGet <= in.op && in.op <= opTee && in.x >= localAddress {
+		if in.usesLocal() && in.x >= localAddress {
 			in.x++
 		}
 		if isReturnAddress(i) {

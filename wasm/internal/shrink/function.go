@@ -1,5 +1,7 @@
 package shrink
 
+import "slices"
+
 // What Go's calling convention fixes; see cmd/internal/obj/wasm in its source.
 const (
 	localPC  = 0 // the only parameter: where in the function to resume
@@ -7,6 +9,8 @@ const (
 	globalSP = 0
 	// prologueLength is the number of instructions that first make that copy.
 	prologueLength = 2
+	// pcBits is how many low bits of a return address are the PC to resume at.
+	pcBits, pcMask = 16, 1<<16 - 1
 )
 
 // A function is the body of a Go function. So that blocks can come and go,
@@ -24,8 +28,8 @@ type localGroup struct {
 	kind  byte
 }
 
-// rewriteCode rewrites each function of a code section.
-func rewriteCode(section []byte) []byte {
+// rewriteCode rewrites each function of a code section, and notes in h the helpers that they call.
+func rewriteCode(section []byte, h *helpers) []byte {
 	r := reader{data: section}
 	n := r.unsigned()
 	out := appendUnsigned(make([]byte, 0, len(section)), n)
@@ -33,11 +37,7 @@ func rewriteCode(section []byte) []byte {
 	for ; n > 0 && !r.failed; n-- {
 		body := r.sized()
 		if f = (function{code: f.code[:0]}); f.read(body) {
-			f.jumpDirectly()
-			f.simplify()
-			f.foldOffsets()
-			f.returnToUnwind()
-			f.shareAddress()
+			f.rewrite(h)
 			body = f.encode()
 		}
 		out = appendSized(out, body)
@@ -46,6 +46,19 @@ func rewriteCode(section []byte) []byte {
 		return section
 	}
 	return out
+}
+
+func (f *function) rewrite(h *helpers) {
+	f.jumpDirectly()
+	f.markLastUses()
+	f.simplify()
+	f.foldOffsets()
+	f.joinBlocks()
+	resume := f.numberBlocks(h)
+	f.returnToUnwind()
+	f.shareAddress()
+	f.shareExits(h)
+	f.code = slices.Insert(f.code, prologueLength, resume...)
 }
 
 // read accepts a function with Go's calling convention. A few of the runtime's
@@ -109,6 +122,8 @@ func (f *function) encode() []byte {
 			depth--
 		case opBr, opBrIf:
 			in.x = depth - depthOf[in.x]
+		case opBrTable:
+			in.x = int64(len(f.table) - 1)
 		}
 		out = in.appendTo(out)
 		if in.op == opBrTable {

@@ -36,13 +36,21 @@ const (
 	opConstF64     = 0x44
 	opEqz32        = 0x45
 	opEq32         = 0x46
+	opLtU32        = 0x49
 	opEqz64        = 0x50
 	opEq64         = 0x51
 	opGeU64        = 0x5a
 	opAdd32        = 0x6a
 	opSub32        = 0x6b
+	opAnd32        = 0x71
+	opShl32        = 0x74
+	opShrU32       = 0x76
 	opRotr32       = 0x78
+	opPopcnt64     = 0x7b
 	opAdd64        = 0x7c
+	opSub64        = 0x7d
+	opAnd64        = 0x83
+	opShl64        = 0x86
 	opRotr64       = 0x8a
 	opWrap         = 0xa7
 	opExtend       = 0xad // i64.extend_i32_u
@@ -65,12 +73,15 @@ type instruction struct {
 	op byte
 	// kind is a block's type, or a memory access's alignment.
 	kind byte
+	// final marks a use of a local whose value is not read afterwards.
+	final bool
 	// x is a constant, an index, a label or a memory access's offset.
 	x int64
 }
 
 func (in instruction) is(op byte, x int64) bool { return in.op == op && in.x == x }
 func (in instruction) opens() bool              { return opBlock <= in.op && in.op <= opIf }
+func (in instruction) usesLocal() bool          { return opGet <= in.op && in.op <= opTee }
 func (in instruction) loads() bool              { return opFirstLoad <= in.op && in.op < opFirstStore }
 func (in instruction) stores() bool             { return opFirstStore <= in.op && in.op <= opLastStore }
 

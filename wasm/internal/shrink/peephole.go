@@ -2,8 +2,8 @@ package shrink
 
 import "math"
 
-// simplify shortens what comes of Go's computing everything in 64 bits, and of
-// its writing conditions one step at a time.
+// simplify shortens what comes of Go's computing everything in 64 bits, of its
+// writing conditions one step at a time, and of its passing values through locals.
 func (f *function) simplify() {
 	out := f.code[:0]
 	for _, in := range f.code {
@@ -33,6 +33,14 @@ func simplifyEnd(code []instruction) []instruction {
 			return append(code[:n-2], narrow(code[n-2]))
 		case ends(opExtend, opConst64, opAdd64, opWrap):
 			return append(code[:n-4], narrow(code[n-3]), instruction{op: opAdd32})
+		}
+	case opTee:
+		if last.final {
+			return code[:n-1]
+		}
+	case opGet:
+		if last.final {
+			return skipLocal(code)
 		}
 	case opNop:
 		return code[:n-1]

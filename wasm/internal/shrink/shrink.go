@@ -6,31 +6,76 @@
 // not in the form that Go writes is left alone.
 package shrink
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 const header = "\x00asm\x01\x00\x00\x00"
 
 // Section numbers.
-const codeSection, dataSection, dataCountSection = 10, 11, 12
+const (
+	typeSection, importSection, functionSection = 1, 2, 3
+	codeSection, dataSection, dataCountSection  = 10, 11, 12
+)
+
+type section struct {
+	id   byte
+	data []byte
+}
 
 // Module returns the rewritten module.
 func Module(module []byte) []byte {
-	sections, ok := bytes.CutPrefix(module, []byte(header))
-	r, out := reader{data: sections}, []byte(header)
+	rest, ok := bytes.CutPrefix(module, []byte(header))
+	r := reader{data: rest}
+	var sections []*section
+	byID := map[byte]*section{}
 	for r.require(ok); len(r.data) > 0; {
-		id, section := r.byte(), r.sized()
-		switch id {
-		case codeSection:
-			section = rewriteCode(section)
-		case dataSection:
-			section = joinSegments(section)
-		case dataCountSection: // The code may refer to segments by number.
-			return module
-		}
-		out = appendSized(append(out, id), section)
+		s := &section{r.byte(), r.sized()}
+		sections, byID[s.id] = append(sections, s), s
 	}
-	if r.failed {
+	// With a count of segments, the code may refer to them by number.
+	if r.failed || byID[dataCountSection] != nil {
 		return module
 	}
+	rewriteFunctions(byID[typeSection], byID[importSection], byID[functionSection], byID[codeSection])
+	out := []byte(header)
+	for _, s := range sections {
+		if s.id == dataSection {
+			s.data = joinSegments(s.data)
+		}
+		out = appendSized(append(out, s.id), s.data)
+	}
 	return out
+}
+
+// rewriteFunctions rewrites the code, and declares the helpers that it then calls.
+func rewriteFunctions(types, imports, functions, code *section) {
+	if types == nil || imports == nil || functions == nil || code == nil || !onlyFunctions(imports) {
+		return
+	}
+	h := helpers{first: imports.count() + functions.count()}
+	code.data = rewriteCode(code.data, &h)
+	code.add(h.encode()...)
+	functions.add(slices.Repeat([][]byte{appendUnsigned(nil, types.count())}, len(h.bodies))...)
+	types.add(helperType)
+}
+
+// onlyFunctions reports whether each import takes up the index of a function.
+func onlyFunctions(imports *section) bool {
+	r := reader{data: imports.data}
+	for n := r.unsigned(); n > 0 && !r.failed; n-- {
+		_, _, kind, _ := r.sized(), r.sized(), r.byte(), r.unsigned()
+		r.require(kind == 0)
+	}
+	return r.finished()
+}
+
+// count returns the number of entries in a section.
+func (s *section) count() int64 { return (&reader{data: s.data}).unsigned() }
+
+func (s *section) add(entries ...[]byte) {
+	r := reader{data: s.data}
+	count := appendUnsigned(nil, r.unsigned()+int64(len(entries)))
+	s.data = slices.Concat(count, r.data, slices.Concat(entries...))
 }

@@ -95,7 +95,7 @@ func TestRewrites(t *testing.T) {
 			"\x03\x01\x7f\x01\x7e\x01\x7c\x23\x00\x21\x01" + "\x42\x80\x80\x04\x21\x02" + push + "\x20\x02\x42\x05\x7c\x37\x03\x00" + "\x20\x03\x0b",
 		},
 	} {
-		if got := rewriteCode(codeOf(c.body)); !bytes.Equal(got, codeOf(c.want)) {
+		if got := rewriteCode(codeOf(c.body), new(helpers)); !bytes.Equal(got, codeOf(c.want)) {
 			t.Errorf("%s:\ngot  % x\nwant % x", name, got, codeOf(c.want))
 		}
 	}
@@ -115,7 +115,7 @@ func TestLeavesUnusualFunctionsAlone(t *testing.T) {
 		unusual = append(unusual, whole[:end])
 	}
 	for _, body := range unusual {
-		if got := rewriteCode(codeOf(body)); !bytes.Equal(got, codeOf(body)) {
+		if got := rewriteCode(codeOf(body), new(helpers)); !bytes.Equal(got, codeOf(body)) {
 			t.Errorf("% x became % x", codeOf(body), got)
 		}
 	}
@@ -124,7 +124,7 @@ func TestLeavesUnusualFunctionsAlone(t *testing.T) {
 func FuzzRewrittenBodiesCanBeRead(f *testing.F) {
 	f.Add(prologue + dispatch + "\x41\x02\x21\x00\x0c\x02" + push + "\x42\x05\x37\x03\x00\x0d\x03\x0b\x0b" + epilogue)
 	f.Fuzz(func(t *testing.T, body string) {
-		r := reader{data: rewriteCode(codeOf(body))[1:]}
+		r := reader{data: rewriteCode(codeOf(body), new(helpers))[1:]}
 		if rewritten := r.sized(); string(rewritten) != body && !new(function).read(rewritten) {
 			t.Errorf("% x became % x", body, rewritten)
 		}

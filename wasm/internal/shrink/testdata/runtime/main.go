@@ -48,6 +48,14 @@ func recovering(f func()) (result string) {
 	return "no panic"
 }
 
+// recoveringInline has a defer that the compiler writes out in line. The runtime
+// resumes it at a call after its last return, which no jump leads to.
+func recoveringInline(f func()) (result any) {
+	defer func() { result = recover() }()
+	f()
+	return "no panic"
+}
+
 //go:noinline
 func compare[T int64 | uint64 | float64](a, b T) (bits int) {
 	for i, holds := range []func() bool{
@@ -94,5 +102,6 @@ func main() {
 	fmt.Println(recovering(func() { fmt.Println(1 / zero) }))
 	fmt.Println(recovering(func() { fmt.Println(make([]int, 2)[zero+2]) }))
 	fmt.Println(recovering(func() { panic("thrown") }))
+	fmt.Println(recoveringInline(func() { missing.value[0]++ }))
 	fmt.Println("done")
 }
