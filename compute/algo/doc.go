@@ -7,7 +7,7 @@
 // A function that returns a value waits for it. Every other function queues its work
 // and returns, so a chain of them needs no wait; its context covers only the
 // compiling of kernels on their first use. The destination comes first, as in copy.
-// It shares no buffer with the other arguments, unless a function says that it may.
+// It shares no buffer with an input, even as another view, unless a function says that it may.
 //
 // Buffers may have any length from 0 to the most that the device binds, and a view
 // must start at a multiple of 256 bytes. Errors are those of package compute:

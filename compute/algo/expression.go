@@ -3,6 +3,7 @@ package algo
 import (
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -27,16 +28,41 @@ func vectorOf(scalar string) string { return strings.TrimPrefix(scalar[:1], "f")
 // keyMacro names the macro that tells order.glsl what its bits are.
 func keyMacro[T Number]() string { return "KEY_" + glslType[T]() }
 
-// function returns a GLSL function whose body is the caller's expression. Messages
-// give positions within the expression.
-func (j *job) function(signature, expr string) string {
-	j.require(strings.TrimSpace(expr) != "", "the expression is empty; give one in GLSL, such as \"a + b\"")
-	stray := strings.IndexAny(expr, ";{}#\\\"\x00")
-	if stray >= 0 {
+// function returns a GLSL function whose body is the caller's expression. Messages give
+// positions within the expression, or in "args" for a parameter.
+func (j *job) function(resultType string, params []string, expr string) string {
+	code, closed := withoutComments(expr)
+	j.require(closed, "the expression has a /* comment with no end; close it with */")
+	j.require(code != "", "the expression is empty; give one in GLSL, such as \"a + b\"")
+	// A backslash joins lines even in a comment.
+	if stray := max(strings.IndexAny(code, ";{}#\""), strings.IndexAny(expr, "\\\x00")); stray >= 0 {
 		j.require(false, "the expression has %q at byte %d; it must be one GLSL expression, with no statement or directive", expr[stray], stray)
 	}
-	j.require(strings.Count(expr, "/*") == 0, "the expression has a /* comment; use // instead")
-	return signature + " { return\n#line 1 \"expression\"\n" + expr + "\n; }\n#line 1 \"algo\"\n"
+	return resultType + " expression(\n#line 1 \"args\"\n" + strings.Join(params, ", ") +
+		"\n) { return\n#line 1 \"expression\"\n" + expr[:len(code)] + ";\n}\n#line 1 \"algo\"\n"
+}
+
+// withoutComments returns expr up to its last token, with a space for each byte of a comment.
+func withoutComments(expr string) (code string, closed bool) {
+	text := []byte(expr)
+	for i := 0; i < len(expr); i++ {
+		var length int
+		switch rest := expr[i:]; {
+		case strings.HasPrefix(rest, "//"):
+			length = strings.IndexAny(rest+"\n", "\r\n")
+		case strings.HasPrefix(rest, "/*"):
+			inside, _, found := strings.Cut(rest[2:], "*/")
+			if !found {
+				return "", false
+			}
+			length = len(inside) + len("/**/")
+		default:
+			continue
+		}
+		copy(text[i:], strings.Repeat(" ", length))
+		i += length - 1
+	}
+	return strings.TrimRight(string(text), " \t\r\n"), true
 }
 
 // An operand is a name in an expression.
@@ -67,7 +93,7 @@ func (j *job) formula(resultType, expr string, args compute.Args, like named) *f
 	if _, taken := args["i"]; !taken {
 		f.indexed, params = true, append(params, "uint i")
 	}
-	f.user = j.function(resultType+" expression("+strings.Join(params, ", ")+")", expr)
+	f.user = j.function(resultType, params, expr)
 	return f
 }
 
@@ -82,23 +108,28 @@ func (j *job) operand(name string, value any, like named) operand {
 		return bufferOperand(j, name, b, like)
 	}
 	o := operand{name: name}
+	fits := true
 	switch v := reflect.ValueOf(value); {
 	case v.CanFloat():
-		o.glsl = "float"
+		o.glsl, fits = "float", fitsFloat32(v.Float())
 	case v.CanInt():
-		o.glsl = "int"
+		o.glsl, fits = "int", v.Int() == int64(int32(v.Int()))
 	case v.CanUint():
-		o.glsl = "uint"
+		o.glsl, fits = "uint", v.Uint() <= math.MaxUint32
 	case v.Kind() == reflect.Bool:
 		o.glsl = "bool"
 	default:
 		j.require(false, "the argument %q is a %T; give a number, a bool, or a *compute.Buffer of float32, int32 or uint32", name, value)
 	}
+	j.require(fits, "the argument %q is %v, which GLSL's 32-bit %s cannot hold; pass another type, or a smaller number", name, value, o.glsl)
 	return o
 }
 
+// fitsFloat32 reports whether v stays finite as a float32, if it is.
+func fitsFloat32(v float64) bool { return math.IsInf(v, 0) || !math.IsInf(float64(float32(v)), 0) }
+
 func bufferOperand[T Number](j *job, name string, b *compute.Buffer[T], like named) operand {
-	j.adopt(named{name, b})
+	j.bindable(named{name, b})
 	j.sameLength(like, named{name, b})
 	return operand{name: name, glsl: glslType[T](), buffer: words(j, b)}
 }

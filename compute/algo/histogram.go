@@ -26,7 +26,6 @@ func Histogram[T Number](ctx context.Context, counts *compute.Buffer[uint32], x 
 	} else {
 		args = integerBins[T](j, low, high, bins)
 	}
-	fill(j, counts, 0)
 	if j.err != nil || bins == 0 {
 		return j.end()
 	}
@@ -35,7 +34,10 @@ func Histogram[T Number](ctx context.Context, counts *compute.Buffer[uint32], x 
 	local := choose(bins > mostLocal, 0, choose(bins > threads, mostLocal, threads))
 	block := step * min(max(n/step/busy, ceilDiv(local, threads), 1), 64)
 	args["src"], args["counts"], args["n"], args["block"], args["bins"] = words(j, x), counts, n, block, bins
-	j.launch(kernel{file: "histogram.comp", macros: macros{"LOCAL_BINS": local, keyMacro[T](): true}}, groups(ceilDiv(n, block)), args)
+	k := kernel{file: "histogram.comp", macros: macros{"LOCAL_BINS": local, keyMacro[T](): true}}
+	j.launch(k, groups(0), args) // so that whatever is refused leaves counts as it was
+	fill(j, counts, 0)
+	j.launch(k, groups(ceilDiv(n, block)), args)
 	return j.end()
 }
 

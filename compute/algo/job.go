@@ -24,6 +24,7 @@ type job struct {
 type buffer interface {
 	Device() *compute.Device
 	Len() int
+	ByteOffset() int64
 }
 
 // named is a buffer with the name that the function's documentation gives it.
@@ -32,13 +33,16 @@ type named struct {
 	buffer
 }
 
-// begin starts a job on the device of the buffers. Return the result of end.
+// bindAlign is the multiple of bytes at which a kernel's buffer starts.
+const bindAlign = 256
+
+// begin starts a job on the device of the buffers, which its kernels bind. Return the result of end.
 func begin(ctx context.Context, name string, buffers ...named) *job {
-	j := &job{plan: fastest, ctx: ctx, name: name, device: buffers[0].Device()}
-	j.require(ctx != nil, "the context is nil; pass context.Background()")
-	for _, b := range buffers {
-		j.adopt(b)
+	if ctx == nil { // as package compute allows
+		ctx = context.Background()
 	}
+	j := &job{plan: fastest, ctx: ctx, name: name, device: buffers[0].Device()}
+	j.adopt(buffers[0])
 	if j.err == nil {
 		j.note(j.device.Err())
 	}
@@ -49,6 +53,9 @@ func begin(ctx context.Context, name string, buffers ...named) *job {
 		j.library = libraryOf(j.device)
 		j.plan = j.library.plan
 	}
+	for _, b := range buffers {
+		j.bindable(b)
+	}
 	return j
 }
 
@@ -56,6 +63,20 @@ func begin(ctx context.Context, name string, buffers ...named) *job {
 func (j *job) adopt(b named) {
 	j.require(b.Device() != nil, "%s is nil; make it with compute.Alloc or compute.Upload", b.name)
 	j.require(b.Device() == j.device, "%s is on another device, %v; copy it to %v with CopyFrom", b.name, b.Device(), j.device)
+}
+
+// bindable is adopt for a buffer that a kernel will bind. The launch would refuse it too, but
+// by the kernel's name for it, and after earlier steps have taken scratch or changed a buffer.
+func (j *job) bindable(b named) {
+	switch j.adopt(b); {
+	case j.err != nil:
+	case b.ByteOffset()%bindAlign != 0:
+		j.fail(compute.ErrBind, "%s is a view that starts at byte %d; start it at a multiple of %d bytes, or copy it to a buffer of its own",
+			b.name, b.ByteOffset(), bindAlign)
+	case 4*int64(b.Len()) > j.library.mostBytes:
+		j.fail(compute.ErrLimit, "%s has %d elements, and %v binds at most %d bytes at once; work on views of it",
+			b.name, b.Len(), j.device, j.library.mostBytes)
+	}
 }
 
 func (j *job) end() error {
@@ -86,8 +107,12 @@ func (j *job) note(err error) {
 // require fails the job, as a mistake in its arguments, unless ok.
 func (j *job) require(ok bool, format string, args ...any) {
 	if !ok && j.err == nil {
-		j.note(&compute.Error{Kind: compute.ErrInvalid, Cause: fmt.Errorf(format, args...)})
+		j.fail(compute.ErrInvalid, format, args...)
 	}
+}
+
+func (j *job) fail(kind error, format string, args ...any) {
+	j.note(&compute.Error{Kind: kind, Cause: fmt.Errorf(format, args...)})
 }
 
 func (j *job) sameLength(a, b named) {
@@ -163,6 +188,7 @@ func result[T any](j *job, b *compute.Buffer[T]) (T, error) {
 // resultInto queues a copy of the one element that produce returns, unless that is dst,
 // and ends the job. Unlike a kernel, a copy can reach a view that starts anywhere.
 func resultInto[T any](j *job, dstName string, dst *compute.Buffer[T], produce func() *compute.Buffer[T]) error {
+	j.adopt(named{dstName, dst})
 	j.require(dst.Len() == 1, "%s has %d elements, and the result is one; pass %[1]s.View(i, i+1)", dstName, dst.Len())
 	if made := produce(); made != dst {
 		copyTo(j, dst, made)

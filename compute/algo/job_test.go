@@ -23,7 +23,9 @@ func TestMistakesAreExplainedAndChangeNothing(t *testing.T) {
 	x, y, short, one := upload(b, start), upload(b, start), allocate[float32](b, 6), allocate[float32](b, 1)
 	u, bytes, empty, closed := allocate[uint32](b, 128), allocate[uint8](b, 128), allocate[uint32](b, 0), allocate[float32](b, 128)
 	b.ok(closed.Close())
-	elsewhere := allocate[float32](cpuBed(t), 128)
+	counts, err := compute.Reinterpret[uint32](x)
+	b.ok(err)
+	long, elsewhere := allocate[float32](b, 164), allocate[float32](cpuBed(t), 128)
 	cancelled, cancel := context.WithCancel(ctx)
 	cancel()
 	matrix := func(data *compute.Buffer[float32], rows, cols int) Matrix {
@@ -48,9 +50,22 @@ func TestMistakesAreExplainedAndChangeNothing(t *testing.T) {
 		{Map(ctx, x, " ", nil), invalid, "empty"},
 		{Map(ctx, x, "2 * velocty", compute.Args{"velocity": y}), wrong, "expression:1:5: 'velocty' is not declared"},
 		{Map(ctx, u, "y", compute.Args{"y": y}), wrong, "float"},
-		{Map(ctx, empty, "1 +", nil), wrong, "expression:"},
-		{Map(ctx, u, "n", compute.Args{"n": int64(math.MaxInt32) + 1}), compute.ErrBind, "2147483648"},
-		{Map(ctx, part(b, x, 0, 100), "y", compute.Args{"y": part(b, x, 28, 128)}), invalid, "overlaps a part of y"},
+		{Map(ctx, empty, "1 + // more", nil), wrong, "expression:1:4: expected an expression"},
+		{Map(ctx, x, "/* ; */ sqrt(2", nil), wrong, "expression:1:15: expected ')'"},
+		{Map(ctx, x, "// nothing", nil), invalid, "empty"},
+		{Map(ctx, x, "1 // a\r; }", nil), invalid, "one GLSL expression"},
+		{Map(ctx, x, "1 /* *\\\n/ ; */", nil), invalid, "one GLSL expression"},
+		{Map(ctx, x, "1", compute.Args{"in": y}), wrong, "args:1:7: 'in' is a reserved word"},
+		{Map(ctx, x, "k", compute.Args{"k": 1e300}), invalid, `"k" is 1e+300`},
+		{Map(ctx, part(b, x, 0, 4), "y", compute.Args{"y": part(b, y, 1, 5)}), compute.ErrBind, "y is a view that starts at byte 4"},
+		{Sort(ctx, part(b, x, 1, 5), Ascending), compute.ErrBind, "keys is a view"},
+		{Histogram(ctx, counts, part(b, y, 1, 5), 0, 1), compute.ErrBind, "x is a view"},
+		{Histogram(ctx, counts, closed, 0, 1), compute.ErrClosed, "closed"},
+		{Histogram(ctx, part(b, counts, 0, 64), part(b, counts, 64, 128), 0, 1), compute.ErrBind, "both writable"},
+		{ReduceInto(ctx, nil, x, OpAdd), invalid, "dst is nil"},
+		{second(Reduce(ctx, x, Op{"a + b", 1e300})), invalid, "is not a value of float32"},
+		{Map(ctx, u, "n", compute.Args{"n": int64(math.MaxInt32) + 1}), invalid, `"n" is 2147483648`},
+		{Map(ctx, part(b, long, 0, 100), "y", compute.Args{"y": part(b, long, 64, 164)}), invalid, "overlaps a part of y"},
 		{Iota(ctx, part(b, x, 1, 5)), compute.ErrBind, "multiple of 256"},
 		{Iota(cancelled, x), context.Canceled, "algo.Iota"},
 		{second(Reduce(ctx, empty, Op{"a + c", 0})), wrong, "'c' is not declared"},
@@ -92,6 +107,36 @@ func TestMistakesAreExplainedAndChangeNothing(t *testing.T) {
 	}
 	same(b, "x", download(b, x), start)
 	same(b, "y", download(b, y), start)
+}
+
+func TestABufferPastOneBindingIsRefusedBeforeAnyScratch(t *testing.T) {
+	b := cpuBed(t)
+	libraryOf(b.dev).mostBytes = 400
+	err := Sort(b.Context(), allocate[uint32](b, 101), Ascending)
+	if !errors.Is(err, compute.ErrLimit) || !strings.Contains(err.Error(), "keys has 101 elements") || b.dev.Memory().IdleBytes != 0 {
+		t.Errorf("got %v, with %+v", err, b.dev.Memory())
+	}
+	b.ok(Sort(b.Context(), allocate[uint32](b, 100), Ascending))
+}
+
+func TestCommentsDoNotChangeAnExpression(t *testing.T) {
+	b := cpuBed(t)
+	x := upload(b, []float32{3, float32(math.NaN()), 1})
+	b.ok(Map(b.Context(), x, "x /* \"twice\"; {\n# // */ * 2 // and; /* no more", compute.Args{"x": x}))
+	equal(b, "doubled", download(b, x)[:1], []float32{6})
+	least, err := Reduce(b.Context(), x, Op{"min(a,\tb) // the least\n", math.Inf(1)})
+	if b.ok(err); !math.IsNaN(float64(least)) {
+		t.Errorf("the least is %v, and OpMin gives NaN", least)
+	}
+}
+
+func TestResultsMayBeViewsOfOneBuffer(t *testing.T) {
+	b := cpuBed(t)
+	for _, k := range []int{64, mostSelected + 64} {
+		both := allocate[uint32](b, 2*k)
+		b.ok(TopK(b.Context(), part(b, both, 0, k), part(b, both, k, 2*k), upload(b, generate(k, func(i int) uint32 { return uint32(i) })), 1, k, k))
+		equal(b, "values and indices", download(b, both), generate(2*k, func(i int) uint32 { return uint32(k - 1 - i%k) }))
+	}
 }
 
 func TestScratchIsReusedAndAsDocumented(t *testing.T) {

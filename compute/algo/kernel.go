@@ -61,9 +61,10 @@ func (j *job) source(k kernel) string {
 // A library holds a device's compiled kernels. Even a hit in the device's own cache
 // reads the included files again, which takes longer than many kernels run.
 type library struct {
-	plan    plan
-	mu      sync.Mutex
-	kernels map[string]*compute.Kernel // by source
+	plan      plan
+	mostBytes int64 // of one binding
+	mu        sync.Mutex
+	kernels   map[string]*compute.Kernel // by source
 }
 
 // maxKernels bounds a library, as there is no end to callers' expressions.
@@ -81,7 +82,8 @@ func libraryOf(device *compute.Device) *library {
 	l := libraries.byDevice[device]
 	if l == nil {
 		maps.DeleteFunc(libraries.byDevice, func(d *compute.Device, _ *library) bool { return d.Err() != nil })
-		l = &library{plan: planFor(device.Info()), kernels: map[string]*compute.Kernel{}}
+		info := device.Info()
+		l = &library{plan: planFor(info), mostBytes: info.Limits.StorageBytes, kernels: map[string]*compute.Kernel{}}
 		libraries.byDevice[device] = l
 	}
 	return l

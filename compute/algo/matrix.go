@@ -33,9 +33,11 @@ func (j *job) shaped(b named, rows, cols int) {
 // MatMul sets c to the product a·b. It is Gemm with alpha 1 and beta 0.
 func MatMul(ctx context.Context, c, a, b Matrix) error { return gemm(ctx, "MatMul", c, a, b, 1, 0) }
 
-// Gemm sets c to alpha·a·b + beta·c, for any shapes that agree. If beta is 0, c is not
-// read. To multiply by a transpose, pass a.T() or b.T(). The arithmetic is float32
-// throughout, and each sum adds its terms in order, so it is the same in every run.
+// Gemm sets c to alpha·a·b + beta·c, for any shapes that agree. As in BLAS, c is not read
+// if beta is 0, nor a and b if alpha is. To multiply by a transpose, pass a.T() or b.T().
+//
+// The arithmetic is float32, and the same in every run. It is not pairwise: a sum adds runs
+// of up to 4096 terms in order, and then the runs' totals in order.
 // A product with one row or one column is Gemv's; no other needs scratch.
 func Gemm(ctx context.Context, c, a, b Matrix, alpha, beta float32) error {
 	return gemm(ctx, "Gemm", c, a, b, alpha, beta)
@@ -55,7 +57,7 @@ func gemm(ctx context.Context, name string, c, a, b Matrix, alpha, beta float32)
 	}
 	switch {
 	case j.err != nil || c.Data.Len() == 0:
-	case a.Cols == 0:
+	case a.Cols == 0 || alpha == 0:
 		j.scale(c.Data, beta)
 	case c.Cols == 1:
 		j.matVec(c.Data, a, b.Data, alpha, beta)
@@ -88,11 +90,10 @@ func (j *job) matMul(c, a, b Matrix, alpha, beta float32) {
 		"A_ALONG": !a.ColumnMajor, "B_ALONG": b.ColumnMajor, "A_WIDE": a.line()%4 == 0, "B_WIDE": b.line()%4 == 0, "C_WIDE": n%4 == 0,
 		"EXACT": m%t.tileM == 0 && n%t.tileN == 0 && k%t.depth == 0,
 	}}
-	terms := choose(j.terms > 0, j.terms, k)
-	for from := 0; from < k; from, beta = from+terms, 1 {
+	for from := 0; from < k; from, beta = from+j.terms, 1 {
 		product.macros["ADDS"] = beta != 0
 		j.launch(product, groups(ceilDiv(m, t.tileM)*ceilDiv(n, t.tileN)), compute.Args{
-			"a": a.Data, "b": b.Data, "c": c.Data, "m": m, "n": n, "k": k, "from": from, "to": min(from+terms, k), "alpha": alpha, "beta": beta,
+			"a": a.Data, "b": b.Data, "c": c.Data, "m": m, "n": n, "k": k, "from": from, "to": min(from+j.terms, k), "alpha": alpha, "beta": beta,
 		})
 	}
 }
@@ -103,7 +104,9 @@ func MatVec(ctx context.Context, y *compute.Buffer[float32], a Matrix, x *comput
 }
 
 // Gemv sets y to alpha·a·x + beta·y, reading a once in whichever order it is stored.
-// If beta is 0, y is not read. The result is the same in every run. Scratch: at most 4% of a.
+// y is not read if beta is 0, nor a and x if alpha is. The result is the same in every run.
+// A sum is a tree, whose leaves add a few terms in order: up to 16 steps in a matrix of 2²⁴
+// elements, and up to 512 in the largest. Scratch: at most 4% of a.
 func Gemv(ctx context.Context, y *compute.Buffer[float32], a Matrix, x *compute.Buffer[float32], alpha, beta float32) error {
 	return gemv(ctx, "Gemv", y, a, x, alpha, beta)
 }
@@ -117,7 +120,7 @@ func gemv(ctx context.Context, name string, y *compute.Buffer[float32], a Matrix
 	apart(j, "y", y, "x", x)
 	switch {
 	case j.err != nil || a.Rows == 0:
-	case a.Cols == 0:
+	case a.Cols == 0 || alpha == 0:
 		j.scale(y, beta)
 	default:
 		j.matVec(y, a, x, alpha, beta)

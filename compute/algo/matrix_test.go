@@ -84,6 +84,25 @@ func TestMatMul(t *testing.T) {
 	})
 }
 
+// Added in order, every 1 after 2²⁴ is lost.
+func TestALongSumStartsAfreshEvery4096Terms(t *testing.T) {
+	b := cpuBed(t)
+	const k = 4096 + 64
+	ones := slices.Repeat([]float32{1}, 2*k)
+	right, c := stored(b, ones, k, 2, false), stored(b, ones[:4], 2, 2, false)
+	ones[0] = 1 << 24
+	b.ok(MatMul(b.Context(), c, stored(b, ones, 2, k, false), right))
+	equal(b, "sums", download(b, c.Data), []float32{1<<24 + 64, 1<<24 + 64, k, k})
+}
+
+func TestAnAlphaOfZeroReadsNoOperand(t *testing.T) {
+	b := cpuBed(t)
+	nans, c := Matrix{Data: poisoned[float32](b, 4), Rows: 2, Cols: 2}, stored(b, []float32{1, 2, 3, 4}, 2, 2, false)
+	b.ok(Gemm(b.Context(), c, nans, nans, 0, 2))
+	b.ok(Gemv(b.Context(), part(b, c.Data, 0, 2), nans, part(b, nans.Data, 0, 2), 0, 3))
+	equal(b, "c", download(b, c.Data), []float32{6, 12, 6, 8})
+}
+
 func TestMatVec(t *testing.T) {
 	each(t, func(b bed) {
 		shapes := [][2]int{{0, 4}, {4, 0}, {1, 1}, {7, 13}, {300, 8}, {4, 10007}, {1, 20011}}

@@ -35,8 +35,9 @@ type operator[T Number] struct {
 func operatorOf[T Number](j *job, op Op) operator[T] {
 	scalar := glslType[T]()
 	o := operator[T]{function: "expression", identity: identityOf[T](j, op.Identity)}
-	o.user = j.function(scalar+" expression("+scalar+" a, "+scalar+" b)", op.Expr)
-	switch expr := strings.ReplaceAll(op.Expr, " ", ""); expr {
+	o.user = j.function(scalar, []string{scalar + " a", scalar + " b"}, op.Expr)
+	code, _ := withoutComments(op.Expr)
+	switch expr := strings.Join(strings.Fields(code), ""); expr {
 	case "a+b", "a*b", "a&b", "a|b", "a^b":
 		o.commutes, o.addsIntegers = true, expr == "a+b" && scalar != "float" && o.identity == 0
 	case "min(a,b)", "max(a,b)":
@@ -63,7 +64,7 @@ func identityOf[T Number](j *job, value float64) T {
 	if math.IsInf(value, 0) {
 		value = choose(value < 0, least, greatest)
 	}
-	j.require(glslType[T]() == "float" || value == math.Trunc(value) && least <= value && value <= greatest,
+	j.require(choose(glslType[T]() == "float", fitsFloat32(value), value == math.Trunc(value) && least <= value && value <= greatest),
 		"the Op's Identity, %v, is not a value of %T", value, T(0))
 	return T(value)
 }

@@ -51,7 +51,7 @@ func Compact[T Number](ctx context.Context, dst, src *compute.Buffer[T], predica
 
 // CompactInto is Compact without the wait: it stores the number in count, which has one element.
 func CompactInto[T Number](ctx context.Context, dst *compute.Buffer[T], count *compute.Buffer[uint32], src *compute.Buffer[T], predicate string, args compute.Args) error {
-	j := begin(ctx, "CompactInto", named{"dst", dst}, named{"count", count}, named{"src", src})
+	j := begin(ctx, "CompactInto", named{"dst", dst}, named{"src", src})
 	return resultInto(j, "count", count, func() *compute.Buffer[uint32] { return compact(j, dst, src, predicate, args) })
 }
 

@@ -17,7 +17,8 @@ type plan struct {
 	sortBits, sortKeys int // of a digit; for each thread
 
 	large, small tiling // of matrix products
-	// terms is the most of a matrix product's sum for one launch, or 0 for any number.
+	// terms is the most of a matrix product's sum for one launch. A launch adds in order, so
+	// its error grows with their number, and past 2²⁴ equal terms would add nothing.
 	terms int
 	// rolled leaves it to the driver which loops to unroll.
 	rolled bool
@@ -33,7 +34,7 @@ const busy = 1024
 // fastest is the best of the shapes that were measured on an NVIDIA H100.
 var fastest = plan{
 	quads: 8, window: 16, spins: 64, sortBits: 8, sortKeys: 16,
-	large: tiling{128, 128, 8, 8, 8}, small: tiling{64, 64, 4, 4, 16},
+	large: tiling{128, 128, 8, 8, 8}, small: tiling{64, 64, 4, 4, 16}, terms: 4096,
 }
 
 func planFor(info compute.Info) plan {
@@ -58,7 +59,7 @@ func planFor(info compute.Info) plan {
 	}
 	if rounds := info.Limits.LoopRounds; rounds > 0 {
 		// A term takes under 32 rounds of the loops over a thread's part, if none is unrolled.
-		p.terms = max(rounds/32&^63, 64)
+		p.terms = min(p.terms, max(rounds/32&^63, 64))
 	}
 	return p
 }

@@ -18,7 +18,7 @@ func Reduce[T Number](ctx context.Context, x *compute.Buffer[T], op Op) (T, erro
 // ReduceInto is Reduce without the wait. It stores the result in dst, which has one
 // element, and may be a view that starts anywhere.
 func ReduceInto[T Number](ctx context.Context, dst, x *compute.Buffer[T], op Op) error {
-	j := begin(ctx, "ReduceInto", named{"dst", dst}, named{"x", x})
+	j := begin(ctx, "ReduceInto", named{"x", x})
 	return resultInto(j, "dst", dst, func() *compute.Buffer[T] { return reduce(j, dst, x, nil, operatorOf[T](j, op)) })
 }
 
@@ -50,7 +50,7 @@ func Dot[T Number](ctx context.Context, x, y *compute.Buffer[T]) (T, error) {
 
 // DotInto is Dot without the wait; dst is as in ReduceInto.
 func DotInto[T Number](ctx context.Context, dst, x, y *compute.Buffer[T]) error {
-	j := begin(ctx, "DotInto", named{"dst", dst}, named{"x", x}, named{"y", y})
+	j := begin(ctx, "DotInto", named{"x", x}, named{"y", y})
 	return resultInto(j, "dst", dst, func() *compute.Buffer[T] { return dot(j, dst, x, y) })
 }
 
@@ -62,10 +62,9 @@ func dot[T Number](j *job, dst, x, y *compute.Buffer[T]) *compute.Buffer[T] {
 // reduce returns the buffer that holds the reduction of x or, if y is not nil, of x * y.
 // That is scratch, or dst if it is not nil and the last kernel can store there.
 func reduce[T Number](j *job, dst, x, y *compute.Buffer[T], op operator[T]) *compute.Buffer[T] {
-	const bindable = 256
 	totals := reduceTiles(j, nil, x, y, op)
 	for j.err == nil && totals.Len() > 1 {
-		last := totals.Len() <= j.tile() && dst.ByteOffset()%bindable == 0
+		last := totals.Len() <= j.tile() && dst.ByteOffset()%bindAlign == 0
 		totals = reduceTiles(j, choose(last, dst, nil), totals, nil, op)
 	}
 	return totals
@@ -104,13 +103,13 @@ func ArgMax[T Number](ctx context.Context, x *compute.Buffer[T]) (int, error) {
 
 // ArgMinInto is ArgMin without the wait; dst is as in ReduceInto. For an empty x it stores math.MaxUint32.
 func ArgMinInto[T Number](ctx context.Context, dst *compute.Buffer[uint32], x *compute.Buffer[T]) error {
-	j := begin(ctx, "ArgMinInto", named{"dst", dst}, named{"x", x})
+	j := begin(ctx, "ArgMinInto", named{"x", x})
 	return resultInto(j, "dst", dst, func() *compute.Buffer[uint32] { return place(j, x, Ascending) })
 }
 
 // ArgMaxInto is ArgMinInto for the greatest element.
 func ArgMaxInto[T Number](ctx context.Context, dst *compute.Buffer[uint32], x *compute.Buffer[T]) error {
-	j := begin(ctx, "ArgMaxInto", named{"dst", dst}, named{"x", x})
+	j := begin(ctx, "ArgMaxInto", named{"x", x})
 	return resultInto(j, "dst", dst, func() *compute.Buffer[uint32] { return place(j, x, Descending) })
 }
 

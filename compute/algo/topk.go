@@ -72,7 +72,8 @@ func topBySorting[T Number](j *job, values *compute.Buffer[T], indices *compute.
 	}
 	firsts := view(j, spare, 0, indices.Len())
 	mapTo(j, firsts, "i / k * cols + i % k", compute.Args{"k": uint(k), "cols": uint(cols)})
-	permute(j, indices, places, firsts, false)
-	permute(j, values, src, indices, false)
-	mapTo(j, indices, "place % cols", compute.Args{"place": indices, "cols": uint(cols)})
+	chosen := scratch[uint32](j, indices.Len()) // not indices, which may be a view of the buffer that values is in
+	permute(j, chosen, places, firsts, false)
+	permute(j, values, src, chosen, false)
+	mapTo(j, indices, "place % cols", compute.Args{"place": chosen, "cols": uint(cols)})
 }
