@@ -4,7 +4,6 @@ package interop_test
 
 import (
 	"errors"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_gl/internal/glcontext"
 	"github.com/tandem-gpu/tandem/backend_gl/interop"
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/internal/prereq"
 )
 
 func must[T any](v T, err error) T {
@@ -38,10 +38,7 @@ func application(t *testing.T) *compute.Device {
 	t.Setenv(glcontext.Setting, "egl")
 	runtime.LockOSThread()
 	sources, err := must(glcontext.Systems())[0].Sources()
-	if err != nil && os.Getenv("CI") == "" {
-		t.Skip(err)
-	}
-	check(t, err)
+	prereq.Met(t, err)
 	t.Cleanup(must(sources[0].Open()).Destroy)
 	dev := must(interop.OpenCurrent(t.Context()))
 	t.Cleanup(func() { _ = dev.Close() })

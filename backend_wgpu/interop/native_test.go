@@ -4,13 +4,14 @@ package interop
 
 import (
 	"context"
-	"os"
+	"errors"
 	"testing"
 
 	"github.com/cogentcore/webgpu/wgpu"
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/internal/prereq"
 )
 
 type application struct {
@@ -21,8 +22,8 @@ type application struct {
 
 func newApplication(t *testing.T) application {
 	adapters := NewInstance().EnumerateAdapters(nil)
-	if len(adapters) == 0 && os.Getenv("CI") == "" {
-		t.Skip("there is no WebGPU adapter")
+	if len(adapters) == 0 {
+		prereq.Met(t, errors.New("there is no WebGPU adapter"))
 	}
 	device := must(adapters[0].RequestDevice(nil))
 	return application{adapters[0], device, device.GetQueue()}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"errors"
 	"image"
 	"image/png"
 	"io"
@@ -14,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/tandem-gpu/tandem/datafile"
+	"github.com/tandem-gpu/tandem/internal/prereq"
 )
 
 // shader returns a compute shader with the declarations, whose main has i and at.
@@ -130,8 +132,8 @@ func TestRunOnPictures(t *testing.T) {
 }
 
 func TestRunComparesAllDevices(t *testing.T) {
-	if strings.Count(tandem(t, "devices").stdout, "\n") < 3 && os.Getenv("CI") == "" {
-		t.Skip("only one device")
+	if strings.Count(tandem(t, "devices").stdout, "\n") < 3 {
+		prereq.Met(t, errors.New("only one device"))
 	}
 	inFolder(t, "s.comp", saxpyShader, "x.txt", "1 2 3")
 	const line = "s.comp --device all --n 3 --in x=x.txt --zero y=3 --set a=2"

@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"regexp"
 	"testing"
+
+	"github.com/tandem-gpu/tandem/internal/prereq"
 )
 
 const marker = "TANDEM_INSIDE_XVFB"
@@ -19,12 +21,7 @@ func Inside(t *testing.T) bool {
 	if os.Getenv(marker) != "" {
 		return true
 	}
-	if _, err := exec.LookPath("xvfb-run"); err != nil {
-		if os.Getenv("CI") != "" {
-			t.Fatal(err)
-		}
-		t.Skip(err)
-	}
+	prereq.Tool(t, "xvfb-run")
 	cmd := exec.CommandContext(t.Context(), "xvfb-run", "-a", os.Args[0], "-test.run=^"+regexp.QuoteMeta(t.Name())+"$")
 	cmd.Env = append(os.Environ(), marker+"=1")
 	if out, err := cmd.CombinedOutput(); err != nil {

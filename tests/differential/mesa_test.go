@@ -4,21 +4,15 @@ package differential
 
 import (
 	"errors"
-	"os"
 	"testing"
 
+	"github.com/tandem-gpu/tandem/internal/prereq"
 	"github.com/tandem-gpu/tandem/internal/rawgl"
 )
 
 func openMesa(t *testing.T) *rawgl.Context {
 	gl, err := rawgl.Open(t.Context(), 0)
-	if err != nil {
-		stop := t.Skipf
-		if os.Getenv("CI") != "" {
-			stop = t.Fatalf
-		}
-		stop("no OpenGL to compare with: %v", err)
-	}
+	prereq.Met(t, err)
 	t.Cleanup(func() { _ = gl.Close() })
 	return gl
 }

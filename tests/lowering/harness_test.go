@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"sync"
 	"testing"
@@ -13,6 +12,7 @@ import (
 	_ "github.com/tandem-gpu/tandem/backend_cpu"
 	_ "github.com/tandem-gpu/tandem/backend_wgpu"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/prereq"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/layout"
 	"github.com/tandem-gpu/tandem/shaders/resource"
@@ -37,10 +37,7 @@ func open(t *testing.T, name string) driver.Device {
 	}
 	backends := driver.Backends()
 	adapters, err := backends[slices.IndexFunc(backends, func(b driver.Backend) bool { return b.Name() == name })].Adapters(t.Context())
-	if err != nil && os.Getenv("CI") == "" {
-		t.Skip(err)
-	}
-	must(t, err)
+	prereq.Met(t, err)
 	d, err := adapters[0].Open(t.Context(), driver.Config{Log: func(int, string) {}, Lost: func(error) {}})
 	must(t, err)
 	devices.Store(name, d)

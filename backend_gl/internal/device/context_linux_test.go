@@ -13,6 +13,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/backend_gl/internal/glcontext"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/prereq"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -29,7 +30,7 @@ func TestUnderXvfb(t *testing.T) {
 		t.Errorf("with a wrong DISPLAY: %v", err)
 	}
 	if _, err := exec.LookPath("xvfb-run"); err != nil {
-		unavailable(t, err)
+		prereq.Met(t, err)
 	}
 	if out, err := exec.CommandContext(t.Context(), "xvfb-run", "-a", os.Args[0]).CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)

@@ -5,11 +5,11 @@ package device
 import (
 	"encoding/binary"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/prereq"
 	"github.com/tandem-gpu/tandem/shaders"
 	shader "github.com/tandem-gpu/tandem/shaders/resource"
 )
@@ -21,21 +21,10 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// unavailable skips the test, except in CI, where everything must be there.
-func unavailable(t *testing.T, err error) {
-	t.Helper()
-	if os.Getenv("CI") != "" {
-		t.Fatal(err)
-	}
-	t.Skip(err)
-}
-
 func firstAdapter(t *testing.T) driver.Adapter {
 	t.Helper()
 	adapters, err := Adapters(t.Context())
-	if err != nil {
-		unavailable(t, err)
-	}
+	prereq.Met(t, err)
 	return adapters[0]
 }
 

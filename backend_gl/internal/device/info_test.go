@@ -10,13 +10,14 @@ import (
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/prereq"
 )
 
 // toolOutput returns what a tool prints, with each run of white space made one space.
 func toolOutput(t *testing.T, name string, args ...string) string {
 	t.Helper()
 	if _, err := exec.LookPath(name); err != nil {
-		unavailable(t, err)
+		prereq.Met(t, err)
 	}
 	out, _ := exec.CommandContext(t.Context(), name, args...).Output() // eglinfo fails if any one platform does
 	return strings.Join(strings.Fields(strings.ReplaceAll(string(out), ",", " ")), " ") + " "

@@ -5,21 +5,18 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
-	"os"
 	"testing"
 	"time"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/prereq"
 )
 
 // open opens the first adapter of this platform's binding.
 func open(t testing.TB) *Device {
 	t.Helper()
 	adapters, err := Backend(listAdapters).Adapters(t.Context())
-	if err != nil && os.Getenv("CI") == "" {
-		t.Skip(err)
-	}
-	must(t, err)
+	prereq.Met(t, err)
 	d, err := adapters[0].Open(t.Context(), driver.Config{Log: func(int, string) {}, Lost: func(error) {}})
 	must(t, err)
 	t.Cleanup(func() { must(t, d.Close()) })

@@ -5,7 +5,6 @@ package native
 import (
 	"context"
 	"errors"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -13,16 +12,13 @@ import (
 	"github.com/cogentcore/webgpu/wgpu"
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
+	"github.com/tandem-gpu/tandem/internal/prereq"
 )
 
 func open(t *testing.T) binding.Device {
 	t.Helper()
 	adapters, err := Adapters(t.Context())
-	if err != nil && os.Getenv("CI") == "" {
-		t.Skip(err)
-	} else if err != nil {
-		t.Fatal(err)
-	}
+	prereq.Met(t, err)
 	d, err := adapters[0].Open(t.Context(), binding.Events{})
 	if err != nil {
 		t.Fatal(err)

@@ -4,22 +4,19 @@ package vulkan
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/tandem-gpu/tandem/internal/prereq"
 )
 
 func TestDevicesAgreeWithVulkaninfo(t *testing.T) {
 	out, err := exec.CommandContext(t.Context(), "vulkaninfo").Output()
-	if err != nil && os.Getenv("CI") == "" {
-		t.Skip("vulkaninfo: ", err)
-	} else if err != nil {
-		t.Fatal("vulkaninfo: ", err)
-	}
+	prereq.Met(t, err)
 	sections := regexp.MustCompile(`(?m)^GPU\d+:$`).Split(string(out), -1)[1:]
 	devices := Devices()
 	if len(devices) == 0 || len(devices) != len(sections) {

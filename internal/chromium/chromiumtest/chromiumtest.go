@@ -4,11 +4,11 @@ package chromiumtest
 import (
 	"context"
 	"errors"
-	"os"
 	"testing"
 	"time"
 
 	"github.com/tandem-gpu/tandem/internal/chromium"
+	"github.com/tandem-gpu/tandem/internal/prereq"
 )
 
 // patience bounds a tab's life, so that waiting for what never shows fails one
@@ -19,8 +19,8 @@ const patience = 5 * time.Minute
 func Require(t testing.TB) {
 	t.Helper()
 	_, err := chromium.Find("")
-	if errors.Is(err, chromium.ErrNotFound) && os.Getenv("CI") == "" {
-		t.Skip(err)
+	if errors.Is(err, chromium.ErrNotFound) {
+		prereq.Met(t, err)
 	}
 	if err != nil {
 		t.Fatal(err)

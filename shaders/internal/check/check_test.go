@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tandem-gpu/tandem/internal/prereq"
 	"github.com/tandem-gpu/tandem/shaders/diag"
 	"github.com/tandem-gpu/tandem/shaders/internal/preprocess"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -69,9 +70,7 @@ func testdata(t testing.TB, folder string) map[string]string {
 // glslang has Khronos's reference compiler check a shader, and returns its complaints.
 func glslang(t *testing.T, source string, flags ...string) string {
 	t.Helper()
-	if _, err := exec.LookPath("glslangValidator"); err != nil && os.Getenv("CI") == "" {
-		t.Skip("glslangValidator is not installed")
-	}
+	prereq.Tool(t, "glslangValidator")
 	cmd := exec.CommandContext(t.Context(), "glslangValidator", append([]string{"--stdin", "-S", "comp", "-l"}, flags...)...)
 	cmd.Stdin, cmd.Dir = strings.NewReader(source), t.TempDir()
 	if out, err := cmd.CombinedOutput(); err != nil {

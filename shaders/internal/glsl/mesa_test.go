@@ -4,11 +4,11 @@ package glsl_test
 
 import (
 	"encoding/binary"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/tandem-gpu/tandem/internal/prereq"
 	"github.com/tandem-gpu/tandem/internal/rawgl"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/resource"
@@ -119,13 +119,7 @@ func TestDriverAcceptsEveryTextureForm(t *testing.T) {
 
 func openDriver(t *testing.T) *rawgl.Context {
 	gl, err := rawgl.Open(t.Context(), 0)
-	switch {
-	case err == nil:
-	case os.Getenv("CI") == "":
-		t.Skip(err)
-	default:
-		t.Fatal(err)
-	}
+	prereq.Met(t, err)
 	t.Cleanup(func() { _ = gl.Close() })
 	return gl
 }

@@ -15,6 +15,7 @@ import (
 	_ "github.com/tandem-gpu/tandem/backend_gl"   // under test
 	_ "github.com/tandem-gpu/tandem/backend_wgpu" // under test
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/internal/prereq"
 )
 
 // Selectors returns the devices to test: those in TANDEM_TEST_DEVICES, separated
@@ -43,12 +44,10 @@ func Open(t testing.TB, selector string, options ...compute.OpenOption) *compute
 func open(t testing.TB, selector string, options ...compute.OpenOption) *compute.Device {
 	t.Helper()
 	dev, err := compute.Open(context.Background(), append(options, compute.Select(selector))...)
-	if err != nil {
-		if os.Getenv("CI") == "" && os.Getenv("TANDEM_TEST_DEVICES") == "" {
-			t.Skip(err)
-		}
+	if err != nil && os.Getenv("TANDEM_TEST_DEVICES") != "" {
 		t.Fatal(err)
 	}
+	prereq.Met(t, err)
 	return dev
 }
 

@@ -2,10 +2,10 @@ package bench
 
 import (
 	"errors"
-	"os"
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/prereq"
 )
 
 // lazy is a subject that skips the last of whatever it is asked to do.
@@ -31,11 +31,7 @@ func TestBaselinesAreRightAndCheatingIsCaught(t *testing.T) {
 		t.Run(backend, func(t *testing.T) {
 			// Five groups a dispatch make saxpy go in parts.
 			s, err := open(t.Context(), driver.Info{Backend: backend, Limits: driver.Limits{Groups: [3]int{5, 5, 5}}})
-			if err != nil && os.Getenv("CI") == "" {
-				t.Skip(err)
-			} else if err != nil {
-				t.Fatal(err)
-			}
+			prereq.Met(t, err)
 			defer s.close()
 			for name, try := range trials {
 				if _, err := try(t.Context(), s, size); err != nil {
