@@ -13,7 +13,7 @@ import (
 func TestMountsUnderAnyPrefix(t *testing.T) {
 	mux := http.NewServeMux()
 	mux.Handle("/debug/gpu/", Handler())
-	mux.Handle("/api/", Handler())
+	mux.Handle("/api/", Handler(nil)) // a nil option is none, as in package compute
 	mux.Handle("/assets/", Handler())
 	stripped := http.StripPrefix("/a/b", Handler())
 	mux.Handle("/a/b", stripped)

@@ -49,7 +49,9 @@ func Record() Option { return func(c *config) { c.record = true } }
 func configure(options []Option) config {
 	c := config{addr: "127.0.0.1:0", token: os.Getenv("TANDEM_DASH_TOKEN")}
 	for _, option := range options {
-		option(&c)
+		if option != nil {
+			option(&c)
+		}
 	}
 	return c
 }

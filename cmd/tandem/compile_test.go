@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -92,4 +93,22 @@ func TestGeneratedCodeRunsAndChecksTypes(t *testing.T) {
 	writeTree(t, dir, map[string]string{"main.go": strings.Replace(generatedUser, "Bodies: bodies", "Bodies: a", 1)})
 	out, _ := exec.Command("go", "build", "-o", os.DevNull, "./"+dir).CombinedOutput()
 	wantPhrases(t, string(out), "cannot use a", "Buffer[Body]")
+}
+
+func TestGeneratedNamesNeverClash(t *testing.T) {
+	shader := func(element string) string {
+		return "#version 450\nlayout(local_size_x = 1) in; struct " + element + " { int n; }; buffer B { " + element + " b[]; }; void main() { b[0].n = 1; }"
+	}
+	inFolder(t, "a.comp", shader("CompileA"), "b.comp", shader("BArgs"), "compile_b.comp", shader("S"), "c.comp", shader("CompileB"))
+	code := tandem(t, "gen", "a.comp", "b.comp", "compile_b.comp", "c.comp").succeeds(t)
+	seen := map[string]bool{}
+	for _, declaration := range regexp.MustCompile(`(?m)^(?:type|func|var) (\w+)`).FindAllStringSubmatch(code, -1) {
+		if seen[declaration[1]] {
+			t.Errorf("%s is declared twice", declaration[1])
+		}
+		seen[declaration[1]] = true
+	}
+	if !seen["CompileC"] {
+		t.Errorf("there is no CompileC in\n%s", code)
+	}
 }

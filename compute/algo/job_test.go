@@ -61,7 +61,7 @@ func TestMistakesAreExplainedAndChangeNothing(t *testing.T) {
 		{Sort(ctx, part(b, x, 1, 5), Ascending), compute.ErrBind, "keys is a view"},
 		{Histogram(ctx, counts, part(b, y, 1, 5), 0, 1), compute.ErrBind, "x is a view"},
 		{Histogram(ctx, counts, closed, 0, 1), compute.ErrClosed, "closed"},
-		{Histogram(ctx, part(b, counts, 0, 64), part(b, counts, 64, 128), 0, 1), compute.ErrBind, "both writable"},
+		{Histogram(ctx, part(b, counts, 0, 64), part(b, counts, 64, 128), 0, 1), compute.ErrBind, "views of one buffer"},
 		{ReduceInto(ctx, nil, x, OpAdd), invalid, "dst is nil"},
 		{second(Reduce(ctx, x, Op{"a + b", 1e300})), invalid, "is not a value of float32"},
 		{Map(ctx, u, "n", compute.Args{"n": int64(math.MaxInt32) + 1}), invalid, `"n" is 2147483648`},

@@ -2,6 +2,8 @@ package algo
 
 import (
 	"embed"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -123,6 +125,9 @@ func (j *job) launch(k kernel, grid compute.Grid, args compute.Args) {
 	compiled, err := j.compile(k)
 	if err == nil {
 		err = compiled.Launch(grid, args)
+	}
+	if errors.Is(err, compute.ErrBind) { // the one such mistake that bindable cannot see
+		err = fmt.Errorf("the destination and an input are views of one buffer; give the destination its own: %w", err)
 	}
 	j.note(err)
 }

@@ -105,7 +105,7 @@ func MatVec(ctx context.Context, y *compute.Buffer[float32], a Matrix, x *comput
 
 // Gemv sets y to alpha·a·x + beta·y, reading a once in whichever order it is stored.
 // y is not read if beta is 0, nor a and x if alpha is. The result is the same in every run.
-// A sum is a tree, whose leaves add a few terms in order: up to 16 steps in a matrix of 2²⁴
+// A sum is a tree, whose leaves add a few terms in order: about 16 steps in a matrix of 2²⁴
 // elements, and up to 512 in the largest. Scratch: at most 4% of a.
 func Gemv(ctx context.Context, y *compute.Buffer[float32], a Matrix, x *compute.Buffer[float32], alpha, beta float32) error {
 	return gemv(ctx, "Gemv", y, a, x, alpha, beta)

@@ -1,8 +1,8 @@
 // Package computetest runs users' tests on every device that is present.
 //
 // A test fails if checked mode finds a bug in one of its shaders, if an assert
-// fails, if queued work fails unseen, or if it leaves a buffer or image open.
-// What its shaders print goes to the test's log.
+// fails, if queued work fails unseen or the device is lost, or if it leaves a buffer
+// or image open. What its shaders print goes to the test's log.
 //
 // The devices are those of the backends that the test imports. Import backend_cpu
 // among them, as it is the one with a checked mode. TANDEM_DEVICE narrows them to
@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -42,10 +43,12 @@ func Compare[T any](t *testing.T, tolerance Tolerance, test func(t *testing.T, d
 	Each(t, func(t *testing.T, dev *compute.Device) {
 		t.Helper()
 		got := test(t, dev)
+		// The subtest's name tells a checked mode from its device.
+		name := fmt.Sprintf("%s (%s)", path.Base(t.Name()), dev.Info().Name)
 		if reference == "" {
-			first, reference = slices.Clone(got), dev.String()
+			first, reference = slices.Clone(got), name
 		} else if err := Diff(got, first, tolerance); err != nil {
-			t.Errorf("%v differs from %s: %v", dev, reference, err)
+			t.Errorf("%s differs from %s: %v", name, reference, err)
 		}
 	}, options...)
 	return first
@@ -70,7 +73,7 @@ func selectors(t *testing.T, options []compute.OpenOption) []string {
 
 // Open opens a device for one test, with debugPrintfEXT and assert turned on. When
 // the test ends, it waits for the device, fails the test as the package describes,
-// and closes the device.
+// and closes the device. A test that closes the device itself forgoes those checks.
 func Open(t testing.TB, options ...compute.OpenOption) *compute.Device {
 	t.Helper()
 	dev, err := compute.Open(t.Context(), slices.Concat(options, []compute.OpenOption{compute.Debug(reporter(t))})...)
@@ -79,7 +82,7 @@ func Open(t testing.TB, options ...compute.OpenOption) *compute.Device {
 	}
 	t.Cleanup(func() {
 		t.Helper()
-		if dev.Err() == nil {
+		if !errors.Is(dev.Err(), compute.ErrClosed) {
 			audit(t, dev)
 		}
 		if err := dev.Close(); err != nil {

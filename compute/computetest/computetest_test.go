@@ -1,6 +1,8 @@
 package computetest_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -13,6 +15,7 @@ import (
 	_ "github.com/tandem-gpu/tandem/backend_cpu"
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/compute/computetest"
+	"github.com/tandem-gpu/tandem/compute/driver"
 )
 
 func must[T any](v T, err error) T {
@@ -47,8 +50,37 @@ func TestCompareRunsEveryDevice(t *testing.T) {
 	}
 }
 
+// losable is a backend of another's first adapter, whose device a test can lose.
+type losable struct {
+	driver.Backend
+	driver.Adapter
+	name string
+	lose func(error)
+}
+
+func (l *losable) Name() string { return l.name }
+
+func (l *losable) Adapters(ctx context.Context) ([]driver.Adapter, error) {
+	l.Adapter = must(l.Backend.Adapters(ctx))[0]
+	return []driver.Adapter{l}, nil
+}
+
+func (l *losable) Open(ctx context.Context, config driver.Config) (driver.Device, error) {
+	l.lose = config.Lost
+	return l.Adapter.Open(ctx, config)
+}
+
 // failures are tests that must fail, by the words that they must fail with.
 var failures = map[string]func(t *testing.T, dev *compute.Device) []float32{
+	"the cable was pulled": func(t *testing.T, _ *compute.Device) []float32 {
+		cpu := &losable{Backend: driver.Backends()[0]}
+		cpu.name = fmt.Sprint("losable", len(driver.Backends()))
+		driver.Register(cpu)
+		dev := computetest.Open(t, compute.Select(cpu.Name()))
+		cpu.lose(errors.New("the cable was pulled"))
+		<-dev.Lost()
+		return nil
+	},
 	"shader:3:49: data race": func(t *testing.T, dev *compute.Device) []float32 { return run(t, dev, "y[0] = i;")[:0] },
 	"failed assert: too big": func(t *testing.T, dev *compute.Device) []float32 {
 		return run(t, dev, `y[i] = 1; assert(i < 3, "too big");`)
@@ -61,7 +93,7 @@ var failures = map[string]func(t *testing.T, dev *compute.Device) []float32{
 		}
 		return nil
 	},
-	"element [2] is 5, want 9": func(t *testing.T, dev *compute.Device) []float32 {
+	"cpu:0 (Tandem CPU) differs from cpu:check (Tandem CPU): element [2] is 5, want 9": func(t *testing.T, dev *compute.Device) []float32 {
 		return run(t, dev, fmt.Sprintf("y[i] = i < 2 ? 0 : %d;", len(t.Name()[strings.Index(t.Name(), "/")+1:])))
 	},
 }

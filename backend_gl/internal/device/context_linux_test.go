@@ -29,9 +29,7 @@ func TestUnderXvfb(t *testing.T) {
 	} else if err == nil || !strings.Contains(err.Error(), "the display does not open") {
 		t.Errorf("with a wrong DISPLAY: %v", err)
 	}
-	if _, err := exec.LookPath("xvfb-run"); err != nil {
-		prereq.Met(t, err)
-	}
+	prereq.Tool(t, "xvfb-run")
 	if out, err := exec.CommandContext(t.Context(), "xvfb-run", "-a", os.Args[0]).CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
 	}

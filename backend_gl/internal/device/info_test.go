@@ -16,9 +16,7 @@ import (
 // toolOutput returns what a tool prints, with each run of white space made one space.
 func toolOutput(t *testing.T, name string, args ...string) string {
 	t.Helper()
-	if _, err := exec.LookPath(name); err != nil {
-		prereq.Met(t, err)
-	}
+	prereq.Tool(t, name)
 	out, _ := exec.CommandContext(t.Context(), name, args...).Output() // eglinfo fails if any one platform does
 	return strings.Join(strings.Fields(strings.ReplaceAll(string(out), ",", " ")), " ") + " "
 }

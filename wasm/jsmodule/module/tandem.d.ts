@@ -129,7 +129,7 @@ export interface Buffer<A extends TypedArray = TypedArray> {
   copyFrom(source: Buffer<A>): Promise<void>;
   /** Shares a range. To be an argument, it must start at a multiple of 256 bytes. */
   view(from: number, to?: number): Promise<Buffer<A>>;
-  /** Frees the memory once queued work is done with it. The garbage collector does too, but late. */
+  /** Frees the memory once queued work is done with it. The garbage collector does too, but late. On a view it does nothing. */
   close(): Promise<void>;
 }
 
@@ -152,7 +152,10 @@ export interface SamplerOptions {
   wrap?: "clamp" | "repeat" | "mirror";
 }
 
-export type Sampler = Readonly<SamplerOptions>;
+declare const madeBySampler: unique symbol;
+
+/** What `sampler` returns. A plain object with the same members would be taken for a struct. */
+export type Sampler = Readonly<SamplerOptions> & { readonly [madeBySampler]: true };
 
 /** A box of texels. It reaches the image's far side unless it has a size. */
 export type Region = Partial<Record<"x" | "y" | "z" | "width" | "height" | "depth", number>>;
@@ -234,3 +237,6 @@ export interface Member extends Layout {
   offset: number;
   default?: Scalar[];
 }
+
+// Without this, a declaration file exports all its names.
+export {};

@@ -122,7 +122,7 @@ const samplers = new WeakSet();
 export function sampler(options) {
   const made = Object.freeze({ ...options });
   samplers.add(made);
-  return made;
+  return /** @type {api.Sampler} */ (made);
 }
 
 /** @param {string} source @param {api.TranslateOptions} [options] */

@@ -37,12 +37,16 @@ type Kernel struct {
 // names hands out Go names that differ from one another.
 type names map[string]bool
 
-func (taken names) unique(name string) string {
+// unique takes a name, and with it the name after each of the prefixes.
+func (taken names) unique(name string, prefixes ...string) string {
+	prefixes = append(prefixes, "")
 	free := name
-	for i := 2; taken[free]; i++ {
+	for i := 2; slices.ContainsFunc(prefixes, func(prefix string) bool { return taken[prefix+free] }); i++ {
 		free = name + strconv.Itoa(i)
 	}
-	taken[free] = true
+	for _, prefix := range prefixes {
+		taken[prefix+free] = true
+	}
 	return free
 }
 
@@ -80,10 +84,10 @@ func (w *writer) kernel(k Kernel) {
 		return r
 	}, cmp.Or(k.Entry, stem)))
 	fields, entries := w.arguments(k.Program)
-	if w.taken[name] {
+	if w.taken[name] || w.taken["Compile"+name] {
 		name += "Kernel"
 	}
-	name = w.taken.unique(name)
+	name = w.taken.unique(name, "Compile")
 	options := ""
 	if k.Entry != "" {
 		options += fmt.Sprintf("compute.Entry(%q),\n", k.Entry)
