@@ -58,7 +58,7 @@ func (p *program) checkLimits() error {
 	for i := range p.Resources {
 		switch r := &p.Resources[i]; {
 		case r.Used && r.Type.Multisampled:
-			return errorf(ErrUnsupported, "%s uses the multisampled %s, and no device makes such images; use an array with a layer for each sample", p.Name, describe(r))
+			return errorf(ErrUnsupported, "%s uses %s, and no device makes multisampled images; use an array with a layer for each sample", p.Name, describe(r))
 		case r.Used && r.Kind.IsUniform():
 			needs = append(needs, need{"bytes in " + describe(r), int64(r.MinBinding()), limits.UniformBytes, "use a buffer block"})
 		case r.Used && r.Kind.IsBlock():

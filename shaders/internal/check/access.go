@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -36,6 +37,8 @@ func (c *checker) index(e *syntax.Expr) tree.Expr {
 			return tree.NewSwizzle(x, integer(k))
 		}
 		i = k
+	} else if c.implicit[t] && isResources(x) {
+		c.fn.unbounded = cmp.Or(c.fn.unbounded, e)
 	} else if c.implicit[t] {
 		c.fail(e.Pos, "'%s' is declared without a size, so its index must be constant; give it a size, or make it the last member of a buffer block", pathName(e))
 	}
@@ -45,12 +48,26 @@ func (c *checker) index(e *syntax.Expr) tree.Expr {
 	return c.fold(tree.NewIndex(x, i))
 }
 
+// isResources reports whether the array x is one of blocks, images or samplers.
+func isResources(x tree.Expr) bool {
+	ref, ok := x.(*tree.Ref)
+	return ok && (ref.Var.Space == tree.Handle || ref.Var.Space.IsBlock())
+}
+
+// checkBounded refuses f if it indexes resources that have no count. Shared headers
+// often hold such functions, so only those that the entry reaches are asked.
+func (c *checker) checkBounded(f *function) {
+	if e := f.unbounded; e != nil {
+		c.r.Errorf(e.Pos, "'%s' is an array of resources with no size, so its index must be constant; give it a size", pathName(e))
+	}
+}
+
 // checkIndex holds a constant index to the bounds of x.
 func (c *checker) checkIndex(x tree.Expr, k *tree.Const, e *syntax.Expr) *tree.Const {
 	t, n := x.Type(), integer(k)
 	if c.implicit[t] && n >= t.Len {
 		c.checkValueSize(tree.ArrayOf(t.Elem, n+1), e.Pos)
-		if v := tree.Root(x); v.Type == t && (v.Space == tree.Handle || v.Space.IsBlock()) {
+		if isResources(x) {
 			c.countResources((n+1-t.Len)*elements(t.Elem), e.Pos)
 		}
 		t.Len = n + 1

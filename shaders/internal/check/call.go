@@ -207,10 +207,8 @@ func (c *checker) passArguments(sig *signature, args []tree.Expr, e *syntax.Expr
 		if p.direction != tree.In {
 			c.checkWritable(args[i], e.Args[i])
 		}
-		if p.direction == tree.In {
-			c.tolerateRead(args[i], e.Args[i])
-		}
 		if p.direction != tree.Out {
+			c.tolerateRead(args[i], e.Args[i])
 			c.checkReadable(args[i], e.Args[i])
 		}
 		if p.direction == tree.In && p.IsNumeric() {

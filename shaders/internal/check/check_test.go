@@ -257,10 +257,32 @@ func TestHandlesLeaveTheirStructs(t *testing.T) {
 }
 
 func TestWriteOnlyReadThatGlslangAllows(t *testing.T) {
-	m, r := compile("writeonly buffer B { float x; } b; void main() { b.x *= 2; }", Options{})
-	if m == nil || len(r.Warnings) != 1 || global(t, m, "b").Memory != 0 {
-		t.Errorf("got errors %v and warnings %v, want one warning and a readable buffer", r.Errors, r.Warnings)
+	for _, use := range []string{"b.x *= 2", "atomicMax(b.x, 1)", "step(b.x)"} {
+		source := "#version 450\nwriteonly buffer B { int x; } b; void step(inout int n) { n++; } void main() { " + use + "; }"
+		m, r := compile(source, Options{})
+		if m == nil || len(r.Warnings) != 1 || global(t, m, "b").Memory != 0 {
+			t.Errorf("%s: got errors %v and warnings %v, want one warning and a readable buffer", use, r.Errors, r.Warnings)
+		}
+		if complaint := glslang(t, source); complaint != "" {
+			t.Errorf("%s: %s", use, complaint)
+		}
 	}
+}
+
+func TestBindlessMattersOnlyWhereReached(t *testing.T) {
+	const header = `uniform sampler2D maps[]; buffer Mesh { int first; } meshes[]; buffer Out { int o; };
+		int width(int i) { return textureSize(maps[i], 0).x; }
+		int start(int i) { return meshes[i].first; }`
+	mustCompile(t, header+"void main() { o = meshes[1].first; }", Options{})
+	wantError(t, header+"void main() { o = width(o); }", Options{}, "'maps' is an array of resources with no size")
+	wantError(t, header+"void main() { o = start(o); }", Options{}, "'meshes' is an array of resources with no size")
+	wantError(t, header+"int early = meshes[o].first; void main() {}", Options{}, "'meshes' is an array of resources with no size")
+	wantError(t, "int a[]; int unused(int i) { return a[i]; } void main() {}", Options{}, "'a' is declared without a size")
+}
+
+func TestUnsupportedFeaturesAreNamed(t *testing.T) {
+	wantError(t, `spirv_instruction(id = 81) float bound(float, float, float); void main() {}`, Options{}, "SPIR-V intrinsics")
+	wantError(t, `layout(buffer_reference_align = 8, buffer_reference) buffer P { int x; }; void main() {}`, Options{}, "buffer references")
 }
 
 func TestConstantDivisionByZeroWarns(t *testing.T) {

@@ -18,6 +18,8 @@ type function struct {
 	operands int  // expressions in the body; after linking, in its callees too
 	returns  bool // the body has a return statement
 
+	unbounded *syntax.Expr // its first varying index into an array of resources with no size
+
 	depth             int // of the calls under it
 	visiting, visited bool
 	reached           bool
@@ -192,6 +194,7 @@ func (c *checker) link() {
 	entry := c.entry()
 	c.globals.calls = append(c.globals.calls, call{entry, entry.At})
 	total := c.globals.operands
+	c.checkBounded(&c.globals)
 	for _, call := range c.globals.calls {
 		c.reach(call)
 		total += call.callee.operands
@@ -253,6 +256,7 @@ func (c *checker) reach(to call) {
 		return
 	}
 	f.reached = true
+	c.checkBounded(f)
 	if f.Body == nil && c.failed == 0 {
 		c.r.Errorf(to.pos, "'%s' is declared at %s but never defined; add its body", f.Name, c.place(f.At))
 	}

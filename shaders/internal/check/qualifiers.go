@@ -198,7 +198,7 @@ func (c *checker) unknownLayout(item syntax.Qualifier) {
 		c.fail(item.Pos, "%s takes no value; remove it", item.Text)
 	case word == "local_size_variable":
 		c.fail(item.Pos, "a variable group size is not supported; use local_size_x_id and set it when compiling")
-	case word == "buffer_reference":
+	case strings.HasPrefix(word, "buffer_reference"):
 		c.fail(item.Pos, "buffer references are not supported, as WebGPU has no pointers; bind the buffer and pass an index")
 	}
 	names = append(names, strings.Fields(layoutValues)...)

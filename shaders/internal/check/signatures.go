@@ -142,7 +142,7 @@ subgroupAnd subgroupInclusiveAnd subgroupExclusiveAnd subgroupOr subgroupInclusi
 subgroupXor subgroupInclusiveXor subgroupExclusiveXor | iublLsScC | T T
 subgroupClusteredAdd subgroupClusteredMul subgroupClusteredMin subgroupClusteredMax | fiudhlLsScC | T T uint
 subgroupClusteredAnd subgroupClusteredOr subgroupClusteredXor | iublLsScC | T T uint
-expectEXT | iub | T T T
+expectEXT | iublLsScC | T T T
 assumeEXT assert | b | void S
 assert | b | void S string
 debugPrintfEXT nonuniformEXT

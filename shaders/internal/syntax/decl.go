@@ -1,6 +1,10 @@
 package syntax
 
-import pp "github.com/tandem-gpu/tandem/shaders/internal/preprocess"
+import (
+	"strings"
+
+	pp "github.com/tandem-gpu/tandem/shaders/internal/preprocess"
+)
 
 func (p *parser) topLevel() Stmt {
 	p.skipAttributes()
@@ -37,6 +41,9 @@ func (p *parser) declaration() Stmt {
 		return d
 	}
 	qualifiers := p.qualifiers()
+	if strings.HasPrefix(p.tok.Text, "spirv_") && p.peek(1).Kind == pp.LParen {
+		p.fail(p.tok.Pos, "SPIR-V intrinsics, such as %s, are not supported; write the operation in GLSL", p.tok.Text)
+	}
 	if len(qualifiers) > 0 {
 		switch after := p.peek(1).Kind; {
 		case p.accept(pp.Semicolon):
