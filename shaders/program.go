@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/tandem-gpu/tandem/shaders/diag"
+	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/layout"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -31,7 +32,7 @@ func newProgram(name string, m *tree.Module, warnings diag.List) *Program {
 	for _, fn := range m.Funcs {
 		tree.Statements(fn.Body, func(s tree.Stmt) {
 			_, isLoop := s.(*tree.Loop)
-			p.Loops = p.Loops || isLoop
+			p.Loops = p.Loops || isLoop || pass.MovesBulk(s)
 		})
 	}
 	return p

@@ -40,7 +40,7 @@ type Program struct {
 	// Cooperates says that invocations work together, by barriers, shared memory
 	// or subgroups, so that they must run in whole groups of the author's size.
 	Cooperates bool
-	// Loops says that the shader has a loop.
+	// Loops says that the shader has a loop, or copies an array that is large enough to take one.
 	Loops bool
 	// Prints says that the shader calls debugPrintfEXT or assert.
 	Prints bool

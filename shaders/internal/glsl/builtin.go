@@ -12,10 +12,12 @@ import (
 func (b *builder) portable(e tree.Expr, bounds *bounds) tree.Expr {
 	switch e := e.(type) {
 	case *tree.Binary:
+		e.Y = shiftCount(e.Op, e.Y)
 		if e.Op == tree.Rem && e.T.Kind.IsSigned() && max(bounds.of(e.X), bounds.of(e.Y)) == unknown {
 			return b.remainder(e.T, e.X, e.Y)
 		}
 	case *tree.Assign:
+		e.Y = shiftCount(e.Op, e.Y)
 		if e.Op == tree.Rem && e.T.Kind.IsSigned() {
 			e.Op, e.Y = "", b.remainder(e.T, clone(e.X), e.Y)
 		}
@@ -26,6 +28,14 @@ func (b *builder) portable(e tree.Expr, bounds *bounds) tree.Expr {
 		return b.builtin(e)
 	}
 	return e
+}
+
+// shiftCount returns the right operand of op. That of a shift gets 32 bits, as Mesa takes no other.
+func shiftCount(op tree.Op, y tree.Expr) tree.Expr {
+	if (op == tree.Shl || op == tree.Shr) && y.Type().Kind.Size() != 4 {
+		return tree.NewConvert(tree.Uint, y)
+	}
+	return y
 }
 
 // remainder is % with the sign of x. GLSL leaves negative operands undefined,
@@ -60,6 +70,14 @@ func (b *builder) builtin(e *tree.Builtin) tree.Expr {
 		if e.Args[0].Type().Kind == tree.Uint {
 			return signedCount(e)
 		}
+	case "min", "max", "clamp":
+		if e.T.Kind.IsInteger() && e.T.Kind.Size() == 8 {
+			return b.extreme(e.Name, e.Args...)
+		}
+	case "ldexp":
+		if e.T.Kind == tree.Double {
+			return b.scaled(e)
+		}
 	case "mix":
 		if !e.T.Kind.IsFloat() {
 			return b.choose(e)
@@ -85,12 +103,7 @@ func signedCount(e tree.Expr) tree.Expr {
 // choose is mix on integers and bools, which came with GLSL 4.50.
 func (b *builder) choose(e *tree.Builtin) tree.Expr {
 	return b.helper(e.T, "choose", e.T, "no yes pick", e.Args, func(p []tree.Expr) []tree.Stmt {
-		if e.T.Class == tree.Scalar {
-			return returning(&tree.Select{Node: e.Node, Cond: p[2], Then: p[1], Else: p[0]})
-		}
-		return returning(lanes(e.T, func(i int) tree.Expr {
-			return &tree.Select{Node: tree.Node{T: e.T.Item()}, Cond: tree.NewSwizzle(p[2], i), Then: tree.NewSwizzle(p[1], i), Else: tree.NewSwizzle(p[0], i)}
-		}))
+		return returning(eachIndex(e.T, func(lane func(tree.Expr) tree.Expr) tree.Expr { return pick(lane(p[2]), lane(p[1]), lane(p[0])) }))
 	})
 }
 

@@ -42,6 +42,7 @@ func Write(original *tree.Module, resources []resource.Resource, opts Options) (
 	// Drivers disagree on the order of side effects in an expression, and
 	// OpenGL wants one index into an array of resources for a whole group.
 	pass.Flatten(m, isBufferStruct)
+	pass.LoopCopies(m)
 	pass.PlainLoops(m)
 	pass.WholeVectors(m)
 	pass.GuardStores(m)

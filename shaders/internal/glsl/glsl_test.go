@@ -113,3 +113,10 @@ func TestAtomicThatTheDriverLacks(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestHugeArgumentIsLoadedByLoop(t *testing.T) {
+	checkText(t, head+`buffer Table { int table[2000]; };
+		int at(int all[2000], int i) { return all[i]; }
+		void main() { o[0] = at(table, o[1]); }`, shaders.GLSLOptions{},
+		"int copy[2000];", "i < 2000; i += 8", "copy[i + 7] = table[i + 7];", "at(copy, o[1])")
+}

@@ -35,6 +35,49 @@ func (b *builder) sized(e *tree.Builtin) tree.Expr {
 	})
 }
 
+// extreme is min, max or clamp on 64-bit integers, by comparisons. Mesa 22's compiler
+// crashes where it finds two of the built-in ones nested with constant bounds.
+func (b *builder) extreme(name string, args ...tree.Expr) tree.Expr {
+	if name == "clamp" {
+		return b.extreme("min", b.extreme("max", args[0], args[1]), args[2])
+	}
+	t := args[0].Type()
+	if args[1].Type() != t {
+		args[1] = tree.NewConstruct(t, args[1])
+	}
+	return b.helper(overload{name, t, t}, name+"_"+t.String(), t, "x y", args, func(p []tree.Expr) []tree.Stmt {
+		less, more := p[0], p[1]
+		if name == "max" {
+			less, more = more, less
+		}
+		return returning(eachIndex(t, func(lane func(tree.Expr) tree.Expr) tree.Expr {
+			return pick(tree.NewBinary(tree.Lt, lane(p[0]), lane(p[1])), lane(less), lane(more))
+		}))
+	})
+}
+
+// scaled is ldexp on doubles. Mesa 22 scales a zero as if it were not one.
+func (b *builder) scaled(e *tree.Builtin) tree.Expr {
+	return b.helper(overload{e.Name, e.T, e.T}, "scaled", e.T, "x power", e.Args, func(p []tree.Expr) []tree.Stmt {
+		return returning(eachIndex(e.T, func(lane func(tree.Expr) tree.Expr) tree.Expr {
+			x := lane(p[0])
+			return pick(tree.NewBinary(tree.Eq, x, tree.NewZero(x.Type())), x, like("ldexp", x, lane(p[1])))
+		}))
+	})
+}
+
+func pick(cond, yes, no tree.Expr) tree.Expr {
+	return &tree.Select{Node: tree.Node{T: yes.Type()}, Cond: cond, Then: yes, Else: no}
+}
+
+// eachIndex builds a scalar or vector from what f makes of the matching components of others.
+func eachIndex(t *tree.Type, f func(lane func(tree.Expr) tree.Expr) tree.Expr) tree.Expr {
+	if t.Class == tree.Scalar {
+		return f(func(x tree.Expr) tree.Expr { return x })
+	}
+	return lanes(t, func(i int) tree.Expr { return f(func(x tree.Expr) tree.Expr { return tree.NewSwizzle(x, i) }) })
+}
+
 // lanes builds a vector from its components.
 func lanes(t *tree.Type, lane func(i int) tree.Expr) tree.Expr {
 	args := make([]tree.Expr, t.Rows)
@@ -105,7 +148,7 @@ func countBits64(name string, x tree.Expr) tree.Expr {
 	// Setting bit 5 adds 32 to a position and leaves -1, for no bit, as it is.
 	low, high := half(0), tree.NewBinary(tree.BitOr, half(32), tree.NewInt(32))
 	if name == "findMSB" {
-		return &tree.Select{Node: tree.Node{T: low.Type()}, Cond: tree.NewBinary(tree.Eq, half(32), tree.NewInt(-1)), Then: low, Else: high}
+		return pick(tree.NewBinary(tree.Eq, half(32), tree.NewInt(-1)), low, high)
 	}
 	return tree.NewConvert(tree.Int, like("min", tree.NewConvert(tree.Uint, low), tree.NewConvert(tree.Uint, high)))
 }

@@ -66,6 +66,7 @@ func lower(m *tree.Module, report *diag.Reporter) map[*tree.Var]pass.Element {
 	}
 	pass.Unroll(m)
 	pass.Flatten(m, nil)
+	pass.LoopCopies(m)
 	pass.WholeVectors(m)
 	elements := pass.SplitResources(m)
 	pass.DropUncalled(m)

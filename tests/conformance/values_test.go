@@ -1,0 +1,103 @@
+package conformance
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/tests/internal/backends"
+)
+
+// rowWords is the size of the struct Row: a tag, and an array whose length no round of a copy divides.
+const rowWords = 1 + 133
+
+func TestLargeArraysAsValues(t *testing.T) {
+	row := func(words []uint32, i int) []uint32 { return words[i*rowWords:][:rowWords] }
+	cases := []struct {
+		name, body string
+		model      func(w []uint32)
+	}{
+		{"index that the copy changes", "rows[rows[0].tag] = rows[2];", func(w []uint32) { copy(row(w, 0), row(w, 2)) }},
+		{"through shared memory", "tile = rows[1].data; tile[132]++; rows[0].data = tile;", func(w []uint32) {
+			copy(row(w, 0)[1:], row(w, 1)[1:])
+			w[rowWords-1]++
+		}},
+		{"comparison", `rows[0] = rows[1]; bool same = rows[0] == rows[1]; rows[0].data[132]--;
+			rows[2].tag = uint(same) + 2 * uint(rows[0] == rows[1]) + 4 * uint(rows[0].data != rows[1].data);`, func(w []uint32) {
+			copy(row(w, 0), row(w, 1))
+			w[rowWords-1]--
+			w[2*rowWords] = 5
+		}},
+	}
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		for _, c := range cases {
+			t.Run(c.name, func(t *testing.T) {
+				k := compile(t, dev, `struct Row { uint tag; uint data[133]; }; buffer Rows { Row rows[]; }; shared uint tile[133];
+					void main() { `+c.body+` }`)
+				want := counting(3 * rowWords)
+				rows := upload(t, dev, want)
+				check(t, k.RunGroups(1, 1, 1, compute.Args{"rows": rows}))
+				c.model(want)
+				holds(t, rows, want)
+			})
+		}
+	})
+}
+
+// Written out, this copy takes a driver minutes to compile.
+func TestHugeArrayIsCopiedByLoop(t *testing.T) {
+	const n = 70000
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		k := compile(t, dev, "buffer A { bool a[70000]; }; buffer B { bool b[70000]; }; void main() { a = b; }")
+		if code := k.Code(); dev.Info().Backend != "cpu" && !strings.Contains(code, "i < 70000") {
+			t.Fatalf("no loop in\n%s", code)
+		}
+		want := sequence(n, func(i int) uint32 { return uint32(i % 3 % 2) })
+		a := zeros[uint32](t, dev, n)
+		check(t, k.Run(1, compute.Args{"a": a, "b": upload(t, dev, want)}))
+		holds(t, a, want)
+	})
+}
+
+// Mesa refuses, crashes on or miscomputes each of these as it is written.
+func TestWideOperands(t *testing.T) {
+	cases := map[string][]int32{ // for n from 0 to 3
+		"r = int(0x500000000ul >> uint64_t(n + 31));":                            {10, 5, 2, 1},
+		"r = 3; r <<= int64_t(n);":                                               {3, 6, 12, 24},
+		"r = int(clamp(int64_t(n - 2) << 32, -1l, 5l));":                         {-1, -1, 0, 5},
+		"r = int(max(min(u64vec2(n, n - 1), 2ul), 1ul).y);":                      {2, 1, 1, 2},
+		"dvec2 d = ldexp(dvec2(n, n - 1), ivec2(4, 1)); r = int(d.x + d.y);":     {-2, 16, 34, 52},
+		"r = int(expectEXT(int64_t(n) << 32, 0l) >> 31) + int(ldexp(0.0lf, n));": {0, 2, 4, 6},
+	}
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		if !dev.Info().Features.Has(compute.FeatureInt64 | compute.FeatureDouble) {
+			t.Skip("the device has no 64-bit types")
+		}
+		for body, want := range cases {
+			t.Run(body, func(t *testing.T) {
+				k := compile(t, dev, `layout(local_size_x = 4) in; buffer Data { int data[]; };
+					void main() { int n = data[gl_LocalInvocationIndex], r; `+body+` data[gl_LocalInvocationIndex] = r; }`)
+				data := upload(t, dev, []int32{0, 1, 2, 3})
+				check(t, k.Run(4, compute.Args{"data": data}))
+				holds(t, data, want)
+			})
+		}
+	})
+}
+
+// WebGPU is left out: a local array starts at zero there, and Mesa is slow to compile that for one so large.
+func TestHugeArrayInAnInvocation(t *testing.T) {
+	const n = 1100
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		if dev.Info().Backend == "wgpu" {
+			t.Skip("too slow to compile")
+		}
+		k := compile(t, dev, `buffer Rows { uint rows[2][1100]; };
+			void main() { const uint held[1100] = rows[0]; rows[0] = rows[1]; rows[1] = held; rows[0][0] += uint(held == rows[1]); }`)
+		rows := upload(t, dev, counting(2*n))
+		check(t, k.Run(1, compute.Args{"rows": rows}))
+		want := sequence(2*n, func(i int) uint32 { return uint32((i + n) % (2 * n)) })
+		want[0]++
+		holds(t, rows, want)
+	})
+}
