@@ -141,7 +141,10 @@ func TestWaitingInACallbackIsRefusedAndEventsAreNot(t *testing.T) {
 	element.Call("addEventListener", "click", callback)
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	events := canvas.Events(ctx, element, "click")
+	if _, err := canvas.Events(ctx, js.Null(), "click"); !errors.Is(err, compute.ErrInvalid) {
+		t.Errorf("the events of a missing element: %v", err)
+	}
+	events := must(canvas.Events(ctx, element, "click"))
 	js.Global().Call("setTimeout", element.Get("click").Call("bind", element))
 
 	for event := range events {

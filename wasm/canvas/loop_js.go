@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/internal/bridge"
 	"github.com/tandem-gpu/tandem/internal/jscallback"
 )
 
@@ -82,7 +83,10 @@ const maxEvents = 256
 // Events delivers a target's DOM events of the given types, such as "click", until
 // ctx ends, and then closes the channel. Its reader is free to wait for the GPU.
 // If the reader falls 256 events behind, the oldest are dropped.
-func Events(ctx context.Context, target js.Value, types ...string) <-chan js.Value {
+func Events(ctx context.Context, target js.Value, types ...string) (<-chan js.Value, error) {
+	if target.Type() != js.TypeObject || target.Get("addEventListener").Type() != js.TypeFunction {
+		return nil, bridge.Invalid("the target is %v, which has no events; pass an element, the document or the window", target)
+	}
 	events := make(chan js.Value, maxEvents)
 	listener := js.FuncOf(func(_ js.Value, args []js.Value) any {
 		if len(events) == maxEvents {
@@ -101,5 +105,5 @@ func Events(ctx context.Context, target js.Value, types ...string) <-chan js.Val
 		listener.Release()
 		close(events)
 	})
-	return events
+	return events, nil
 }
