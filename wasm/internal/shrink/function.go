@@ -58,7 +58,9 @@ func (f *function) rewrite(h *helpers) {
 	f.returnToUnwind()
 	f.shareAddress()
 	f.shareExits(h)
-	f.code = slices.Insert(f.code, prologueLength, resume...)
+	if resume != nil {
+		f.code = slices.Insert(f.code, slices.IndexFunc(f.code, instruction.opens), resume...)
+	}
 }
 
 // read accepts a function with Go's calling convention. A few of the runtime's

@@ -2,8 +2,9 @@
 // does the same and compresses better. It is the last step of `tandem build`.
 //
 // Every function keeps its index and its Go program counters, and memory starts
-// with the same bytes, so stack traces and reflection are as they were. What is
-// not in the form that Go writes is left alone.
+// with the same bytes, so stack traces and reflection are as they were. A few
+// helpers are added after Go's functions. What is not in the form that Go writes
+// is left alone.
 package shrink
 
 import (

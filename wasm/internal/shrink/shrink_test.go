@@ -2,6 +2,7 @@ package shrink
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -96,6 +97,62 @@ func TestRewrites(t *testing.T) {
 		},
 	} {
 		if got := rewriteCode(codeOf(c.body), new(helpers)); !bytes.Equal(got, codeOf(c.want)) {
+			t.Errorf("%s:\ngot  % x\nwant % x", name, got, codeOf(c.want))
+		}
+	}
+}
+
+func TestLocals(t *testing.T) {
+	const (
+		start       = "\x02\x01\x7f\x02\x7e\x23\x00\x21\x01" // locals 2 and 3 are i64
+		load, store = getSP + "\x29\x03\x08", "\x37\x03\x10"
+		get, set    = "\x20\x02", "\x21\x02"
+		tee, drop   = "\x22\x02", "\x1a"
+	)
+	for name, c := range map[string]struct{ body, want string }{
+		"a value read once stays on the stack": {load + set + getSP + get + store, getSP + load + store},
+		"one read twice does not":              {load + set + getSP + get + store + get + drop, ""},
+		"nor one that would pass a write":      {"\x20\x03" + set + load + "\x22\x03" + get + "\x7c\x20\x03", ""},
+		"a copy that is overwritten goes":      {load + tee + drop + load + set + "\x00", load + drop + load + set + "\x00"},
+		"one that an if may keep does not":     {load + tee + "\x50\x04\x40" + load + set + "\x0b" + get, ""},
+		"nor one that the next turn reads":     {"\x03\x40" + get + drop + load + tee + "\x50\x0d\x00\x0b", ""},
+		"nor one read after a jump":            {dispatch + "\x0b" + get + drop + "\x0b" + load + tee + drop + "\x41\x01\x21\x00\x0c\x00" + epilogue[:5], ""},
+	} {
+		want := codeOf(start + cmp.Or(c.want, c.body) + "\x0b")
+		if got := rewriteCode(codeOf(start+c.body+"\x0b"), new(helpers)); !bytes.Equal(got, want) {
+			t.Errorf("%s:\ngot  % x\nwant % x", name, got, want)
+		}
+	}
+}
+
+func TestTablesAndHelpers(t *testing.T) {
+	const (
+		blocks    = "\x02\x40\x02\x40\x02\x40\x20\x00"
+		twoBlocks = "\x02\x40\x02\x40\x20\x00\x0e\x01\x00\x01\x0b"
+		// What follows if PC is not 0, less the mask: the call of helper 9, and the shift.
+		resume, resumed = "\x20\x00\x04\x40\x20\x00\x42", "\x10\x09\x41\x10\x76\x21\x00\x0b"
+		withAddress     = "\x02\x01\x7f\x01\x7e\x23\x00\x21\x01" + "\x42\x80\x80\x04\x21\x02"
+		address, offset = "\x42\x85\x80\x04", "\x20\x02\x42\x05\x7c"
+	)
+	for name, c := range map[string]struct{ body, want string }{
+		"repeats leave the table, and jumps follow": {
+			prologue + "\x03\x40" + blocks + "\x0e\x05\x00\x00\x01\x01\x01\x02\x0b\x0b" + "\x41\x03\x21\x00\x0c\x01" + "\x00\x0b\x0b\x00\x0b",
+			prologue + resume + "\x0d" + resumed + "\x03\x40" + blocks + "\x0e\x02\x00\x01\x02\x0b\x0b" + "\x41\x01\x21\x00\x0c\x01" + "\x00\x0b\x0b\x00\x0b",
+		},
+		"an end that is only fallen into goes": {
+			prologue + blocks + "\x0e\x02\x00\x01\x02\x0b" + getSP + "\x0d\x01\x0b" + "\x0b\x00\x0b",
+			prologue + resume + "\x01" + resumed + twoBlocks + getSP + "\x0d\x00" + "\x0b\x00\x0b",
+		},
+		"one before a call stays": {
+			prologue + twoBlocks + "\x0f\x0b" + push + address + "\x0b",
+			withAddress + twoBlocks + "\x0f\x0b" + push + offset + "\x0b",
+		},
+		"a failed check leaves through a helper": {
+			prologue + "\x02\x40" + getSP + "\x04\x40" + push + address + "\x37\x03\x00\x41\x00\x10\x07\x23\x00\x21\x01\x0d\x01\x0b" + epilogue[1:],
+			withAddress + "\x02\x40" + getSP + "\x04\x40" + "\x41\x05\x20\x02\x10\x09\x0f\x0b" + epilogue[1:],
+		},
+	} {
+		if got := rewriteCode(codeOf(c.body), &helpers{first: 9}); !bytes.Equal(got, codeOf(c.want)) {
 			t.Errorf("%s:\ngot  % x\nwant % x", name, got, codeOf(c.want))
 		}
 	}

@@ -28,6 +28,9 @@ func (f *function) joinBlocks() {
 	for i, in := range f.code {
 		if in.op == opEnd && inTable[in.x] && !reached[in.x] && in.x != f.table[0] {
 			before := f.code[i-1]
+			if before.op == opEnd && !inTable[before.x] { // A conditional jump backwards is in an if.
+				before = f.code[i-2]
+			}
 			afterJump := before.op == opBr || before.op == opReturn || before.op == opBrIf && inTable[before.x]
 			removed[in.x] = afterJump && !startsCall(f.code[i+1:])
 		}

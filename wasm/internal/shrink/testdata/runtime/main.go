@@ -51,6 +51,7 @@ func recovering(f func()) (result string) {
 // recoveringInline has a defer that the compiler writes out in line. The runtime
 // resumes it at a call after its last return, which no jump leads to.
 func recoveringInline(f func()) (result any) {
+	defer fmt.Println("deferred first, and so left to that call")
 	defer func() { result = recover() }()
 	f()
 	return "no panic"
@@ -91,8 +92,33 @@ func goroutines() (sum int) {
 	return sum + len(kept)
 }
 
+// step is inlined, with its nil checks.
+func step(n *node) bool {
+	n.next.value[0]++
+	return pause()
+}
+
+//go:noinline
+func pause() bool {
+	runtime.Gosched()
+	return true
+}
+
+// long is resumed all along a table of some hundred entries.
+func long(n *node) int {
+	for range 2 {
+		_ = [...]bool{
+			step(n), step(n), step(n), step(n), step(n), step(n), step(n), step(n), step(n), step(n),
+			step(n), step(n), step(n), step(n), step(n), step(n), step(n), step(n), step(n), step(n),
+			step(n), step(n), step(n), step(n), step(n), step(n), step(n), step(n), step(n), step(n),
+			step(n), step(n), step(n), step(n), step(n), step(n), step(n), step(n), step(n), step(n),
+		}
+	}
+	return n.next.value[0]
+}
+
 func main() {
-	fmt.Println(deep(1000, new(node)), goroutines())
+	fmt.Println(deep(1000, new(node)), goroutines(), long(&node{next: new(node)}))
 	for _, x := range []int64{-1, 1, 2} {
 		fmt.Println(compare(x, 1), compare(uint64(x), 1), compare(math.Sqrt(float64(x)), 1))
 	}
