@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"github.com/tandem-gpu/tandem/compute"
 )
 
 // transposed is Transpose in Go.
@@ -85,9 +87,15 @@ func TestMatMul(t *testing.T) {
 }
 
 // Added in order, every 1 after 2²⁴ is lost.
-func TestALongSumStartsAfreshEvery4096Terms(t *testing.T) {
+func TestALongSumStartsAfresh(t *testing.T) {
 	b := cpuBed(t)
-	const k = 4096 + 64
+	for _, info := range []compute.Info{b.dev.Info(), {Type: compute.DiscreteGPU}, {Limits: compute.Limits{LoopRounds: 1 << 30}}} {
+		if terms := planFor(info).terms; terms < 1 || terms > 4096 {
+			t.Errorf("a launch adds %d terms, and Gemm promises at most 4096", terms)
+		}
+	}
+	b.replan(func(p *plan) { p.terms = 64 }) // the interpreter takes seconds over a full run
+	const k = 64 + 64
 	ones := slices.Repeat([]float32{1}, 2*k)
 	right, c := stored(b, ones, k, 2, false), stored(b, ones[:4], 2, 2, false)
 	ones[0] = 1 << 24
