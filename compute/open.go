@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -139,7 +140,7 @@ func (c *openConfig) choose(ctx context.Context) (found []candidate, failures []
 		}
 	}
 	if len(found) > 0 {
-		slices.SortStableFunc(found, func(a, b candidate) int { return a.rank - b.rank })
+		sort.SliceStable(found, func(i, j int) bool { return found[i].rank < found[j].rank })
 		return found, failures, nil
 	}
 	if len(linked) == 0 {

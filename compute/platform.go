@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
@@ -108,8 +109,8 @@ var linkedBackends = driver.Backends
 
 func backends() []driver.Backend {
 	list := linkedBackends()
-	slices.SortStableFunc(list, func(a, b driver.Backend) int {
-		return slices.Index(backendOrder, a.Name()) - slices.Index(backendOrder, b.Name())
+	sort.SliceStable(list, func(i, j int) bool {
+		return slices.Index(backendOrder, list[i].Name()) < slices.Index(backendOrder, list[j].Name())
 	})
 	return list
 }

@@ -3,6 +3,7 @@ package layout
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode"
@@ -77,7 +78,9 @@ func (t *Type) goStruct(size int, named func(*Type, string) string) string {
 			b.WriteString("\t_ [" + strconv.Itoa(offset-next) + "]byte\n")
 		}
 	}
-	for _, m := range slices.SortedFunc(slices.Values(t.Members), func(a, b Member) int { return a.Offset - b.Offset }) {
+	members := slices.Clone(t.Members)
+	sort.SliceStable(members, func(i, j int) bool { return members[i].Offset < members[j].Offset })
+	for _, m := range members {
 		if m.Type.Class == tree.Array && m.Type.Len == 0 {
 			size = m.Offset
 			break

@@ -2,7 +2,7 @@ package check
 
 import (
 	"cmp"
-	"slices"
+	"sort"
 
 	"github.com/tandem-gpu/tandem/shaders/diag"
 	"github.com/tandem-gpu/tandem/shaders/internal/syntax"
@@ -291,7 +291,7 @@ func (c *checker) checkOffsets(v *tree.Var) {
 		}
 		order[i] = i
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return l.Members[a].Offset - l.Members[b].Offset })
+	sort.SliceStable(order, func(i, j int) bool { return l.Members[order[i]].Offset < l.Members[order[j]].Offset })
 	for i := 1; i < len(order); i++ {
 		before, m := l.Members[order[i-1]], l.Members[order[i]]
 		if m.Offset < before.Offset+before.Type.Size || !isSized(before.Type.Type) {

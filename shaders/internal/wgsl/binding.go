@@ -2,7 +2,7 @@ package wgsl
 
 import (
 	"fmt"
-	"slices"
+	"sort"
 	"strings"
 
 	"github.com/tandem-gpu/tandem/shaders/resource"
@@ -61,7 +61,7 @@ func (w *writer) declareSlots() ([]resource.Slot, []string) {
 			list = append(list, w.slotsOf(b)...)
 		}
 	}
-	slices.SortStableFunc(list, func(a, b declared) int { return a.Resource - b.Resource })
+	sort.SliceStable(list, func(i, j int) bool { return list[i].Resource < list[j].Resource })
 	if !w.opts.DenseBindings {
 		keepBindings(list)
 	}

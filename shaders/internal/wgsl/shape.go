@@ -2,6 +2,7 @@ package wgsl
 
 import (
 	"slices"
+	"sort"
 	"strconv"
 
 	"github.com/tandem-gpu/tandem/shaders/layout"
@@ -152,7 +153,7 @@ func (s *shape) order() []int {
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return s.Members[a].Offset - s.Members[b].Offset })
+	sort.SliceStable(order, func(i, j int) bool { return s.Members[order[i]].Offset < s.Members[order[j]].Offset })
 	return order
 }
 
