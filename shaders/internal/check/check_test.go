@@ -280,6 +280,15 @@ func TestBindlessMattersOnlyWhereReached(t *testing.T) {
 	wantError(t, "int a[]; int unused(int i) { return a[i]; } void main() {}", Options{}, "'a' is declared without a size")
 }
 
+func TestStringEscapesAreThoseOfC(t *testing.T) {
+	m := mustCompile(t, `void main() { debugPrintfEXT("\x00041\x9z\7\44 \1021\\x41\?"); }`, Options{})
+	text := m.Entry.Body.List[0].(*tree.Eval).X.(*tree.Builtin).Args[0].(*tree.Text)
+	if want := "A\tz\a$ B1\\x41?"; text.Value != want {
+		t.Errorf("got %q, want %q", text.Value, want)
+	}
+	wantError(t, `void main() { debugPrintfEXT("\xg"); }`, Options{}, "escape")
+}
+
 func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 	wantError(t, `spirv_instruction(id = 81) float bound(float, float, float); void main() {}`, Options{}, "SPIR-V intrinsics")
 	wantError(t, `layout(buffer_reference_align = 8, buffer_reference) buffer P { int x; }; void main() {}`, Options{}, "buffer references")

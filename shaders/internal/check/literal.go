@@ -99,6 +99,11 @@ func (c *checker) text(e *syntax.Expr) *tree.Text {
 		if strings.HasPrefix(rest, `\'`) || strings.HasPrefix(rest, `\?`) {
 			rest = rest[1:]
 		}
+		if code, tail, ok := numericEscape(rest); ok {
+			value.WriteRune(code)
+			rest = tail
+			continue
+		}
 		r, _, tail, err := strconv.UnquoteChar(rest, '"')
 		if err != nil {
 			c.fail(e.Pos, `this string has an escape that is not valid; write \\ for a backslash`)
@@ -107,4 +112,19 @@ func (c *checker) text(e *syntax.Expr) *tree.Text {
 		rest = tail
 	}
 	return &tree.Text{Node: tree.Node{At: e.Pos, T: tree.StringType}, Value: value.String()}
+}
+
+// numericEscape reads a character's code at the start of s. Unlike Go, C takes any
+// number of hexadecimal digits, and from one to three octal ones.
+func numericEscape(s string) (code rune, tail string, ok bool) {
+	digits, base := strings.TrimPrefix(s, `\`), 8
+	if len(digits) == len(s) {
+		return 0, s, false
+	}
+	n := min(len(digits)-len(strings.TrimLeft(digits, "01234567")), 3)
+	if hex, found := strings.CutPrefix(digits, "x"); found {
+		digits, base, n = hex, 16, len(hex)-len(strings.TrimLeft(hex, "0123456789abcdefABCDEF"))
+	}
+	value, err := strconv.ParseUint(digits[:n], base, 8)
+	return rune(value), digits[n:], err == nil
 }
