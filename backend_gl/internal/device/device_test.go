@@ -158,6 +158,16 @@ func (c *mapCache) Put(key string, binary []byte) {
 	c.puts++
 }
 
+func TestProgramOfManyVariablesIsNotStored(t *testing.T) {
+	const source = `#version 430
+		layout(local_size_x = 1) in; struct Light { float a, b, c; }; struct World { Light lights[700]; };
+		layout(std430) buffer Scene { World world; }; void main() { world.lights[699].a = 1.0; }`
+	cache := &mapCache{entries: map[string][]byte{}}
+	if must(addKernel(t, openDevice(t), source, cache)); cache.puts != 0 {
+		t.Error("the binary of a program with 2,100 buffer variables was stored")
+	}
+}
+
 func TestBinariesAreReusedUnlessDamaged(t *testing.T) {
 	cache := &mapCache{entries: map[string][]byte{}}
 	for i, step := range []struct {

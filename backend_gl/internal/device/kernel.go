@@ -137,8 +137,17 @@ func (k *kernel) load(stored []byte) bool {
 	return k.d.check("loading a program binary") == nil && linked
 }
 
+// maxStoredVariables bounds the members of buffer blocks in a program that is stored.
+// OpenGL lists those of each element of an array in a struct, and Mesa takes a time
+// that grows with their square to write a binary.
+const maxStoredVariables = 2048
+
 // binary returns the program in the form that load takes, or nil.
 func (k *kernel) binary() []byte {
+	var variables int32
+	if gl.GetProgramInterfaceiv(k.program, gl.BUFFER_VARIABLE, gl.ACTIVE_RESOURCES, &variables); variables > maxStoredVariables {
+		return nil
+	}
 	size := k.get(gl.PROGRAM_BINARY_LENGTH)
 	if size <= 0 {
 		return nil
