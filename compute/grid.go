@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/tandem-gpu/tandem/shaders"
+	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
 // Grid is the extent of a launch. Count, Groups and Indirect make one.
@@ -94,10 +95,47 @@ func (p *program) chooseShape() shaders.LaunchOptions {
 		shape.Threads, shape.Repeat = straightThreads, !p.Loops
 		if p.Loops {
 			shape.Threads = loopingThreads
+		} else if p.device.info.Type == CPU && branches(p.Module) > maxRepeatedBranches {
+			shape.Repeat = false
 		}
 		shape.Threads = 1 << (bits.Len(uint(min(shape.Threads, limits.GroupInvocations, limits.GroupSize[0]))) - 1)
 	}
 	return shape
+}
+
+// maxRepeatedBranches is the most that a software device is given in the loop over a
+// thread's invocations. The time that Chromium's takes to compile it is exponential in them.
+const maxRepeatedBranches = 12
+
+// branches counts the places where the entry's control flow splits, with every call inlined.
+func branches(m *tree.Module) int {
+	count := map[*tree.Func]int{}
+	for _, fn := range m.Funcs {
+		tree.Statements(fn.Body, func(s tree.Stmt) {
+			switch s := s.(type) {
+			case *tree.If:
+				count[fn]++
+			case *tree.Switch:
+				count[fn] += len(s.Cases)
+			}
+		})
+		tree.Roots(fn.Body, func(root *tree.Expr) {
+			tree.Inspect(*root, func(e tree.Expr) bool {
+				switch e := e.(type) {
+				case *tree.Call:
+					count[fn] += count[e.Func]
+				case *tree.Select:
+					count[fn]++
+				case *tree.Binary:
+					if e.Op == tree.And || e.Op == tree.Or {
+						count[fn]++
+					}
+				}
+				return true
+			})
+		})
+	}
+	return count[m.Entry]
 }
 
 // tiling is how hardware groups cover a launch.
