@@ -101,3 +101,35 @@ func TestHugeArrayInAnInvocation(t *testing.T) {
 		holds(t, rows, want)
 	})
 }
+
+// Inside a loop over invocations, these branches took Chromium's software device minutes to compile.
+func TestManyBranchesWithoutLoop(t *testing.T) {
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		k := compile(t, dev, `layout(local_size_x = 8) in; buffer From { uint from[]; }; buffer To { uint to[]; };
+			uint at(int i) { if (i < 0 || i > 7 || i == 3) return 0u; else return from[i]; }
+			void main() {
+				int i = int(gl_GlobalInvocationID.x);
+				to[i] = at(i - 5) + at(i - 4) + at(i - 3) + at(i - 2) + at(i - 1) + at(i) + at(i + 1) + at(i + 2) + at(i + 3);
+			}`)
+		to := zeros[uint32](t, dev, 8)
+		check(t, k.Run(8, compute.Args{"from": upload(t, dev, counting(8)), "to": to}))
+		holds(t, to, []uint32{3, 7, 12, 18, 25, 25, 25, 24})
+	})
+}
+
+// With the launch's own block these are four, which crashed Mesa's Vulkan device.
+func TestThreeUniformBlocks(t *testing.T) {
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		k := compile(t, dev, `readonly buffer G { vec4 g; }; readonly buffer F { vec4 f; }; buffer O { vec4 o; };
+			uniform A { vec4 a, b; }; uniform B { vec4 p; }; uniform C { vec4 r; };
+			void main() { o = g + a + b + p + r + f; }`)
+		v := func(x float32) []float32 { return []float32{x, 2 * x, 3 * x, 4 * x} }
+		o := zeros[float32](t, dev, 4)
+		call := must(k.Bind(compute.Args{"g": upload(t, dev, v(1)), "f": upload(t, dev, v(2)), "o": o, "a": v(4), "b": v(8), "p": v(16), "r": v(0)}))
+		for _, r := range []float32{32, 64} {
+			check(t, call.Set("r", v(r)))
+			check(t, call.RunGroups(1, 1, 1))
+			holds(t, o, v(31+r))
+		}
+	})
+}

@@ -52,7 +52,11 @@ func New(ctx context.Context, gpu binding.Device) (*Device, error) {
 	d.downloads = d.newPool(staging.Limit, binding.MapRead)
 	d.readbacks = d.newPool(staging.MaxChunk, binding.MapRead)
 	var err error
-	d.batch.ring, err = d.newBuffer(binding.Uniform|binding.CopySrc|binding.CopyDst, ringSize)
+	use := binding.Uniform | binding.CopySrc | binding.CopyDst
+	if d.isLavapipe() {
+		use |= binding.Storage
+	}
+	d.batch.ring, err = d.newBuffer(use, ringSize)
 	if err == nil && info.Timers {
 		err = d.startTimer(ctx)
 	}
