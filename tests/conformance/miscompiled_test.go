@@ -51,3 +51,17 @@ func TestFormsThatDriversMiscompile(t *testing.T) {
 		}
 	})
 }
+
+// NVIDIA's OpenGL driver would load top again after the store.
+func TestALoadedValueOutlivesAStoreToItsPlace(t *testing.T) {
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		for _, load := range []string{"heap[0]", "heap[first]", "item(0)"} {
+			k := compile(t, dev, `buffer Heap { int heap[]; }; uniform int at;
+				int item(int i) { return heap[i]; }
+				void main() { int first = 0, top = `+load+`; heap[at] = heap[2]; if (at < 5) heap[top] = top; }`)
+			heap := upload(t, dev, []int32{1, 7, 3, 9})
+			check(t, k.Run(1, compute.Args{"heap": heap, "at": 0}))
+			t.Run(load, func(t *testing.T) { holds(t, heap, []int32{3, 1, 3, 9}) })
+		}
+	})
+}

@@ -65,6 +65,7 @@ func Write(original *tree.Module, resources []resource.Resource, opts Options) (
 		m.Roots(b.useWords)
 	}
 	m.Funcs = append(b.helpers, m.Funcs...)
+	hideConstants(m)
 
 	w := newWriter(m)
 	w.module(m, bind.bindings)

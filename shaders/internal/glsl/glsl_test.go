@@ -72,7 +72,7 @@ func TestOnlyDoubtfulIndicesAreClamped(t *testing.T) {
 		}`
 	checkText(t, source, shaders.GLSLOptions{}, "!min(")
 	checkText(t, source, shaders.GLSLOptions{SafeIndexing: true}, "tile[row * 16u + k] =", "tile[min(row * 16u + k + 1u, 63u)]",
-		"tile[min(uint(j), 63u)]", "o[moved] =", "tile[min(moved, 63u)]", "tile[moved & 63u]", "tile[moved % 64u]", "tile[min(row - 1u, 63u)]")
+		"tile[min(uint(j), 63u)]", "o[moved + gl_LocalInvocationIndex % 1u] =", "tile[min(moved, 63u)]", "tile[moved & 63u]", "tile[moved % 64u]", "tile[min(row - 1u, 63u)]")
 	checkText(t, source, shaders.GLSLOptions{SafeBuffers: true}, "o[min(moved, uint(max(o.length(), 1) - 1))] = tile[moved]")
 }
 
