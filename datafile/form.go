@@ -3,7 +3,6 @@ package datafile
 import (
 	"bufio"
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +15,7 @@ import (
 const noSeparator = '\n'
 
 // separatorLine is how a file can tell Excel its separator.
-var separatorLine = regexp.MustCompile(`^"?sep=([^\r\n])"?[\r\n]`)
+var separatorLine = pattern(`^"?sep=([^\r\n])"?[\r\n]`)
 
 // findSeparator returns the separator that cuts out the most names of fields, and
 // failing that, the most rows of numbers. Earlier ones win ties, since "1,5;2,5"
@@ -198,13 +197,13 @@ func (m *matcher) countNames(r row) (found int, plain bool) {
 }
 
 // splitDecimal matches a line that is one number with a decimal comma, or none.
-var splitDecimal = regexp.MustCompile(`^[-+]?[\d.]*\d(,\d+([eE][-+]?\d+)?)?$`)
+var splitDecimal = pattern(`^[-+]?[\d.]*\d(,\d+([eE][-+]?\d+)?)?$`)
 
 // mayBeOneColumn reports whether rows that were cut at commas may really be one
 // column of numbers with decimal commas.
 func mayBeOneColumn(rows []row) bool {
 	for _, r := range rows {
-		if line := strings.Join(r.cells, ","); !splitDecimal.MatchString(line) || !notations[','].MatchString(line) {
+		if line := strings.Join(r.cells, ","); !splitDecimal().MatchString(line) || !notations[',']().MatchString(line) {
 			return false
 		}
 	}

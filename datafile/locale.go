@@ -19,11 +19,11 @@ type locale struct {
 
 var (
 	// twoWays matches a number whose one mark may be decimal or may group thousands.
-	twoWays = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
+	twoWays = pattern(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
 	// The patterns of numbers with each decimal mark. Groups of two digits are India's.
-	notations = map[byte]*regexp.Regexp{
-		'.': regexp.MustCompile(`^[-+]?(\d*|[1-9]\d{0,2}((,\d{3})+|( \d{3})+|('\d{3})+)|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?([eE][-+]?\d+)?$`),
-		',': regexp.MustCompile(`^[-+]?(\d*|[1-9]\d{0,2}((\.\d{3})+|( \d{3})+|('\d{3})+))(,\d*)?([eE][-+]?\d+)?$`),
+	notations = map[byte]func() *regexp.Regexp{
+		'.': pattern(`^[-+]?(\d*|[1-9]\d{0,2}((,\d{3})+|( \d{3})+|('\d{3})+)|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?([eE][-+]?\d+)?$`),
+		',': pattern(`^[-+]?(\d*|[1-9]\d{0,2}((\.\d{3})+|( \d{3})+|('\d{3})+))(,\d*)?([eE][-+]?\d+)?$`),
 	}
 	typography = strings.NewReplacer("\u2212", "-", "\u2013", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "\u2019", "'")
 	toPlain    = map[byte]*strings.Replacer{
@@ -42,7 +42,7 @@ func tidy(cell string) string {
 
 // markOf returns the decimal mark that a number shows beyond doubt, or 0.
 func markOf(number string) byte {
-	point, comma := notations['.'].MatchString(number), notations[','].MatchString(number)
+	point, comma := notations['.']().MatchString(number), notations[',']().MatchString(number)
 	switch {
 	case point == comma || !strings.ContainsAny(number, "0123456789"):
 		return 0
@@ -71,14 +71,14 @@ func (l *locale) parse(cell string, s scalar) (uint64, error) {
 	}
 	number, mark := tidy(cell), l.decimal
 	if mark == 0 {
-		if mark = '.'; twoWays.MatchString(number) {
+		if mark = '.'; twoWays().MatchString(number) {
 			if !l.mayAssumePoint(number, s) {
 				return 0, errors.New("can be read two ways, as its mark may be decimal or may group thousands; say which the decimal mark is")
 			}
 			l.assumed = true
 		}
 	}
-	if notations[mark].MatchString(number) {
+	if notations[mark]().MatchString(number) {
 		return s.parse(toPlain[mark].Replace(number))
 	}
 	if other := markOf(number); other != 0 {
@@ -108,9 +108,9 @@ func isNumber(cell string) bool {
 
 // damaged matches what stands where a number should: a word for a missing one, a
 // spreadsheet's error, or digits with a short unit.
-var damaged = regexp.MustCompile(`(?i)^(n/?a|null|nil|none|missing|-+|\?|#[a-z/0]+[!?]?|[^\pL\d#]*\d[^\pL]*(\pL[^\pL]*)?\pL?)$`)
+var damaged = pattern(`(?i)^(n/?a|null|nil|none|missing|-+|\?|#[a-z/0]+[!?]?|[^\pL\d#]*\d[^\pL]*(\pL[^\pL]*)?\pL?)$`)
 
 // isValue reports whether a cell is data, good or bad, rather than a name.
 func isValue(cell string) bool {
-	return isNumber(cell) || len(cell) <= longestValue && damaged.MatchString(cell)
+	return isNumber(cell) || len(cell) <= longestValue && damaged().MatchString(cell)
 }

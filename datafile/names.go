@@ -1,7 +1,6 @@
 package datafile
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,7 +71,7 @@ func (e *Element) columnNames() []string {
 }
 
 // unit matches the " (kg)" or " [m/s]" after a column's name, but not a subscript.
-var unit = regexp.MustCompile(`\s*\(.*\)$|\s+\[.*\]$`)
+var unit = pattern(`\s*\(.*\)$|\s+\[.*\]$`)
 
 // loosen keeps only a name's letters and digits, in lower case, so that "Pos X",
 // "pos_x" and "pos.x" are one. Separate numbers stay apart.
@@ -111,7 +110,7 @@ type matcher struct {
 // several marks a key that more than one slot answers to.
 const several = -1
 
-var padding = regexp.MustCompile(`(?i)(^|\.)_*(pad|padding|unused|reserved)_*\d*(\.[xyzw]|\[\d+\])?$`)
+var padding = pattern(`(?i)(^|\.)_*(pad|padding|unused|reserved)_*\d*(\.[xyzw]|\[\d+\])?$`)
 
 // newMatcher matches the chosen columns if there are any, and else the fields.
 func (d *decoder) newMatcher() *matcher {
@@ -122,7 +121,7 @@ func (d *decoder) newMatcher() *matcher {
 	m := &matcher{slots: [withoutUnit]map[string]int{{}, {}, {}}}
 	for i, spellings := range all {
 		m.names = append(m.names, spellings[0])
-		m.optional = append(m.optional, len(all) > 1 && d.Columns == nil && padding.MatchString(spellings[0]))
+		m.optional = append(m.optional, len(all) > 1 && d.Columns == nil && padding().MatchString(spellings[0]))
 		m.add(exactly, spellings[0], i)
 		m.add(anyCase, strings.ToLower(spellings[0]), i)
 		for _, spelling := range spellings {
@@ -142,7 +141,7 @@ func (m *matcher) add(rank int, key string, slot int) {
 // find returns the slot that name stands for, or a rank of ranks if none.
 func (m *matcher) find(name string) (slot, rank int) {
 	name = strings.TrimSpace(name)
-	keys := [ranks]string{name, strings.ToLower(name), loosen(name), loosen(unit.ReplaceAllString(name, ""))}
+	keys := [ranks]string{name, strings.ToLower(name), loosen(name), loosen(unit().ReplaceAllString(name, ""))}
 	for rank, key := range keys {
 		if slot, ok := m.slots[min(rank, anySpelling)][key]; ok && slot != several && key != "" {
 			return slot, rank

@@ -76,7 +76,7 @@ func (t *table) checkHeadless(data []row) {
 
 // mayBeGrouped reports whether a row such as 1,234.5 may be one number.
 func (t *table) mayBeGrouped(r row) bool {
-	return len(r.cells) > 1 && notations['.'].MatchString(t.join(r))
+	return len(r.cells) > 1 && notations['.']().MatchString(t.join(r))
 }
 
 func (t *table) join(r row) string { return strings.Join(r.cells, string(t.separator)) }

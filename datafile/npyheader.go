@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -74,7 +73,7 @@ func readNPYHeader(in io.Reader) (*npyHeader, error) {
 const damagedHeader = "the .npy header is damaged; write the file again with numpy.save"
 
 func parseNPYHeader(text string) (*npyHeader, error) {
-	p := &literalParser{tokens: pythonToken.FindAllString(text, -1)}
+	p := &literalParser{tokens: pythonToken().FindAllString(text, -1)}
 	entries, _ := p.value(0).([]any)
 	dict := map[string]any{}
 	for i := 0; i+1 < len(entries); i += 2 {
@@ -150,10 +149,10 @@ func (h *npyHeader) addField(path string, entry any) error {
 	return h.add(name, parts[1], shape)
 }
 
-var typeString = regexp.MustCompile(`^([<>|=]?)([a-zA-Z])(\d{1,8})(\[\w+\])?$`)
+var typeString = pattern(`^([<>|=]?)([a-zA-Z])(\d{1,8})(\[\w+\])?$`)
 
 func (h *npyHeader) addPlain(name, descr string) error {
-	match := typeString.FindStringSubmatch(descr)
+	match := typeString().FindStringSubmatch(descr)
 	if match == nil {
 		return errorf("the array holds %s, such as Python objects, not numbers; convert it with astype", quote(descr))
 	}
@@ -184,7 +183,7 @@ func (h *npyHeader) addPlain(name, descr string) error {
 // goEscapes turns the escapes of a Python string into Go's.
 var goEscapes = strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `"`, `\"`, `\x`, `\u00`)
 
-var pythonToken = regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\w+|\S`)
+var pythonToken = pattern(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\w+|\S`)
 
 // A literalParser reads the Python literals of a header: strings, integers,
 // bools, and lists, tuples and dicts, all three as []any.

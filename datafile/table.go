@@ -34,7 +34,7 @@ func (d *decoder) readTable() error {
 	s, names := &splitter{in: in, next: 1}, d.newMatcher()
 	s.skipLines(d.SkipRows)
 	start, _ := in.Peek(sampleBytes)
-	if match := separatorLine.FindSubmatch(start); match != nil {
+	if match := separatorLine().FindSubmatch(start); match != nil {
 		s.separator = match[1][0]
 		s.skipLines(1)
 		start = nil // Reading may have moved it.
