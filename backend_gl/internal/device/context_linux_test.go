@@ -54,8 +54,19 @@ func measureFootprint() footprint {
 }
 
 // Each device is closed with work in flight and 6 MiB of objects unreleased.
+//
+// It runs in a process with one C heap. By default each new thread of the driver takes
+// another of glibc's, whose free memory would count as growth until all had been used.
 func TestOpeningAndClosingLeaksNothing(t *testing.T) {
 	adapter, data := firstAdapter(t), noise(2<<20)
+	if os.Getenv("MALLOC_ARENA_MAX") != "1" {
+		t.Setenv("MALLOC_ARENA_MAX", "1")
+		out, err := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$").CombinedOutput()
+		if t.Logf("%s", out); err != nil {
+			t.Error(err)
+		}
+		return
+	}
 	cycles := func(n int) footprint {
 		for range n {
 			d := must(adapter.Open(t.Context(), driver.Config{Log: func(int, string) {}, Lost: func(error) {}})).(*Device)
