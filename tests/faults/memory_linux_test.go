@@ -2,12 +2,11 @@ package faults
 
 import (
 	"errors"
-	"os"
-	"os/exec"
 	"syscall"
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/internal/rerun"
 	"github.com/tandem-gpu/tandem/tests/internal/backends"
 	"github.com/tandem-gpu/tandem/tests/internal/expect"
 	"github.com/tandem-gpu/tandem/tests/internal/footprint"
@@ -16,18 +15,10 @@ import (
 // Mesa's software devices run out of a limited address space,
 // and the CPU device of its budget, whose pages are never touched.
 func TestRealMemoryRunsOut(t *testing.T) {
-	const childSetting = "TANDEM_TEST_CHILD"
 	for _, selector := range backends.Selectors() {
 		t.Run(selector, func(t *testing.T) {
-			if os.Getenv(childSetting) != "" {
+			if rerun.Inside(t) {
 				exhaust(t, backends.Open(t, selector))
-				return
-			}
-			child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$", "-test.v")
-			child.Env = append(os.Environ(), childSetting+"=1")
-			out, err := child.CombinedOutput()
-			if t.Logf("%s", out); err != nil {
-				t.Fatal(err)
 			}
 		})
 	}

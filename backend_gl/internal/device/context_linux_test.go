@@ -14,6 +14,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_gl/internal/glcontext"
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/internal/prereq"
+	"github.com/tandem-gpu/tandem/internal/rerun"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -59,12 +60,7 @@ func measureFootprint() footprint {
 // another of glibc's, whose free memory would count as growth until all had been used.
 func TestOpeningAndClosingLeaksNothing(t *testing.T) {
 	adapter, data := firstAdapter(t), noise(2<<20)
-	if os.Getenv("MALLOC_ARENA_MAX") != "1" {
-		t.Setenv("MALLOC_ARENA_MAX", "1")
-		out, err := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$").CombinedOutput()
-		if t.Logf("%s", out); err != nil {
-			t.Error(err)
-		}
+	if !rerun.Inside(t, "env", "MALLOC_ARENA_MAX=1") {
 		return
 	}
 	cycles := func(n int) footprint {

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"runtime/debug"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/rerun"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -23,20 +23,6 @@ func status(t *testing.T, name string) (n int64) {
 	_, err = fmt.Sscan(rest, &n)
 	must(t, err)
 	return n
-}
-
-// inOwnProcess runs the test again by itself, and reports whether this is that run.
-func inOwnProcess(t *testing.T) bool {
-	if os.Getenv("TANDEM_TEST_CHILD") != "" {
-		return true
-	}
-	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$", "-test.v")
-	child.Env = append(os.Environ(), "TANDEM_TEST_CHILD=1")
-	out, err := child.CombinedOutput()
-	if t.Logf("%s", out); err != nil {
-		t.Fatal(err)
-	}
-	return false
 }
 
 func roundTrip(t *testing.T, d *Device, size int) {
@@ -52,7 +38,7 @@ func roundTrip(t *testing.T, d *Device, size int) {
 // A software device is made to run out of address space. A real GPU is left
 // alone, since wgpu would go on to fill the host's memory.
 func TestRunningOutOfMemory(t *testing.T) {
-	if !inOwnProcess(t) {
+	if !rerun.Inside(t) {
 		return
 	}
 	d := open(t)
@@ -83,7 +69,7 @@ func TestRunningOutOfMemory(t *testing.T) {
 }
 
 func TestOpeningAndClosingLeaksNothing(t *testing.T) {
-	if !inOwnProcess(t) {
+	if !rerun.Inside(t) {
 		return
 	}
 	cycles := func(n int) (kilobytes, threads int64, files int) {
