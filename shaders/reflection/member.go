@@ -3,8 +3,8 @@ package reflection
 import (
 	"math"
 
+	"github.com/tandem-gpu/tandem/internal/shaders/texel"
 	"github.com/tandem-gpu/tandem/shaders/layout"
-	"github.com/tandem-gpu/tandem/shaders/texel"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 

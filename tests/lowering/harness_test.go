@@ -13,10 +13,10 @@ import (
 	_ "github.com/tandem-gpu/tandem/backend_wgpu"
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/internal/prereq"
+	"github.com/tandem-gpu/tandem/internal/shaders/texel"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/layout"
 	"github.com/tandem-gpu/tandem/shaders/resource"
-	"github.com/tandem-gpu/tandem/shaders/texel"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 

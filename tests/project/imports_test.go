@@ -37,7 +37,15 @@ var layers = map[string][]string{
 // unlayered may import anything.
 var unlayered = []string{"cmd", "tests", "examples", "wasm", "internal"}
 
+// hidden are the parts of a layer that several folders use but no program should.
+var hidden = map[string]string{"internal/shaders/": "shaders", "internal/backend/": "compute/driver"}
+
 func layerOf(path string) (layer string) {
+	for folder, layer := range hidden {
+		if strings.HasPrefix(path, folder) {
+			return layer
+		}
+	}
 	for folder := range layers {
 		if strings.HasPrefix(path+"/", folder+"/") && len(folder) > len(layer) {
 			layer = folder

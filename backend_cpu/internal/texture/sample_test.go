@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
-	"github.com/tandem-gpu/tandem/shaders/texel"
+	"github.com/tandem-gpu/tandem/internal/shaders/texel"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/race"
-	"github.com/tandem-gpu/tandem/shaders/eval"
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 

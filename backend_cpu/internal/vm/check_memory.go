@@ -6,8 +6,8 @@ import (
 
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/race"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/diag"
-	"github.com/tandem-gpu/tandem/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 

@@ -5,8 +5,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/diag"
-	"github.com/tandem-gpu/tandem/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 

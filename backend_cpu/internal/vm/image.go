@@ -5,7 +5,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/race"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/texture"
-	"github.com/tandem-gpu/tandem/shaders/texel"
+	"github.com/tandem-gpu/tandem/internal/shaders/texel"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 

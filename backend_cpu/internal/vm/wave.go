@@ -3,7 +3,7 @@ package vm
 import (
 	"time"
 
-	"github.com/tandem-gpu/tandem/shaders/eval"
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 )
 
 // Functions that touch lanes or a shader's memory are marked go:norace. Workgroups

@@ -15,7 +15,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_gl/internal/glcontext"
 	"github.com/tandem-gpu/tandem/backend_gl/internal/thread"
 	"github.com/tandem-gpu/tandem/compute/driver"
-	"github.com/tandem-gpu/tandem/compute/driver/staging"
+	"github.com/tandem-gpu/tandem/internal/backend/staging"
 )
 
 // Device is an open OpenGL device: a context, and the thread that owns it.

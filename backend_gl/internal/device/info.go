@@ -16,7 +16,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/backend_gl/internal/glcontext"
 	"github.com/tandem-gpu/tandem/compute/driver"
-	"github.com/tandem-gpu/tandem/compute/driver/hardware"
+	"github.com/tandem-gpu/tandem/internal/backend/hardware"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
-	"github.com/tandem-gpu/tandem/compute/driver/staging"
+	"github.com/tandem-gpu/tandem/internal/backend/staging"
 )
 
 // Write implements driver.Device.

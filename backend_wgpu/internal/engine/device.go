@@ -15,7 +15,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute/driver"
-	"github.com/tandem-gpu/tandem/compute/driver/staging"
+	"github.com/tandem-gpu/tandem/internal/backend/staging"
 )
 
 // Device is an open WebGPU device. The driver contract has its methods called

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute/driver"
-	"github.com/tandem-gpu/tandem/compute/driver/staging"
+	"github.com/tandem-gpu/tandem/internal/backend/staging"
 )
 
 // fence stands for one Submit, and holds what it read back.

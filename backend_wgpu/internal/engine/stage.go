@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
-	"github.com/tandem-gpu/tandem/compute/driver/staging"
+	"github.com/tandem-gpu/tandem/internal/backend/staging"
 )
 
 // stage is a buffer that the host can map, in one direction. It stays mapped

@@ -11,7 +11,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/vulkan"
 	"github.com/tandem-gpu/tandem/compute/driver"
-	"github.com/tandem-gpu/tandem/compute/driver/hardware"
+	"github.com/tandem-gpu/tandem/internal/backend/hardware"
 )
 
 var vendors = map[uint32]string{

@@ -6,7 +6,7 @@ import (
 	"math"
 	"reflect"
 
-	"github.com/tandem-gpu/tandem/shaders/eval"
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/layout"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )

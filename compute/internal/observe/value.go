@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tandem-gpu/tandem/internal/shaders/texel"
 	"github.com/tandem-gpu/tandem/shaders/layout"
-	"github.com/tandem-gpu/tandem/shaders/texel"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 

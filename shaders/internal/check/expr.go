@@ -3,8 +3,8 @@ package check
 import (
 	"strings"
 
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/diag"
-	"github.com/tandem-gpu/tandem/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/internal/syntax"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/tandem-gpu/tandem/shaders/eval"
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/tandem-gpu/tandem/shaders/eval"
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 

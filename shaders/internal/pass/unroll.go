@@ -1,7 +1,7 @@
 package pass
 
 import (
-	"github.com/tandem-gpu/tandem/shaders/eval"
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/tandem-gpu/tandem/compute/inspect"
-	"github.com/tandem-gpu/tandem/shaders/texel"
+	"github.com/tandem-gpu/tandem/internal/shaders/texel"
 )
 
 // bits returns a column's bytes in a row, as an unsigned number.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/tandem-gpu/tandem/shaders/texel"
+	"github.com/tandem-gpu/tandem/internal/shaders/texel"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
