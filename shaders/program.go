@@ -18,13 +18,13 @@ func newProgram(name string, m *tree.Module, warnings diag.List) *Program {
 		switch e := e.(type) {
 		case *tree.Builtin:
 			p.Cooperates = p.Cooperates || e.IsBarrier() || e.IsSubgroup()
-			p.Prints = p.Prints || e.Name == "debugPrintfEXT" || e.Name == "assert"
+			p.Prints = p.Prints || e.Fn.Class() == tree.ClassDebug
 		case *tree.Ref:
 			if e.Var.Space == tree.Shared && !counted[e.Var] {
 				counted[e.Var], p.Cooperates = true, true
 				p.SharedBytes += layout.RoundUp(layout.Of(e.Var.Type, tree.Std430, false).Size, 16)
 			}
-			p.Cooperates = p.Cooperates || e.Var.Space == tree.Input && strings.Contains(e.Var.Name, "Subgroup")
+			p.Cooperates = p.Cooperates || e.Var.Input.IsSubgroup()
 		}
 		return true
 	}

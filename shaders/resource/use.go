@@ -1,8 +1,6 @@
 package resource
 
 import (
-	"strings"
-
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -79,14 +77,13 @@ func (u uses) visit(e tree.Expr, how use) {
 
 func builtinUse(b *tree.Builtin, arg int) use {
 	how := byDirection[b.Direction(arg)]
-	switch {
+	switch class := b.Fn.Class(); {
 	case arg > 0:
 	case b.IsAtomic():
 		how |= atomic
-	case b.Name == "imageSize", b.Name == "imageSamples":
+	case class == tree.ClassImageQuery:
 		how = mentioned
-	case b.Name == "textureSize", b.Name == "textureQueryLevels", b.Name == "textureSamples":
-	case strings.HasPrefix(b.Name, "texture"):
+	case class == tree.ClassSample, class == tree.ClassGather:
 		how |= filtered
 	}
 	return how

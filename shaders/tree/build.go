@@ -76,7 +76,7 @@ func NewConvert(k Kind, x Expr) Expr {
 func NewConstruct(t *Type, args ...Expr) *Construct { return &Construct{Node{args[0].Pos(), t}, args} }
 
 // NewBuiltin returns a call of a built-in function that gives a t.
-func NewBuiltin(name string, t *Type, args ...Expr) *Builtin { return &Builtin{Node{T: t}, name, args} }
+func NewBuiltin(fn Function, t *Type, args ...Expr) *Builtin { return &Builtin{Node{T: t}, fn, args} }
 
 // NewCall returns a call of fn.
 func NewCall(fn *Func, args ...Expr) *Call { return &Call{Node{fn.At, fn.Result}, fn, args} }
@@ -89,16 +89,3 @@ func NewBlock(list ...Stmt) *Block { return &Block{list} }
 
 // NewIf returns an if statement with no else.
 func NewIf(cond Expr, then ...Stmt) *If { return &If{Cond: cond, Then: &Block{then}} }
-
-// Input returns the built-in input of that name and type, adding it to the
-// globals if the module does not use it yet.
-func (m *Module) Input(name string, t *Type) *Var {
-	for _, v := range m.Globals {
-		if v.Space == Input && v.Name == name {
-			return v
-		}
-	}
-	v := &Var{Name: name, Type: t, Space: Input, Binding: -1}
-	m.Globals = append(m.Globals, v)
-	return v
-}

@@ -121,7 +121,7 @@ func (c *Cloner) Expr(e Expr) Expr {
 	case *Call:
 		return &Call{e.Node, replaced(c.Funcs, e.Func), mapped(e.Args, c.Expr)}
 	case *Builtin:
-		return &Builtin{e.Node, e.Name, mapped(e.Args, c.Expr)}
+		return &Builtin{e.Node, e.Fn, mapped(e.Args, c.Expr)}
 	}
 	panic("tree: unknown expression")
 }

@@ -169,13 +169,11 @@ type (
 		Args []Expr
 	}
 
-	// Builtin calls a built-in function. Name is GLSL 4.60's, with older and
-	// vendors' spellings mapped to it, and the types of Args say which overload
-	// is meant: they are exactly those of its parameters. "debugPrintfEXT" and
-	// "assert" are built-ins too, which do nothing unless debugging is on.
+	// Builtin calls a built-in function. The types of Args say which overload
+	// is meant: they are exactly those of its parameters.
 	Builtin struct {
 		Node
-		Name string
+		Fn   Function
 		Args []Expr
 	}
 )

@@ -45,7 +45,7 @@ const (
 	Param                 // a function's parameter
 	Constant              // const with a constant value, global or local; read only through Const nodes
 	Private               // global, one for each invocation
-	Input                 // gl_GlobalInvocationID and its kin, known by Name
+	Input                 // gl_GlobalInvocationID and its kin
 	Shared
 	Storage  // a buffer block
 	Uniform  // a uniform block
@@ -105,6 +105,7 @@ type Var struct {
 	Space Space
 	Init  Expr // of a global, or the *Const of a Constant; a local's is in its Decl
 
+	Input     InputID   // of an Input
 	Direction Direction // of a Param
 	Immutable bool      // declared const, though its value is not a constant
 	Precise   bool

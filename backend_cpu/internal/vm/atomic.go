@@ -2,7 +2,6 @@ package vm
 
 import (
 	"math"
-	"strings"
 	"sync/atomic"
 	"unsafe"
 
@@ -20,35 +19,31 @@ type update struct {
 	access   race.Kind
 }
 
-var updateSteps = map[string]string{
-	"Add": "+", "Subtract": "-", "Min": "min", "Max": "max", "And": "&", "Or": "|", "Xor": "^",
+var updateSteps = [...]string{
+	tree.ActAdd: "+", tree.ActMul: "*", tree.ActSubtract: "-", tree.ActMin: "min", tree.ActMax: "max", tree.ActAnd: "&", tree.ActOr: "|", tree.ActXor: "^",
 }
 
-// update returns the operation that ends the name of an atomic function.
-func (c *compiler) update(name string, k tree.Kind) update {
+// update returns the operation of an atomic function.
+func (c *compiler) update(action tree.Action, k tree.Kind) update {
 	c.synchronises = true
-	switch name {
-	case "Load", "":
+	switch action {
+	case tree.ActLoad:
 		return update{nil, 0, race.AtomicLoad}
-	case "Exchange", "Store":
+	case tree.ActExchange, tree.ActStore:
 		return update{func(_, value, _ uint64) uint64 { return value }, 1, race.Exchange}
-	case "CompSwap":
+	case tree.ActCompSwap:
 		return update{func(old, expected, value uint64) uint64 {
 			if old == expected {
 				return value
 			}
 			return old
 		}, 2, race.Swap}
-	case "Increment":
+	case tree.ActIncrement:
 		return update{func(old, _, _ uint64) uint64 { return uint64(uint32(old + 1)) }, 0, race.Atomic}
-	case "Decrement":
+	case tree.ActDecrement:
 		return update{func(old, _, _ uint64) uint64 { return uint64(uint32(old - 1)) }, 0, race.Atomic}
 	}
-	step, ok := updateSteps[name]
-	if !ok {
-		c.refuse("the CPU device has no atomic %s; choose another device", name)
-	}
-	return update{eval.Step{Name: step, Kind: k, Result: k}.Func(), 1, race.Atomic}
+	return update{eval.Step{Name: updateSteps[action], Kind: k, Result: k}.Func(), 1, race.Atomic}
 }
 
 // arguments evaluates the operands of u. The scopes and semantics that may follow
@@ -82,14 +77,14 @@ func (u update) apply(b []byte, size int, x, y uint64) uint64 {
 
 func (c *compiler) atomic(e *tree.Builtin) []reg {
 	p := c.place(e.Args[0])
-	return c.atomicAt(e, p, c.update(strings.TrimPrefix(e.Name, "atomic"), p.t.Kind))
+	return c.atomicAt(e, p, c.update(e.Fn.Action(), p.t.Kind))
 }
 
 func (c *compiler) atomicAt(e *tree.Builtin, p place, u update) []reg {
 	x, y := c.arguments(u, e.Args[1:])
 	cells := c.cells(p)
 	if p.region == inRegisters {
-		c.refuse("%s needs a variable in a buffer or in shared memory", e.Name)
+		c.refuse("%s needs a variable in a buffer or in shared memory", e.Fn)
 	}
 	c.checkAtomic(e, p, cells, u)
 	t := c.transfer(p, cells[0], c.temporary())
@@ -111,13 +106,12 @@ func (c *compiler) counterHandle(p place, offset int) reg {
 }
 
 func (c *compiler) counter(e *tree.Builtin) []reg {
-	name := strings.TrimPrefix(e.Name, "atomicCounter")
 	p := place{
 		t: tree.ScalarOf(tree.Uint), indexed: true, spread: true, address: c.scalar(e.Args[0]),
 		at: e.At, space: tree.Storage,
 	}
-	old := c.atomicAt(e, p, c.update(name, tree.Uint))
-	if name == "Decrement" { // GLSL 4.60, section 8.10: this one gives the new value
+	old := c.atomicAt(e, p, c.update(e.Fn.Action(), tree.Uint))
+	if e.Fn.Action() == tree.ActDecrement { // GLSL 4.60, section 8.10: this one gives the new value
 		return []reg{c.apply("-", tree.Uint, old[0], c.constant(1))}
 	}
 	return old
@@ -126,13 +120,9 @@ func (c *compiler) counter(e *tree.Builtin) []reg {
 // fences orders plain accesses on processors that would reorder them.
 var fences atomic.Uint32
 
-func isSubgroupBarrier(e *tree.Builtin) bool {
-	return e.Name == "subgroupBarrier" || strings.HasPrefix(e.Name, "subgroupMemoryBarrier")
-}
-
 // fencesDevice reports whether e orders accesses as other groups see them.
 func fencesDevice(e *tree.Builtin) bool {
-	return e.IsFence() && e.Name != "memoryBarrierShared" && e.Name != "groupMemoryBarrier"
+	return e.IsFence() && e.Fn != tree.FnMemoryBarrierShared && e.Fn != tree.FnGroupMemoryBarrier
 }
 
 // synchronise compiles a barrier or fence. The lanes of a group are in step already.

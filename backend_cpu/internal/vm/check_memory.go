@@ -173,7 +173,7 @@ func (c *compiler) checkHandOver(e *tree.Builtin, device, hasSemantics bool, che
 func (c *compiler) checkOrder(e *tree.Builtin) {
 	switch {
 	case c.mode == Unchecked:
-	case e.Name == "subgroupBarrier" || e.Name == "controlBarrier" && isSubgroupScope(e.Args[0]):
+	case e.Fn == tree.FnSubgroupBarrier || e.Fn == tree.FnControlBarrier && isSubgroupScope(e.Args[0]):
 		c.emit(func(w *wave) { w.checker.order.SubgroupBarrier(w.active) })
 	case e.IsBarrier():
 		c.emit(func(w *wave) { w.barrier(e.At) })

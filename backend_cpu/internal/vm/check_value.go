@@ -111,9 +111,11 @@ func (c *compiler) checkFinite(e tree.Expr, operands [][]reg, result []reg) {
 	case *tree.Convert:
 		name = "the conversion to " + e.T.String()
 	case *tree.Builtin:
-		name = e.Name
+		if e.Fn.Class() == tree.ClassMath { // the others only move bits
+			name = e.Fn.String()
+		}
 	}
-	if name == "" || strings.Contains(name, "BitsTo") || strings.Contains(name, "pack") {
+	if name == "" {
 		return
 	}
 	var args []tree.Expr

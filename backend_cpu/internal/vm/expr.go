@@ -120,7 +120,7 @@ func (c *compiler) expand(e tree.Expr, operands [][]reg) []reg {
 	result, ok := eval.Expand(c, e, operands)
 	if !ok {
 		if b, isBuiltin := e.(*tree.Builtin); isBuiltin {
-			c.refuse("the CPU device has no function %s; choose another device", b.Name)
+			c.refuse("the CPU device has no function %s; choose another device", b.Fn)
 		}
 		c.refuse("the CPU device cannot run a %T", e)
 	}
@@ -176,14 +176,14 @@ func (c *compiler) increment(e *tree.IncDec, keepOld bool) []reg {
 
 func (c *compiler) builtin(e *tree.Builtin) []reg {
 	switch {
-	case e.Name == "debugPrintfEXT", e.Name == "assert": // a pass has replaced them if they are on
+	case e.Fn.Class() == tree.ClassDebug: // a pass has replaced them if they are on
 		for _, arg := range e.Args {
 			if c.hasEffects(arg) {
 				c.discard(arg)
 			}
 		}
 		return nil
-	case e.IsBarrier(), e.IsFence(), isSubgroupBarrier(e):
+	case e.IsBarrier(), e.IsFence(), e.Fn.Class() == tree.ClassSubgroupBarrier:
 		c.synchronise(e)
 		return nil
 	case e.IsSubgroup():
@@ -216,7 +216,7 @@ func (c *compiler) builtin(e *tree.Builtin) []reg {
 
 // outputKind returns the kind of a pure built-in's out parameters.
 func outputKind(e *tree.Builtin) tree.Kind {
-	if e.Name == "frexp" {
+	if e.Fn == tree.FnFrexp {
 		return tree.Int
 	}
 	return e.Args[0].Type().Kind

@@ -1,8 +1,6 @@
 package vm
 
 import (
-	"strings"
-
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/race"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/texture"
 	"github.com/tandem-gpu/tandem/internal/shaders/texel"
@@ -100,21 +98,21 @@ func (c *compiler) perLane(t *tree.Type, f func(w *wave, l lane) texel.Value) []
 func (c *compiler) image(e *tree.Builtin) []reg {
 	args := c.operands(e.Args)
 	r := &texelRef{t: e.Args[0].Type(), handle: args[0][0]}
-	switch e.Name {
-	case "imageSamples", "textureSamples": // no image has more than one
+	switch e.Fn {
+	case tree.FnImageSamples, tree.FnTextureSamples: // no image has more than one
 		return []reg{c.constant(1)}
-	case "textureQueryLevels":
+	case tree.FnTextureQueryLevels:
 		return c.perLane(e.T, func(w *wave, l lane) (v texel.Value) {
 			if image := w.binding(w.get(r.handle, l) & imageMask).Image; image != nil {
 				v[0] = uint32(image.Desc.Levels)
 			}
 			return v
 		})
-	case "imageSize", "textureSize":
+	case tree.FnImageSize, tree.FnTextureSize:
 		r.lod = append(args, nil)[1]
 		return c.perLane(e.T, func(w *wave, l lane) texel.Value { return sizeOf(r.level(w, l), r.t) })
 	}
-	if strings.HasPrefix(e.Name, "texture") {
+	if class := e.Fn.Class(); class == tree.ClassSample || class == tree.ClassGather {
 		return c.sample(e, args)
 	}
 	r.point, args = args[1], args[2:]
@@ -129,17 +127,17 @@ func (c *compiler) image(e *tree.Builtin) []reg {
 
 // texel compiles a function of one texel, given the arguments after those that name it.
 func (c *compiler) texel(e *tree.Builtin, r *texelRef, args [][]reg) []reg {
-	switch e.Name {
-	case "texelFetchOffset":
+	switch {
+	case e.Fn.Has(tree.Offset):
 		r.offset = args[0]
 		fallthrough
-	case "imageLoad", "texelFetch":
+	case e.Fn == tree.FnImageLoad, e.Fn.Class() == tree.ClassFetch:
 		c.checkTexel(e, r, race.Read)
 		return c.perLane(e.T, func(w *wave, l lane) texel.Value {
 			level, at := r.resolve(w, l)
 			return level.Load(at)
 		})
-	case "imageStore":
+	case e.Fn == tree.FnImageStore:
 		c.checkTexel(e, r, race.Write)
 		return c.perLane(e.T, func(w *wave, l lane) (v texel.Value) {
 			for i, channel := range args[0] {
@@ -150,7 +148,7 @@ func (c *compiler) texel(e *tree.Builtin, r *texelRef, args [][]reg) []reg {
 			return v
 		})
 	}
-	u := c.update(strings.TrimPrefix(e.Name, "imageAtomic"), r.t.Kind)
+	u := c.update(e.Fn.Action(), r.t.Kind)
 	c.checkHandOver(e, true, len(args) > u.operands, func() { c.checkTexel(e, r, u.access) })
 	args = append(args, []reg{0}, []reg{0})
 	return c.perLane(e.T, func(w *wave, l lane) texel.Value {

@@ -41,26 +41,25 @@ func subgroupMask(f func(own uint32) uint32) func(*origin, int) uint32 {
 	}
 }
 
-var inputs = map[string]input{
-	"gl_GlobalInvocationID":   {value: (*origin).global, slope: 1},
-	"gl_LocalInvocationID":    {value: func(o *origin, axis int) uint32 { return o.local[axis] }, slope: 1},
-	"gl_LocalInvocationIndex": {value: func(o *origin, _ int) uint32 { return o.index }, slope: 1},
-	"gl_WorkGroupID":          {value: func(o *origin, axis int) uint32 { return o.group[axis] }},
-	"gl_NumWorkGroups":        {value: func(o *origin, axis int) uint32 { return o.Total[axis] }},
-	"gl_WorkGroupSize":        {value: (*origin).size},
-	"gl_SubgroupSize":         {value: func(*origin, int) uint32 { return SubgroupSize }},
-	"gl_NumSubgroups":         {value: func(o *origin, _ int) uint32 { return uint32(o.program.groupSize-1)/SubgroupSize + 1 }},
-	"gl_SubgroupID":           {value: func(o *origin, _ int) uint32 { return o.index / SubgroupSize }, slope: irregular},
-	"gl_SubgroupInvocationID": {value: func(o *origin, _ int) uint32 { return o.index % SubgroupSize }, slope: irregular},
-	"gl_SubgroupEqMask":       {value: subgroupMask(func(own uint32) uint32 { return own }), slope: irregular},
-	"gl_SubgroupGeMask":       {value: subgroupMask(func(own uint32) uint32 { return -own }), slope: irregular},
-	"gl_SubgroupGtMask":       {value: subgroupMask(func(own uint32) uint32 { return -own ^ own }), slope: irregular},
-	"gl_SubgroupLeMask":       {value: subgroupMask(func(own uint32) uint32 { return own<<1 - 1 }), slope: irregular},
-	"gl_SubgroupLtMask":       {value: subgroupMask(func(own uint32) uint32 { return own - 1 }), slope: irregular},
+var inputs = map[tree.InputID]input{
+	tree.GlobalInvocationID:   {value: (*origin).global, slope: 1},
+	tree.LocalInvocationID:    {value: func(o *origin, axis int) uint32 { return o.local[axis] }, slope: 1},
+	tree.LocalInvocationIndex: {value: func(o *origin, _ int) uint32 { return o.index }, slope: 1},
+	tree.WorkGroupID:          {value: func(o *origin, axis int) uint32 { return o.group[axis] }},
+	tree.NumWorkGroups:        {value: func(o *origin, axis int) uint32 { return o.Total[axis] }},
+	tree.SubgroupSize:         {value: func(*origin, int) uint32 { return SubgroupSize }},
+	tree.NumSubgroups:         {value: func(o *origin, _ int) uint32 { return uint32(o.program.groupSize-1)/SubgroupSize + 1 }},
+	tree.SubgroupID:           {value: func(o *origin, _ int) uint32 { return o.index / SubgroupSize }, slope: irregular},
+	tree.SubgroupInvocationID: {value: func(o *origin, _ int) uint32 { return o.index % SubgroupSize }, slope: irregular},
+	tree.SubgroupEqMask:       {value: subgroupMask(func(own uint32) uint32 { return own }), slope: irregular},
+	tree.SubgroupGeMask:       {value: subgroupMask(func(own uint32) uint32 { return -own }), slope: irregular},
+	tree.SubgroupGtMask:       {value: subgroupMask(func(own uint32) uint32 { return -own ^ own }), slope: irregular},
+	tree.SubgroupLeMask:       {value: subgroupMask(func(own uint32) uint32 { return own<<1 - 1 }), slope: irregular},
+	tree.SubgroupLtMask:       {value: subgroupMask(func(own uint32) uint32 { return own - 1 }), slope: irregular},
 }
 
 func (c *compiler) addInput(v *tree.Var, first reg) {
-	in, ok := inputs[v.Name]
+	in, ok := inputs[v.Input]
 	if !ok {
 		c.refuse("the CPU device has no %s; choose another device", v.Name)
 	}

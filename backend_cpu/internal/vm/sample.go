@@ -1,8 +1,6 @@
 package vm
 
 import (
-	"strings"
-
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/texture"
 	"github.com/tandem-gpu/tandem/internal/shaders/texel"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -22,7 +20,6 @@ type sampling struct {
 
 // sample sorts the arguments of a texture function (GLSL 4.60, section 8.9).
 func (c *compiler) sample(e *tree.Builtin, args [][]reg) []reg {
-	has := func(word string) bool { return strings.Contains(e.Name, word) }
 	next := func() (arg []reg) {
 		if len(args) > 0 {
 			arg, args = args[0], args[1:]
@@ -31,7 +28,7 @@ func (c *compiler) sample(e *tree.Builtin, args [][]reg) []reg {
 	}
 	s := &sampling{t: e.Args[0].Type(), handle: next()[0]}
 	point := next()
-	if has("Proj") {
+	if e.Fn.Has(tree.Proj) {
 		divisor := point[len(point)-1]
 		point = append([]reg(nil), point[:len(point)-1]...)
 		for i := range point {
@@ -44,18 +41,18 @@ func (c *compiler) sample(e *tree.Builtin, args [][]reg) []reg {
 		s.reference = next()
 	}
 	switch {
-	case has("Lod"):
+	case e.Fn.Has(tree.Lod):
 		s.lod = next()
-	case has("Grad"):
+	case e.Fn.Has(tree.Grad):
 		s.dx, s.dy = next(), next()
 	}
 	switch {
-	case has("Offsets"):
+	case e.Fn.Has(tree.FourOffsets):
 		s.offsets = next()
-	case has("Offset"):
+	case e.Fn.Has(tree.Offset):
 		s.offset = next()
 	}
-	if has("Gather") {
+	if e.Fn.Class() == tree.ClassGather {
 		s.channel = next()
 		return c.perLane(e.T, s.gather)
 	}

@@ -3,7 +3,6 @@ package vm
 import (
 	"math"
 	"math/bits"
-	"strings"
 
 	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -14,38 +13,37 @@ type collective func(d, a, b *row, lanes []lane)
 
 // subgroup compiles a function of GL_KHR_shader_subgroup.
 func (c *compiler) subgroup(e *tree.Builtin) []reg {
-	name := strings.TrimPrefix(e.Name, "subgroup")
 	args := append(c.operands(e.Args), []reg{0}, []reg{0})
 	a, b := args[0], args[1][0]
 	zero := c.constant(0)
-	switch name {
-	case "Elect":
+	switch e.Fn {
+	case tree.FnSubgroupElect:
 		return c.collect([]reg{zero}, b, func(d, _, _ *row, lanes []lane) {
 			broadcast(d, 0, lanes)
 			d[lanes[0]] = 1
 		})
-	case "All":
-		name = "And"
-	case "Any":
-		name = "Or"
-	case "AllEqual":
-		first := c.collect(a, b, shuffle(name))
+	case tree.FnSubgroupAll:
+		return c.collect(a, b, scan(e.Fn, tree.ActAnd, tree.Bool))
+	case tree.FnSubgroupAny:
+		return c.collect(a, b, scan(e.Fn, tree.ActOr, tree.Bool))
+	case tree.FnSubgroupAllEqual:
+		first := c.collect(a, b, shuffle(e.Fn))
 		same := c.expand(tree.NewBinary(tree.Eq, e.Args[0], e.Args[0]), [][]reg{a, first})
-		return c.collect(same, b, c.scan("And", tree.Bool))
-	case "Ballot":
+		return c.collect(same, b, scan(e.Fn, tree.ActAnd, tree.Bool))
+	case tree.FnSubgroupBallot:
 		return append(c.collect(a, b, ballot), zero, zero, zero)
 	}
-	if f := ballotQuery(name); f != nil {
+	if f := ballotQuery(e.Fn); f != nil {
 		return c.collect(a[:1], b, func(d, a, b *row, lanes []lane) {
 			for _, l := range lanes {
 				d[l] = uint64(uint32(f(uint32(a[l]), uint32(l%SubgroupSize), uint32(b[l]))))
 			}
 		})
 	}
-	if f := shuffle(name); f != nil {
+	if f := shuffle(e.Fn); f != nil {
 		return c.collect(a, b, f)
 	}
-	return c.collect(a, b, c.scan(name, e.T.Kind))
+	return c.collect(a, b, scan(e.Fn, e.Fn.Action(), e.T.Kind))
 }
 
 // collect applies f to each component of a.
@@ -81,45 +79,45 @@ func ballot(d, a, _ *row, lanes []lane) {
 	broadcast(d, votes, lanes)
 }
 
-func ballotQuery(name string) func(votes, own, index uint32) int {
-	switch name {
-	case "InverseBallot":
+func ballotQuery(fn tree.Function) func(votes, own, index uint32) int {
+	switch fn {
+	case tree.FnSubgroupInverseBallot:
 		return func(votes, own, _ uint32) int { return int(votes >> own & 1) }
-	case "BallotBitExtract":
+	case tree.FnSubgroupBallotBitExtract:
 		return func(votes, _, index uint32) int { return int(votes >> index & 1) }
-	case "BallotBitCount":
+	case tree.FnSubgroupBallotBitCount:
 		return func(votes, _, _ uint32) int { return bits.OnesCount32(votes) }
-	case "BallotInclusiveBitCount":
+	case tree.FnSubgroupBallotInclusiveBitCount:
 		return func(votes, own, _ uint32) int { return bits.OnesCount32(votes & (2<<own - 1)) }
-	case "BallotExclusiveBitCount":
+	case tree.FnSubgroupBallotExclusiveBitCount:
 		return func(votes, own, _ uint32) int { return bits.OnesCount32(votes & (1<<own - 1)) }
-	case "BallotFindLSB":
+	case tree.FnSubgroupBallotFindLSB:
 		return func(votes, _, _ uint32) int { return bits.Len32(votes&-votes) - 1 }
-	case "BallotFindMSB":
+	case tree.FnSubgroupBallotFindMSB:
 		return func(votes, _, _ uint32) int { return bits.Len32(votes) - 1 }
 	}
 	return nil
 }
 
 // sources gives, for each function that moves values, the lane that is read.
-var sources = map[string]func(own, first, arg uint64) uint64{
-	"AllEqual":           func(_, first, _ uint64) uint64 { return first },
-	"BroadcastFirst":     func(_, first, _ uint64) uint64 { return first },
-	"Broadcast":          func(_, _, arg uint64) uint64 { return arg },
-	"Shuffle":            func(_, _, arg uint64) uint64 { return arg },
-	"ShuffleXor":         func(own, _, arg uint64) uint64 { return own ^ arg },
-	"ShuffleUp":          func(own, _, arg uint64) uint64 { return own - arg },
-	"ShuffleDown":        func(own, _, arg uint64) uint64 { return own + arg },
-	"QuadBroadcast":      func(own, _, arg uint64) uint64 { return own&^3 | arg&3 },
-	"QuadSwapHorizontal": func(own, _, _ uint64) uint64 { return own ^ 1 },
-	"QuadSwapVertical":   func(own, _, _ uint64) uint64 { return own ^ 2 },
-	"QuadSwapDiagonal":   func(own, _, _ uint64) uint64 { return own ^ 3 },
+var sources = map[tree.Function]func(own, first, arg uint64) uint64{
+	tree.FnSubgroupAllEqual:           func(_, first, _ uint64) uint64 { return first },
+	tree.FnSubgroupBroadcastFirst:     func(_, first, _ uint64) uint64 { return first },
+	tree.FnSubgroupBroadcast:          func(_, _, arg uint64) uint64 { return arg },
+	tree.FnSubgroupShuffle:            func(_, _, arg uint64) uint64 { return arg },
+	tree.FnSubgroupShuffleXor:         func(own, _, arg uint64) uint64 { return own ^ arg },
+	tree.FnSubgroupShuffleUp:          func(own, _, arg uint64) uint64 { return own - arg },
+	tree.FnSubgroupShuffleDown:        func(own, _, arg uint64) uint64 { return own + arg },
+	tree.FnSubgroupQuadBroadcast:      func(own, _, arg uint64) uint64 { return own&^3 | arg&3 },
+	tree.FnSubgroupQuadSwapHorizontal: func(own, _, _ uint64) uint64 { return own ^ 1 },
+	tree.FnSubgroupQuadSwapVertical:   func(own, _, _ uint64) uint64 { return own ^ 2 },
+	tree.FnSubgroupQuadSwapDiagonal:   func(own, _, _ uint64) uint64 { return own ^ 3 },
 }
 
 // shuffle returns nil if the function moves no values. A lane whose source is not
 // active, which GLSL leaves undefined, keeps its own value.
-func shuffle(name string) collective {
-	source := sources[name]
+func shuffle(fn tree.Function) collective {
+	source := sources[fn]
 	if source == nil {
 		return nil
 	}
@@ -137,15 +135,13 @@ func shuffle(name string) collective {
 	}
 }
 
-// scan returns a reduction or scan, such as "Add" or "ExclusiveMin".
-func (c *compiler) scan(name string, k tree.Kind) collective {
-	operation, inclusive := strings.CutPrefix(name, "Inclusive")
-	operation, exclusive := strings.CutPrefix(operation, "Exclusive")
-	operation, clustered := strings.CutPrefix(operation, "Clustered")
-	join, identity := c.monoid(operation, k)
+// scan returns a reduction or scan, as the traits of fn say.
+func scan(fn tree.Function, action tree.Action, k tree.Kind) collective {
+	inclusive := fn.Has(tree.Inclusive)
+	join, identity := monoid(action, k)
 	return func(d, a, b *row, lanes []lane) {
 		size := lane(SubgroupSize)
-		if clustered {
+		if fn.Has(tree.Clustered) {
 			size = lane(min(max(b[lanes[0]], 1), SubgroupSize))
 		}
 		eachCluster(lanes, size, func(lanes []lane) {
@@ -160,29 +156,25 @@ func (c *compiler) scan(name string, k tree.Kind) collective {
 					d[l] = total
 				}
 			}
-			if !inclusive && !exclusive {
+			if !inclusive && !fn.Has(tree.Exclusive) {
 				broadcast(d, total, lanes)
 			}
 		})
 	}
 }
 
-func (c *compiler) monoid(operation string, k tree.Kind) (join eval.Func, identity uint64) {
-	step := updateSteps[operation]
-	switch operation {
-	case "Add", "Or", "Xor":
-	case "Mul":
-		step, identity = "*", eval.FromFloat(k, 1)
-	case "Min":
+func monoid(action tree.Action, k tree.Kind) (join eval.Func, identity uint64) {
+	switch action {
+	case tree.ActMul:
+		identity = eval.FromFloat(k, 1)
+	case tree.ActMin:
 		identity = eval.FromFloat(k, math.Inf(1))
-	case "Max":
+	case tree.ActMax:
 		identity = eval.FromFloat(k, math.Inf(-1))
-	case "And":
+	case tree.ActAnd:
 		if identity = math.MaxUint64 >> (64 - 8*k.Size()); k == tree.Bool {
 			identity = 1
 		}
-	default:
-		c.refuse("the CPU device has no subgroup operation %s; choose another device", operation)
 	}
-	return eval.Step{Name: step, Kind: k, Result: k}.Func(), identity
+	return eval.Step{Name: updateSteps[action], Kind: k, Result: k}.Func(), identity
 }

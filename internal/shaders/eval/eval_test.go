@@ -57,6 +57,15 @@ func TestOperators(t *testing.T) {
 	}
 }
 
+func named(name string) tree.Function {
+	for fn := range tree.Functions() {
+		if fn.String() == name {
+			return fn
+		}
+	}
+	return tree.NoFunction
+}
+
 func TestBuiltins(t *testing.T) {
 	for name, c := range map[string][]tree.Expr{ // the result, then the arguments
 		"mod":             {vec(2, 1), vec(-1, 7), vec(3)},
@@ -83,7 +92,7 @@ func TestBuiltins(t *testing.T) {
 		"floatBitsToUint": {uvec(0x3F800000), vec(1)},
 		"lessThan":        {bvec(1, 0), uvec(1, math.MaxUint32), uvec(2, 2)},
 	} {
-		expect(t, name, tree.NewBuiltin(name, c[0].Type(), c[1:]...), c[0].(*tree.Const))
+		expect(t, name, tree.NewBuiltin(named(name), c[0].Type(), c[1:]...), c[0].(*tree.Const))
 	}
 }
 
@@ -101,8 +110,8 @@ func TestShapes(t *testing.T) {
 func TestWhatDoesNotFold(t *testing.T) {
 	for name, e := range map[string]tree.Expr{
 		"index":    tree.NewIndex(vec(1, 2), tree.NewInt(-1)),
-		"subgroup": tree.NewBuiltin("subgroupAdd", vec(1).T, vec(1)),
-		"barrier":  tree.NewBuiltin("barrier", tree.VoidType),
+		"subgroup": tree.NewBuiltin(named("subgroupAdd"), vec(1).T, vec(1)),
+		"barrier":  tree.NewBuiltin(tree.FnBarrier, tree.VoidType),
 		"variable": tree.NewUnary(tree.Sub, tree.NewRef(&tree.Var{Type: vec(1).T})),
 	} {
 		if _, ok := Fold(e); ok {

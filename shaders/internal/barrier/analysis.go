@@ -183,7 +183,7 @@ func (w *walker) value(e tree.Expr) doubt {
 
 // onlyReads reports whether an atomic function is a load, or stands in for one.
 func onlyReads(b *tree.Builtin) bool {
-	if b.Name == "atomicAdd" || b.Name == "atomicOr" {
+	if a := b.Fn.Action(); b.Fn.Class() == tree.ClassAtomic && (a == tree.ActAdd || a == tree.ActOr) {
 		c, ok := b.Args[1].(*tree.Const)
 		return ok && c.Bits[0] == 0
 	}
@@ -192,7 +192,7 @@ func onlyReads(b *tree.Builtin) bool {
 
 // isFlat reports whether v is an invocation's id, and the workgroup is one wide along those axes.
 func (w *walker) isFlat(v *tree.Var, axes []int) bool {
-	return v.Space == tree.Input && (v.Name == "gl_LocalInvocationID" || v.Name == "gl_GlobalInvocationID") &&
+	return (v.Input == tree.LocalInvocationID || v.Input == tree.GlobalInvocationID) &&
 		!slices.ContainsFunc(axes, func(axis int) bool { return w.m.LocalSize[axis] > 1 })
 }
 
@@ -202,7 +202,7 @@ func (w *walker) variable(v *tree.Var) doubt {
 		return w.state[w.slots[v].index]
 	case tree.Input:
 		switch {
-		case v.Name == "gl_WorkGroupID", v.Name == "gl_NumWorkGroups", v.Name == "gl_SubgroupSize", v.Name == "gl_NumSubgroups":
+		case v.Input == tree.WorkGroupID, v.Input == tree.NumWorkGroups, v.Input == tree.SubgroupSize, v.Input == tree.NumSubgroups:
 			return 0
 		case w.m.LocalSize == [3]int{1, 1, 1}:
 			return opaque

@@ -96,7 +96,7 @@ func effectsOf(e tree.Expr) []tree.Expr {
 func (f *facts) waiting(e tree.Expr) bool {
 	switch e := e.(type) {
 	case *tree.Builtin:
-		return e.Name == "workgroupBarrier" || e.Name == "storageBarrier"
+		return e.Fn == tree.FnWorkgroupBarrier || e.Fn == tree.FnStorageBarrier
 	case *tree.Call:
 		return f.waits[e.Func]
 	}

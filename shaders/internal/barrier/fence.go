@@ -30,8 +30,8 @@ func orderOf(e tree.Expr) (order, bool) {
 		return order{}, false
 	}
 	if len(b.Args) == 0 {
-		storage := b.IsFence() && b.Name != "memoryBarrierShared"
-		return order{b.IsBarrier(), storage, storage && b.Name != "groupMemoryBarrier"}, true
+		storage := b.IsFence() && b.Fn != tree.FnMemoryBarrierShared
+		return order{b.IsBarrier(), storage, storage && b.Fn != tree.FnGroupMemoryBarrier}, true
 	}
 	arg := func(fromEnd int) uint64 { return b.Args[len(b.Args)-fromEnd].(*tree.Const).Bits[0] }
 	narrow := func(scope uint64) bool { return scope == scopeSubgroup || scope == scopeInvocation }
@@ -150,18 +150,18 @@ func (f *fences) replace(list []tree.Stmt, carries bool) []tree.Stmt {
 			}
 		}
 		if all.waits && all.storage && carries {
-			out = append(out, wait("storageBarrier", at))
+			out = append(out, wait(tree.FnStorageBarrier, at))
 		}
 		if all.waits {
-			out = append(out, wait("workgroupBarrier", at))
+			out = append(out, wait(tree.FnWorkgroupBarrier, at))
 		}
 		list = list[n:]
 	}
 	return out
 }
 
-func wait(name string, at diag.Pos) tree.Stmt {
-	return &tree.Eval{X: &tree.Builtin{Node: tree.Node{At: at, T: tree.VoidType}, Name: name}}
+func wait(fn tree.Function, at diag.Pos) tree.Stmt {
+	return &tree.Eval{X: &tree.Builtin{Node: tree.Node{At: at, T: tree.VoidType}, Fn: fn}}
 }
 
 func (f *fences) raise(set map[any]bool, key any, pending bool) {

@@ -29,7 +29,7 @@ func (r *rewriter) addVote() bool {
 		ballot.Space, r.m.Globals = tree.Shared, append(r.m.Globals, ballot)
 	}
 	t := firstItem(ballot).Type()
-	load := func() tree.Expr { return tree.NewBuiltin("workgroupUniformLoad", t, firstItem(ballot)) }
+	load := func() tree.Expr { return tree.NewBuiltin(tree.FnWorkgroupUniformLoad, t, firstItem(ballot)) }
 	cast := func(vote tree.Expr) tree.Stmt {
 		return tree.NewIf(tree.NewRef(says), tree.NewStore(firstItem(ballot), vote))
 	}
@@ -38,12 +38,12 @@ func (r *rewriter) addVote() bool {
 		kept, yes := newVar("kept", t), tree.NewZero(t)
 		yes.Bits[0] = pass.One(t.Kind).Bits[0]
 		list = []tree.Stmt{
-			&tree.Decl{Var: kept, Init: load()}, tree.NewStore(firstItem(ballot), tree.NewZero(t)), wait("workgroupBarrier", 0),
+			&tree.Decl{Var: kept, Init: load()}, tree.NewStore(firstItem(ballot), tree.NewZero(t)), wait(tree.FnWorkgroupBarrier, 0),
 			cast(yes), &tree.Decl{Var: some, Init: tree.NewBinary(tree.Eq, load(), yes)},
 			tree.NewStore(firstItem(ballot), tree.NewRef(kept)),
 		}
 	}
-	r.vote.Body = tree.NewBlock(append(list, wait("workgroupBarrier", 0), &tree.Return{X: tree.NewRef(some)})...)
+	r.vote.Body = tree.NewBlock(append(list, wait(tree.FnWorkgroupBarrier, 0), &tree.Return{X: tree.NewRef(some)})...)
 	r.m.Funcs = slices.Insert(r.m.Funcs, 0, r.vote)
 	return lender == nil
 }

@@ -11,7 +11,7 @@ import (
 
 // builtinFunction is a name in signatureTable. Its lines are expanded on first use.
 type builtinFunction struct {
-	name     string // in the tree
+	fn       tree.Function
 	lines    []string
 	once     sync.Once
 	expanded []*signature
@@ -19,13 +19,17 @@ type builtinFunction struct {
 
 var builtinFunctions = sync.OnceValue(func() map[string]*builtinFunction {
 	functions := make(map[string]*builtinFunction, 320)
+	named := make(map[string]tree.Function, 320)
+	for fn := range tree.Functions() {
+		named[fn.String()] = fn
+	}
 	for line := range strings.SplitSeq(signatureTable, "\n") {
 		names, rest, fixed := strings.Cut(line, "|")
 		for name := range strings.FieldsSeq(names) {
 			name, canonical, _ := strings.Cut(name, "=")
 			f := functions[name]
 			if f == nil {
-				f = &builtinFunction{name: cmp.Or(canonical, name)}
+				f = &builtinFunction{fn: named[cmp.Or(canonical, name)]}
 				functions[name] = f
 			}
 			if fixed {
@@ -42,11 +46,11 @@ func (f *builtinFunction) overloads(args []tree.Expr) []*signature {
 	case f.lines != nil:
 		f.once.Do(func() {
 			for _, line := range f.lines {
-				f.expanded = append(f.expanded, expand(line)...)
+				f.expanded = append(f.expanded, expand(f.fn, line)...)
 			}
 		})
 		return f.expanded
-	case f.name == "debugPrintfEXT":
+	case f.fn == tree.FnPrintf:
 		types := []*tree.Type{tree.StringType}
 		for _, x := range args[min(1, len(args)):] {
 			if t := x.Type(); t.Class == tree.Scalar || t.Class == tree.Vector {
@@ -54,16 +58,16 @@ func (f *builtinFunction) overloads(args []tree.Expr) []*signature {
 			}
 		}
 		return one(tree.VoidType, types...)
-	case f.name == "nonuniformEXT" && len(args) == 0:
+	case f.fn == tree.FnNonuniform && len(args) == 0:
 		return one(intType, intType)
-	case f.name == "nonuniformEXT":
+	case f.fn == tree.FnNonuniform:
 		return one(args[0].Type(), args[0].Type())
 	case len(args) == 0:
 		return nil
-	case strings.HasPrefix(f.name, "image"):
-		return imageOverloads(f.name, args[0].Type())
+	case (&tree.Builtin{Fn: f.fn}).IsImage():
+		return imageOverloads(f.fn, args[0].Type())
 	}
-	return textureOverloads(f.name, args[0].Type())
+	return textureOverloads(f.fn, args[0].Type())
 }
 
 // one returns a list of one signature, all of whose parameters are inputs.
@@ -78,15 +82,19 @@ func one(result *tree.Type, params ...*tree.Type) []*signature {
 func kindOf(letter byte) tree.Kind { return tree.Kind(strings.IndexByte(kindLetters, letter)) }
 
 // expand returns the overloads of a line of signatureTable, given from its kinds on.
-func expand(line string) (list []*signature) {
+func expand(fn tree.Function, line string) (list []*signature) {
 	kinds, rest, _ := strings.Cut(line, "|")
 	words := strings.Fields(rest)
 	for _, letter := range []byte(strings.TrimSpace(kinds)) {
 		for _, shape := range shapesOf(rest) {
 			generic := tree.MatrixOf(kindOf(letter), shape[0], shape[1])
-			s := &signature{result: instantiate(words[0], generic).Type}
-			for _, word := range words[1:] {
-				s.params = append(s.params, instantiate(word, generic))
+			s := &signature{result: instantiate(words[0], generic)}
+			for i, word := range words[1:] {
+				p := parameter{Type: instantiate(word, generic)}
+				if p.IsNumeric() { // a handle is not written, whatever happens to its memory
+					p.direction = fn.Direction(i)
+				}
+				s.params = append(s.params, p)
 			}
 			list = append(list, s)
 		}
@@ -109,44 +117,36 @@ func shapesOf(types string) [][2]int {
 	return [][2]int{{1, 1}}
 }
 
-func instantiate(word string, generic *tree.Type) (p parameter) {
-	switch word[0] {
-	case '>':
-		p.direction, word = tree.Out, word[1:]
-	case '&':
-		p.direction, word = tree.InOut, word[1:]
-	}
+func instantiate(word string, generic *tree.Type) *tree.Type {
 	kind := generic.Kind
 	if len(word) == 2 {
 		kind = kindOf(word[1])
 	}
 	switch word[0] {
 	case 'S':
-		p.Type = tree.ScalarOf(kind)
+		return tree.ScalarOf(kind)
 	case 'T', 'V', 'M', 'Q':
-		p.Type = generic.WithKind(kind)
+		return generic.WithKind(kind)
 	case 'N':
-		p.Type = tree.MatrixOf(kind, generic.Rows, generic.Cols)
+		return tree.MatrixOf(kind, generic.Rows, generic.Cols)
 	case 'C':
-		p.Type = tree.VectorOf(kind, generic.Rows)
+		return tree.VectorOf(kind, generic.Rows)
 	case 'R':
-		p.Type = tree.VectorOf(kind, generic.Cols)
-	default:
-		p.Type = cmp.Or(builtinTypes()[word].Type, tree.StringType)
+		return tree.VectorOf(kind, generic.Cols)
 	}
-	return p
+	return cmp.Or(builtinTypes()[word].Type, tree.StringType)
 }
 
 // builtin applies the rules that a signature cannot state.
 func (c *checker) builtin(b *tree.Builtin, e *syntax.Expr) tree.Expr {
-	switch name := b.Name; {
-	case strings.HasPrefix(name, "image"):
+	switch {
+	case b.IsImage():
 		c.checkImageCall(b, e)
-	case strings.HasPrefix(name, "tex"):
+	case b.IsTexture():
 		c.checkTextureCall(b, e)
 	case b.IsSubgroup():
 		c.checkSubgroupCall(b, e)
-	case b.IsAtomic() && b.Args[0].Type().IsNumeric():
+	case b.Fn.Class() == tree.ClassAtomic:
 		c.checkAtomic(b, e)
 	case b.IsBarrier() || b.IsFence():
 		c.checkScopes(b, 0, e)
@@ -170,20 +170,9 @@ func (c *checker) constantArgument(b *tree.Builtin, i int, what string, e *synta
 
 func (c *checker) checkAtomic(b *tree.Builtin, e *syntax.Expr) {
 	if v := tree.Root(b.Args[0]); v == nil || v.Space != tree.Storage && v.Space != tree.Shared {
-		c.fail(e.Args[0].Start(), "%s works only on a member of a buffer block or on a shared variable; name that memory here, not a copy or a parameter", b.Name)
+		c.fail(e.Args[0].Start(), "%s works only on a member of a buffer block or on a shared variable; name that memory here, not a copy or a parameter", b.Fn)
 	}
-	c.checkScopes(b, 1+atomicOperands(b.Name), e)
-}
-
-// atomicOperands counts the values that an atomic function takes beside the memory.
-func atomicOperands(name string) int {
-	switch {
-	case strings.HasSuffix(name, "Load"):
-		return 0
-	case strings.HasSuffix(name, "CompSwap"):
-		return 2
-	}
-	return 1
+	c.checkScopes(b, 1+b.Fn.Action().Operands(), e)
 }
 
 // checkScopes checks the arguments of GL_KHR_memory_scope_semantics, which start at first.
@@ -195,15 +184,15 @@ func (c *checker) checkScopes(b *tree.Builtin, first int, e *syntax.Expr) {
 
 func (c *checker) checkSubgroupCall(b *tree.Builtin, e *syntax.Expr) {
 	switch last := len(b.Args) - 1; {
-	case b.Name == "subgroupBroadcast":
+	case b.Fn == tree.FnSubgroupBroadcast:
 		if _, constant := b.Args[1].(*tree.Const); !constant { // allowed from SPIR-V 1.5 on, but not in WGSL
-			b.Name = "subgroupShuffle"
+			b.Fn = tree.FnSubgroupShuffle
 		}
-	case b.Name == "subgroupQuadBroadcast":
+	case b.Fn == tree.FnSubgroupQuadBroadcast:
 		if integer(c.constantArgument(b, 1, "id", e)) > 3 {
 			c.fail(e.Args[1].Start(), "a quad has four invocations; use an id from 0 to 3")
 		}
-	case strings.HasPrefix(b.Name, "subgroupClustered"):
+	case b.Fn.Has(tree.Clustered):
 		if n := integer(c.constantArgument(b, last, "cluster size", e)); n == 0 || n&(n-1) != 0 {
 			c.fail(e.Args[last].Start(), "the cluster size is %d; make it a power of two", n)
 		}

@@ -109,3 +109,18 @@ func (w *callWriter) declare(name, source string) string {
 	}
 	return name
 }
+
+func TestEveryFunctionIsDefinedOnce(t *testing.T) {
+	seen := map[string]bool{}
+	for fn := range tree.Functions() {
+		if fn.String() == "" || seen[fn.String()] {
+			t.Errorf("function %d has the name %q, which is empty or taken", fn, fn)
+		}
+		seen[fn.String()] = true
+	}
+	for name, f := range builtinFunctions() {
+		if f.fn == tree.NoFunction {
+			t.Errorf("%s has overloads, but no definition in the tree", name)
+		}
+	}
+}

@@ -93,7 +93,7 @@ func (c *checker) call(e *syntax.Expr) tree.Expr {
 	sig := c.resolve(sym, builtin, args, e)
 	c.passArguments(sig, args, e)
 	if sig.fn == nil {
-		return c.builtin(&tree.Builtin{Node: tree.Node{At: e.Pos, T: sig.result}, Name: builtin.name, Args: args}, e)
+		return c.builtin(&tree.Builtin{Node: tree.Node{At: e.Pos, T: sig.result}, Fn: builtin.fn, Args: args}, e)
 	}
 	c.passHandles(sig.fn, args, e)
 	c.fn.calls = append(c.fn.calls, call{sig.fn, e.Pos})

@@ -28,7 +28,7 @@ type checker struct {
 	scopes
 	structs  map[*tree.Type]*structInfo
 	implicit map[*tree.Type]bool // arrays that take their size from the indices used
-	inputs   map[string]*tree.Var
+	inputs   map[tree.InputID]*tree.Var
 
 	resources
 	specialization
@@ -49,7 +49,7 @@ func Module(source preprocess.Result, opts Options, r *diag.Reporter) *tree.Modu
 		scopes:   scopes{names: map[string]*symbol{}},
 		structs:  map[*tree.Type]*structInfo{},
 		implicit: map[*tree.Type]bool{},
-		inputs:   map[string]*tree.Var{},
+		inputs:   map[tree.InputID]*tree.Var{},
 		helpers:  map[helperKey]*function{},
 
 		resources:      newResources(),

@@ -2,7 +2,6 @@ package check
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tandem-gpu/tandem/shaders/diag"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -58,7 +57,7 @@ func (u *usage) visit(e tree.Expr) bool {
 	switch e := e.(type) {
 	case *tree.Ref:
 		u.used[e.Var] = true
-		if e.Var.Space == tree.Input && strings.Contains(e.Var.Name, "Subgroup") {
+		if e.Var.Input.IsSubgroup() {
 			u.need(tree.FeatureSubgroups, e.At)
 		}
 	case *tree.Builtin:
@@ -88,7 +87,7 @@ func builtinFeatures(b *tree.Builtin) (f tree.Features) {
 	if t.Class == tree.Image {
 		f = tree.FeatureImageAtomics
 	}
-	moves := b.Name == "imageAtomicExchange" // the one float atomic in core GLSL
+	moves := b.IsImage() && b.Fn.Action() == tree.ActExchange // the one float atomic in core GLSL
 	switch {
 	case t.Kind.IsFloat() && !moves:
 		f |= tree.FeatureFloatAtomics

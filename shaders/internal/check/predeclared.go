@@ -6,17 +6,15 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tandem-gpu/tandem/shaders/diag"
 	"github.com/tandem-gpu/tandem/shaders/internal/syntax"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// predeclaredTable gives each gl_ name its meaning: an input's type, an int
-// constant's value, or the name it is a vendor's spelling of. The limits are the
+// predeclaredTable gives the meaning of each gl_ name that is not an input: an int
+// constant's value, or the input that it is a vendor's spelling of. The limits are the
 // least that GLSL 4.60 promises (section 7.3), so that they hold on every device.
 const predeclaredTable = `
-NumWorkGroups=uvec3 WorkGroupID=uvec3 LocalInvocationID=uvec3 GlobalInvocationID=uvec3 LocalInvocationIndex=uint
-NumSubgroups=uint SubgroupID=uint SubgroupSize=uint SubgroupInvocationID=uint
-SubgroupEqMask=uvec4 SubgroupGeMask=uvec4 SubgroupGtMask=uvec4 SubgroupLeMask=uvec4 SubgroupLtMask=uvec4
 SubGroupSizeARB=gl_SubgroupSize SubGroupInvocationARB=gl_SubgroupInvocationID
 SubGroupEqMaskARB=gl_SubgroupEqMask SubGroupGeMaskARB=gl_SubgroupGeMask SubGroupGtMaskARB=gl_SubgroupGtMask
 SubGroupLeMaskARB=gl_SubgroupLeMask SubGroupLtMaskARB=gl_SubgroupLtMask
@@ -41,6 +39,9 @@ var predeclaredNames = sync.OnceValue(func() map[string]string {
 		name, meaning, _ := strings.Cut(entry, "=")
 		names["gl_"+name] = meaning
 	}
+	for id := tree.GlobalInvocationID; id <= tree.SubgroupLtMask; id++ {
+		names[id.String()] = ""
+	}
 	return names
 })
 
@@ -57,12 +58,15 @@ func (c *checker) predeclared(e *syntax.Expr) tree.Expr {
 	case "gl_MaxComputeWorkGroupSize":
 		return c.convert(uvec3([3]int{1024, 1024, 64}, e.Pos), tree.Int)
 	default:
+		if id := tree.InputNamed(e.Text); id != tree.NoInput {
+			return c.input(id, e.Pos)
+		}
 		meaning, known := predeclaredNames()[e.Text]
 		if !known {
 			c.undeclared(e)
 		}
-		if t := builtinTypes()[meaning].Type; t != nil || strings.HasPrefix(meaning, "gl_") {
-			return c.input(e, meaning, t)
+		if id := tree.InputNamed(meaning); id != tree.NoInput {
+			return vendorInput(e.Text, c.input(id, e.Pos))
 		}
 		n, _ := strconv.Atoi(meaning)
 		k = tree.NewInt(n)
@@ -71,24 +75,22 @@ func (c *checker) predeclared(e *syntax.Expr) tree.Expr {
 	return k
 }
 
-// input returns a use of a built-in input of type t, or with no type of the input that it is another name for.
-func (c *checker) input(e *syntax.Expr, alias string, t *tree.Type) tree.Expr {
-	if t == nil {
-		x := c.predeclared(&syntax.Expr{Text: alias, Pos: e.Pos})
-		switch {
-		case strings.HasSuffix(e.Text, "MaskARB"):
-			return lowBits(x, tree.ScalarOf(tree.Uint64))
-		case strings.HasSuffix(e.Text, "MaskNV"):
-			return lowBits(x, uintType)
-		}
-		return x
+// vendorInput gives an input the type that it has under a vendor's name.
+func vendorInput(name string, x tree.Expr) tree.Expr {
+	switch {
+	case strings.HasSuffix(name, "MaskARB"):
+		return lowBits(x, tree.ScalarOf(tree.Uint64))
+	case strings.HasSuffix(name, "MaskNV"):
+		return lowBits(x, uintType)
 	}
-	v := c.inputs[e.Text]
-	if v == nil {
-		v = c.m.Input(e.Text, t)
-		c.inputs[e.Text] = v
+	return x
+}
+
+func (c *checker) input(id tree.InputID, at diag.Pos) tree.Expr {
+	if c.inputs[id] == nil {
+		c.inputs[id] = c.m.Input(id)
 	}
-	return &tree.Ref{Node: tree.Node{At: e.Pos, T: t}, Var: v}
+	return &tree.Ref{Node: tree.Node{At: at, T: c.inputs[id].Type}, Var: c.inputs[id]}
 }
 
 func (c *checker) undeclared(e *syntax.Expr) {

@@ -11,7 +11,7 @@ package check
 // The kinds are letters: see kindLetters. A type is a GLSL name, or S for a scalar
 // of the kind, T for a scalar or vector, V for a vector, Q for a square matrix, M for
 // any matrix, N for its transpose, and C and R for its column and row; a kind's letter
-// after one of these replaces the kind. ">" marks an output, and "&" memory used in place.
+// after one of these replaces the kind. The arguments' directions are in tree.Function.
 const signatureTable = `
 radians degrees sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp log exp2 log2 | fh | T T
 atan pow | fh | T T T
@@ -19,7 +19,7 @@ sqrt inversesqrt floor trunc round roundEven ceil fract normalize | fdh | T T
 abs sign | fidhlsc | T T
 mod | fdh | T T T
 mod | fdh | T T S
-modf | fdh | T T >T
+modf | fdh | T T T
 min max | fiudhlLsScC | T T T
 min max | fiudhlLsScC | V V S
 clamp min3 max3 mid3 | fiudhlLsScC | T T T T
@@ -31,7 +31,7 @@ step reflect | fdh | T T T
 step | fdh | V S V
 smoothstep | fdh | V S S V
 isnan isinf | fdh | Tb T
-frexp | fdh | T T >Ti
+frexp | fdh | T T Ti
 ldexp | fdh | T T Ti
 floatBitsToInt | f | Ti T
 floatBitsToUint | f | Tu T
@@ -92,22 +92,22 @@ lessThan lessThanEqual greaterThan greaterThanEqual | fiudhlLsScC | Vb V V
 equal notEqual | fiubdhlLsScC | Vb V V
 any all | b | S V
 not | b | V V
-uaddCarry usubBorrow | u | T T T >T
-umulExtended | u | void T T >T >T
-imulExtended | i | void T T >T >T
+uaddCarry usubBorrow | u | T T T T
+umulExtended | u | void T T T T
+imulExtended | i | void T T T T
 bitfieldExtract | iu | T T int int
 bitfieldInsert | iu | T T T int int
 bitfieldReverse | iu | T T
 bitCount findLSB findMSB | iu | Ti T
 bitCount findLSB findMSB | lL | Tl T
-atomicAdd atomicMin atomicMax atomicExchange | uiLlfdh | S &S S
-atomicAdd atomicMin atomicMax atomicExchange | uiLlfdh | S &S S int int int
-atomicAnd atomicOr atomicXor | uiLl | S &S S
-atomicAnd atomicOr atomicXor | uiLl | S &S S int int int
-atomicCompSwap | uiLl | S &S S S
-atomicCompSwap | uiLl | S &S S S int int int int int
+atomicAdd atomicMin atomicMax atomicExchange | uiLlfdh | S S S
+atomicAdd atomicMin atomicMax atomicExchange | uiLlfdh | S S S int int int
+atomicAnd atomicOr atomicXor | uiLl | S S S
+atomicAnd atomicOr atomicXor | uiLl | S S S int int int
+atomicCompSwap | uiLl | S S S S
+atomicCompSwap | uiLl | S S S S int int int int int
 atomicLoad | uiLlfdh | S S int int int
-atomicStore | uiLlfdh | void >S S int int int
+atomicStore | uiLlfdh | void S S int int int
 atomicCounter atomicCounterIncrement atomicCounterDecrement | u | S atomic_uint
 atomicCounterAdd atomicCounterSubtract atomicCounterMin atomicCounterMax | u | S atomic_uint S
 atomicCounterAnd atomicCounterOr atomicCounterXor atomicCounterExchange | u | S atomic_uint S

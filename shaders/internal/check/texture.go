@@ -37,31 +37,31 @@ func hasLevels(t *tree.Type) bool {
 }
 
 // textureOverloads returns the forms of a function of GLSL 4.60, section 8.9, for a first argument of type t.
-func textureOverloads(name string, t *tree.Type) []*signature {
+func textureOverloads(fn tree.Function, t *tree.Type) []*signature {
 	if t.Class != tree.Combined && t.Class != tree.Texture {
 		return nil
 	}
 	switch {
-	case name == "textureSize" && hasLevels(t):
+	case fn == tree.FnTextureSize && hasLevels(t):
 		return one(sizeType(t), t, intType)
-	case name == "textureSize":
+	case fn == tree.FnTextureSize:
 		return one(sizeType(t), t)
-	case name == "textureQueryLevels" && hasLevels(t), name == "textureSamples" && t.Multisampled:
+	case fn == tree.FnTextureQueryLevels && hasLevels(t), fn == tree.FnTextureSamples && t.Multisampled:
 		return one(intType, t)
-	case name == "textureQueryLevels", name == "textureSamples":
+	case fn == tree.FnTextureQueryLevels, fn == tree.FnTextureSamples:
 		return nil
-	case strings.HasPrefix(name, "texelFetch"):
-		return fetchOverloads(name, t)
-	case t.Class == tree.Texture, t.Multisampled, t.Dim == tree.DimBuffer, t.Dim == tree.DimCube && strings.Contains(name, "Offset"):
+	case fn.Class() == tree.ClassFetch:
+		return fetchOverloads(fn, t)
+	case t.Class == tree.Texture, t.Multisampled, t.Dim == tree.DimBuffer, t.Dim == tree.DimCube && fn.Has(tree.Offset|tree.FourOffsets):
 		return nil
-	case strings.HasPrefix(name, "textureGather"):
-		return gatherOverloads(name, t)
+	case fn.Class() == tree.ClassGather:
+		return gatherOverloads(fn, t)
 	}
-	return sampleOverloads(name, t)
+	return sampleOverloads(fn, t)
 }
 
-func fetchOverloads(name string, t *tree.Type) []*signature {
-	offset := name == "texelFetchOffset"
+func fetchOverloads(fn tree.Function, t *tree.Type) []*signature {
+	offset := fn.Has(tree.Offset)
 	if t.Shadow || t.Dim == tree.DimCube || offset && (t.Multisampled || t.Dim == tree.DimBuffer) {
 		return nil
 	}
@@ -75,7 +75,7 @@ func fetchOverloads(name string, t *tree.Type) []*signature {
 	return one(tree.VectorOf(t.Kind, 4), params...)
 }
 
-func gatherOverloads(name string, t *tree.Type) []*signature {
+func gatherOverloads(fn tree.Function, t *tree.Type) []*signature {
 	if t.Dim == tree.Dim1D || t.Dim == tree.Dim3D {
 		return nil
 	}
@@ -83,10 +83,10 @@ func gatherOverloads(name string, t *tree.Type) []*signature {
 	if t.Shadow {
 		params = append(params, floatType)
 	}
-	switch name {
-	case "textureGatherOffset":
+	switch {
+	case fn.Has(tree.Offset):
 		params = append(params, ivec(2))
-	case "textureGatherOffsets":
+	case fn.Has(tree.FourOffsets):
 		params = append(params, tree.ArrayOf(ivec(2), 4))
 	}
 	if t.Shadow {
@@ -95,7 +95,7 @@ func gatherOverloads(name string, t *tree.Type) []*signature {
 	return append(one(result, params...), one(result, append(params, intType)...)...)
 }
 
-func sampleOverloads(name string, t *tree.Type) (list []*signature) {
+func sampleOverloads(fn tree.Function, t *tree.Type) (list []*signature) {
 	var rest []*tree.Type
 	result, sizes := tree.VectorOf(t.Kind, 4), []int{coordinates(t)}
 	if t.Shadow { // the reference is the last coordinate, and at least the third
@@ -105,26 +105,26 @@ func sampleOverloads(name string, t *tree.Type) (list []*signature) {
 	if separateReference {
 		sizes[0], rest = 4, append(rest, floatType)
 	}
-	if strings.Contains(name, "Proj") {
+	if fn.Has(tree.Proj) {
 		if t.Arrayed || t.Dim == tree.DimCube {
 			return nil
 		}
 		sizes = []int{sizes[0] + 1, 4}
 	}
 	switch {
-	case strings.Contains(name, "Lod") && !hasLevels(t), strings.Contains(name, "Grad") && separateReference:
+	case fn.Has(tree.Lod) && !hasLevels(t), fn.Has(tree.Grad) && separateReference:
 		return nil
-	case strings.Contains(name, "Lod"):
+	case fn.Has(tree.Lod):
 		rest = append(rest, floatType)
-	case strings.Contains(name, "Grad"):
+	case fn.Has(tree.Grad):
 		rest = append(rest, vec(axes(t)), vec(axes(t)))
 	}
-	if strings.HasSuffix(name, "Offset") {
+	if fn.Has(tree.Offset) {
 		rest = append(rest, ivec(axes(t)))
 	}
 	for _, n := range sizes {
 		list = append(list, one(result, slices.Concat([]*tree.Type{t, vec(n)}, rest)...)...)
-		if hasLevels(t) && !strings.Contains(name, "Lod") && !strings.Contains(name, "Grad") && !separateReference {
+		if hasLevels(t) && !fn.Has(tree.Lod|tree.Grad) && !separateReference {
 			list = append(list, one(result, slices.Concat([]*tree.Type{t, vec(n)}, rest, []*tree.Type{floatType})...)...)
 		}
 	}
@@ -133,8 +133,8 @@ func sampleOverloads(name string, t *tree.Type) (list []*signature) {
 
 func (c *checker) checkTextureCall(b *tree.Builtin, e *syntax.Expr) {
 	last := len(b.Args) - 1
-	if !strings.HasPrefix(b.Name, "textureGather") {
-		if strings.HasSuffix(b.Name, "Offset") {
+	if b.Fn.Class() != tree.ClassGather {
+		if b.Fn.Has(tree.Offset) {
 			if b.Args[last].Type() == floatType {
 				last--
 			}
@@ -149,7 +149,7 @@ func (c *checker) checkTextureCall(b *tree.Builtin, e *syntax.Expr) {
 		}
 		last--
 	}
-	if b.Name == "textureGatherOffsets" {
+	if b.Fn.Has(tree.FourOffsets) {
 		c.constantArgument(b, last, "offsets", e)
 	}
 }
@@ -157,14 +157,11 @@ func (c *checker) checkTextureCall(b *tree.Builtin, e *syntax.Expr) {
 // biasToLevel rewrites a lookup with a bias. A compute shader has no derivatives
 // and samples level 0, so the bias is the level.
 func biasToLevel(b *tree.Builtin) {
-	stem, offset := strings.CutSuffix(b.Name, "Offset")
 	last, t := len(b.Args)-1, b.Args[0].Type()
-	if stem != "texture" && stem != "textureProj" || last < 2 || b.Args[last].Type() != floatType || t.Shadow && coordinates(t) == 4 {
+	if b.Fn.Class() != tree.ClassSample || b.Fn.Has(tree.Lod|tree.Grad) || last < 2 || b.Args[last].Type() != floatType || t.Shadow && coordinates(t) == 4 {
 		return
 	}
-	b.Name = stem + "Lod"
-	if offset {
-		b.Name += "Offset"
+	if b.Fn = b.Fn.Variant(tree.Lod, 0); b.Fn.Has(tree.Offset) {
 		b.Args[2], b.Args[3] = b.Args[3], b.Args[2]
 	}
 }
@@ -181,7 +178,7 @@ func (c *checker) checkTexelOffset(k *tree.Const, e *syntax.Expr) {
 }
 
 // imageOverloads returns the forms of a function of GLSL 4.60, section 8.12, for a first argument of type t.
-func imageOverloads(name string, t *tree.Type) []*signature {
+func imageOverloads(fn tree.Function, t *tree.Type) []*signature {
 	if t.Class != tree.Image {
 		return nil
 	}
@@ -190,50 +187,52 @@ func imageOverloads(name string, t *tree.Type) []*signature {
 		params = append(params, intType)
 	}
 	texel, scalar := tree.VectorOf(t.Kind, 4), tree.ScalarOf(t.Kind)
-	switch name {
-	case "imageSize":
+	switch fn {
+	case tree.FnImageSize:
 		return one(sizeType(t), t)
-	case "imageSamples":
+	case tree.FnImageSamples:
 		if !t.Multisampled {
 			return nil
 		}
 		return one(intType, t)
-	case "imageLoad":
+	case tree.FnImageLoad:
 		return one(texel, params...)
-	case "imageStore":
+	case tree.FnImageStore:
 		return one(tree.VoidType, append(params, texel)...)
-	case "imageAtomicLoad":
+	}
+	switch fn.Action() {
+	case tree.ActLoad:
 		return one(scalar, append(params, intType, intType, intType)...)
-	case "imageAtomicStore":
+	case tree.ActStore:
 		return one(tree.VoidType, append(params, scalar, intType, intType, intType)...)
-	case "imageAtomicAnd", "imageAtomicOr", "imageAtomicXor", "imageAtomicCompSwap":
+	case tree.ActAnd, tree.ActOr, tree.ActXor, tree.ActCompSwap:
 		if t.Kind == tree.Float {
 			return nil
 		}
 	}
-	n := atomicOperands(name)
+	n := fn.Action().Operands()
 	params = append(params, slices.Repeat([]*tree.Type{scalar}, n)...)
 	scoped := slices.Concat(params, slices.Repeat([]*tree.Type{intType}, 1+2*n))
 	return append(one(scalar, params...), one(scalar, scoped...)...)
 }
 
 func (c *checker) checkImageCall(b *tree.Builtin, e *syntax.Expr) {
-	if b.Name == "imageSize" || b.Name == "imageSamples" {
+	if b.Fn.Class() == tree.ClassImageQuery {
 		return
 	}
 	image, name := b.Args[0], pathName(e.Args[0])
 	switch memory, direction := memoryOf(image), b.Direction(0); {
 	case direction != tree.In && memory&tree.ReadOnly != 0:
-		c.fail(e.Args[0].Start(), "'%s' is readonly, so %s cannot write it; remove the qualifier", name, b.Name)
+		c.fail(e.Args[0].Start(), "'%s' is readonly, so %s cannot write it; remove the qualifier", name, b.Fn)
 	case direction != tree.Out && memory&tree.WriteOnly != 0:
-		c.fail(e.Args[0].Start(), "'%s' is writeonly, so %s cannot read it; remove the qualifier", name, b.Name)
+		c.fail(e.Args[0].Start(), "'%s' is writeonly, so %s cannot read it; remove the qualifier", name, b.Fn)
 	case !b.IsAtomic():
 		return
 	}
 	if format := tree.Root(image).Format; format != tree.NoFormat && !strings.HasPrefix(string(format), "r32") {
 		c.fail(e.Args[0].Start(), "'%s' has format %s, which has no atomics; use r32ui, r32i or r32f", name, format)
 	}
-	first := 2 + atomicOperands(b.Name)
+	first := 2 + b.Fn.Action().Operands()
 	if image.Type().Multisampled {
 		first++
 	}

@@ -68,9 +68,9 @@ func Apply(m *tree.Module, room int) *Log {
 		buffer: &tree.Var{Name: "tandem_debug", Type: words, Space: tree.Storage, Binding: -1, Added: true},
 	}
 	// Where lines start depends on the number of asserts, so those go first.
-	asserts := r.replace("assert", r.assert)
+	asserts := r.replace(tree.FnAssert, r.assert)
 	r.room = room / 4
-	prints := r.replace("debugPrintfEXT", r.print)
+	prints := r.replace(tree.FnPrintf, r.print)
 	if len(prints) == 0 {
 		r.room = 0
 	}
@@ -79,13 +79,13 @@ func Apply(m *tree.Module, room int) *Log {
 }
 
 // replace turns each call of a built-in into one of a new function, and returns those.
-func (r *rewriter) replace(name string, body func(call, []*tree.Var) tree.Stmt) (funcs []*tree.Func) {
+func (r *rewriter) replace(builtin tree.Function, body func(call, []*tree.Var) tree.Stmt) (funcs []*tree.Func) {
 	r.m.Rewrite(func(e tree.Expr) tree.Expr {
 		b, ok := e.(*tree.Builtin)
-		if !ok || b.Name != name {
+		if !ok || b.Fn != builtin {
 			return e
 		}
-		c, fn := call{at: b.At}, &tree.Func{Name: "tandem_" + name, At: b.At, Result: tree.VoidType}
+		c, fn := call{at: b.At}, &tree.Func{Name: "tandem_" + builtin.String(), At: b.At, Result: tree.VoidType}
 		var args []tree.Expr
 		for _, arg := range b.Args {
 			if text, isText := arg.(*tree.Text); isText {
@@ -107,11 +107,11 @@ func (r *rewriter) word(index tree.Expr) tree.Expr {
 
 // add adds to a word atomically, and gives its old value.
 func (r *rewriter) add(word, n int) tree.Expr {
-	return tree.NewBuiltin("atomicAdd", uintType, r.word(tree.NewUint(word)), tree.NewUint(n))
+	return tree.NewBuiltin(tree.FnAtomicAdd, uintType, r.word(tree.NewUint(word)), tree.NewUint(n))
 }
 
 func (r *rewriter) id() []tree.Expr {
-	return components(func() tree.Expr { return tree.NewRef(r.m.Input("gl_GlobalInvocationID", uvec3)) })
+	return components(func() tree.Expr { return tree.NewRef(r.m.Input(tree.GlobalInvocationID)) })
 }
 
 func (r *rewriter) assert(c call, params []*tree.Var) tree.Stmt {
@@ -164,18 +164,18 @@ func components(value func() tree.Expr) []tree.Expr {
 
 // encode returns the words of a scalar: one, or two for 64 bits. A half becomes a float.
 func encode(x tree.Expr) []tree.Expr {
-	halves := func(unpack string, k tree.Kind) []tree.Expr {
+	halves := func(unpack tree.Function, k tree.Kind) []tree.Expr {
 		return components(func() tree.Expr {
 			return tree.NewBuiltin(unpack, uvec2, tree.NewConvert(k, new(tree.Cloner).Expr(x)))
 		})
 	}
 	switch x.Type().Kind {
 	case tree.Float, tree.Half:
-		return []tree.Expr{tree.NewBuiltin("floatBitsToUint", uintType, tree.NewConvert(tree.Float, x))}
+		return []tree.Expr{tree.NewBuiltin(tree.FnFloatBitsToUint, uintType, tree.NewConvert(tree.Float, x))}
 	case tree.Double:
-		return halves("unpackDouble2x32", tree.Double)
+		return halves(tree.FnUnpackDouble2x32, tree.Double)
 	case tree.Int64, tree.Uint64:
-		return halves("unpackUint2x32", tree.Uint64)
+		return halves(tree.FnUnpackUint2x32, tree.Uint64)
 	}
 	return []tree.Expr{tree.NewConvert(tree.Uint, x)}
 }

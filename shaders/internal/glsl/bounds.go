@@ -93,14 +93,14 @@ func (b *bounds) compute(e tree.Expr) int64 {
 		if bound, ok := b.known[e.Var]; ok {
 			return bound
 		}
-		if isInput(e, "gl_LocalInvocationIndex") {
+		if isInput(e, tree.LocalInvocationIndex) {
 			return int64(b.size[0]*b.size[1]*b.size[2] - 1)
 		}
-		if isInput(e, "gl_LocalInvocationID") {
+		if isInput(e, tree.LocalInvocationID) {
 			return int64(max(b.size[0], b.size[1], b.size[2]) - 1)
 		}
 	case *tree.Swizzle:
-		if len(e.Lanes) == 1 && isInput(e.X, "gl_LocalInvocationID") {
+		if len(e.Lanes) == 1 && isInput(e.X, tree.LocalInvocationID) {
 			return int64(b.size[e.Lanes[0]] - 1)
 		}
 		return b.of(e.X)
@@ -114,9 +114,9 @@ func (b *bounds) compute(e tree.Expr) int64 {
 	return unknown
 }
 
-func isInput(e tree.Expr, name string) bool {
+func isInput(e tree.Expr, id tree.InputID) bool {
 	ref, ok := e.(*tree.Ref)
-	return ok && ref.Var.Space == tree.Input && ref.Var.Name == name
+	return ok && ref.Var.Input == id
 }
 
 func (b *bounds) binary(e *tree.Binary) int64 {
@@ -161,7 +161,7 @@ func (b *bounds) clamp(e *tree.Index, opts Options) {
 	if n == 0 {
 		integer := tree.ScalarOf(tree.Int)
 		length := &tree.Length{Node: tree.Node{T: integer}, X: clone(e.X)}
-		last = tree.NewConvert(tree.Uint, tree.NewBinary(tree.Sub, tree.NewBuiltin("max", integer, length, tree.NewInt(1)), tree.NewInt(1)))
+		last = tree.NewConvert(tree.Uint, tree.NewBinary(tree.Sub, tree.NewBuiltin(tree.FnMax, integer, length, tree.NewInt(1)), tree.NewInt(1)))
 	}
-	e.I = tree.NewBuiltin("min", last.Type(), tree.NewConvert(tree.Uint, e.I), last)
+	e.I = tree.NewBuiltin(tree.FnMin, last.Type(), tree.NewConvert(tree.Uint, e.I), last)
 }

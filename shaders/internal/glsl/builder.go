@@ -70,6 +70,6 @@ func chain(steps ...tree.Expr) tree.Expr {
 }
 
 // like calls a built-in function whose result has the type of its first argument.
-func like(name string, args ...tree.Expr) tree.Expr {
-	return tree.NewBuiltin(name, args[0].Type(), args...)
+func like(fn tree.Function, args ...tree.Expr) tree.Expr {
+	return tree.NewBuiltin(fn, args[0].Type(), args...)
 }

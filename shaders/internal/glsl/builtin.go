@@ -2,7 +2,6 @@ package glsl
 
 import (
 	"math"
-	"strings"
 
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -51,45 +50,43 @@ func floatConst(x float32) tree.Expr { return tree.NewScalar(tree.Float, uint64(
 type asinhKey struct{ *tree.Type }
 
 func (b *builder) builtin(e *tree.Builtin) tree.Expr {
-	switch e.Name {
-	case "round": // a half may go either way in GLSL
-		e.Name = "roundEven"
-	case "tanh": // drivers that divide exponentials overflow to NaN; tanh(20) rounds to 1
+	switch e.Fn {
+	case tree.FnRound: // a half may go either way in GLSL
+		e.Fn = tree.FnRoundEven
+	case tree.FnTanh: // drivers that divide exponentials overflow to NaN; tanh(20) rounds to 1
 		if e.T.Kind == tree.Float {
-			e.Args[0] = like("clamp", e.Args[0], floatConst(-20), floatConst(20))
+			e.Args[0] = like(tree.FnClamp, e.Args[0], floatConst(-20), floatConst(20))
 		}
-	case "asinh": // NVIDIA's cancels to nothing for large negative numbers
+	case tree.FnAsinh: // NVIDIA's cancels to nothing for large negative numbers
 		return b.helper(asinhKey{e.T}, "odd_asinh", e.T, "x", e.Args, func(p []tree.Expr) []tree.Stmt {
-			return returning(tree.NewBinary(tree.Mul, like("sign", p[0]), like("asinh", like("abs", p[0]))))
+			return returning(tree.NewBinary(tree.Mul, like(tree.FnSign, p[0]), like(tree.FnAsinh, like(tree.FnAbs, p[0]))))
 		})
-	case "sign": // NVIDIA's is wrong for some ints that its compiler knows to be negative
+	case tree.FnSign: // NVIDIA's is wrong for some ints that its compiler knows to be negative
 		if e.T.Kind == tree.Int {
-			return like("clamp", e.Args[0], tree.NewInt(-1), tree.NewInt(1))
+			return like(tree.FnClamp, e.Args[0], tree.NewInt(-1), tree.NewInt(1))
 		}
-	case "bitCount", "findLSB", "findMSB":
+	case tree.FnBitCount, tree.FnFindLSB, tree.FnFindMSB:
 		if e.Args[0].Type().Kind == tree.Uint {
 			return signedCount(e)
 		}
-	case "min", "max", "clamp":
+	case tree.FnMin, tree.FnMax, tree.FnClamp:
 		if e.T.Kind.IsInteger() && e.T.Kind.Size() == 8 {
-			return b.extreme(e.Name, e.Args...)
+			return b.extreme(e.Fn, e.Args...)
 		}
-	case "ldexp":
+	case tree.FnLdexp:
 		if e.T.Kind == tree.Double {
 			return b.scaled(e)
 		}
-	case "mix":
+	case tree.FnMix:
 		if !e.T.Kind.IsFloat() {
 			return b.choose(e)
 		}
-	case "nonuniformEXT":
-		return e.Args[0]
-	case "memoryBarrierAtomicCounter": // counters live in a buffer
-		e.Name = "memoryBarrierBuffer"
-	case "memoryBarrier":
+	case tree.FnMemoryBarrierAtomicCounter: // counters live in a buffer
+		e.Fn = tree.FnMemoryBarrierBuffer
+	case tree.FnMemoryBarrier:
 		e.Args = nil
-	case "controlBarrier":
-		return chain(fence(), tree.NewBuiltin("barrier", tree.VoidType))
+	case tree.FnControlBarrier:
+		return chain(fence(), tree.NewBuiltin(tree.FnBarrier, tree.VoidType))
 	}
 	return b.sized(e)
 }
@@ -107,36 +104,30 @@ func (b *builder) choose(e *tree.Builtin) tree.Expr {
 	})
 }
 
-func fence() tree.Expr { return tree.NewBuiltin("memoryBarrier", tree.VoidType) }
+func fence() tree.Expr { return tree.NewBuiltin(tree.FnMemoryBarrier, tree.VoidType) }
 
 // atomic rewrites counters as buffer atomics, and the forms of
 // GL_KHR_memory_scope_semantics as plain atomics between fences.
 func (b *builder) atomic(e *tree.Builtin) tree.Expr {
-	if op, ok := strings.CutPrefix(e.Name, "atomicCounter"); ok {
-		return counter(e, op)
+	class, action := e.Fn.Class(), e.Fn.Action()
+	if class == tree.ClassCounter {
+		return counter(e)
 	}
-	prefix, op, _ := strings.Cut(e.Name, "tomic")
-	n := 2 // the memory and the value
-	if prefix == "imageA" {
+	n := 1 + action.Operands()
+	if class == tree.ClassImageAtomic {
 		n++
-	}
-	switch op {
-	case "CompSwap":
-		n++
-	case "Load":
-		n--
 	}
 	if len(e.Args) <= n || e.Args[0].Type().Multisampled {
 		return e
 	}
 	semantics, _ := e.Args[len(e.Args)-1].(*tree.Const)
-	relaxed := semantics != nil && semantics.Bits[0] == 0 && op != "CompSwap"
+	relaxed := semantics != nil && semantics.Bits[0] == 0 && action != tree.ActCompSwap
 	e.Args = e.Args[:n]
-	switch op {
-	case "Load":
-		e.Name, e.Args = prefix+"tomicAdd", append(e.Args, tree.NewZero(e.T))
-	case "Store":
-		e.Name = prefix + "tomicExchange"
+	switch action {
+	case tree.ActLoad:
+		e.Fn, e.Args = tree.FindFunction(class, tree.ActAdd, 0), append(e.Args, tree.NewZero(e.T))
+	case tree.ActStore:
+		e.Fn = tree.FindFunction(class, tree.ActExchange, 0)
 	}
 	switch {
 	case relaxed:
@@ -148,18 +139,18 @@ func (b *builder) atomic(e *tree.Builtin) tree.Expr {
 	return chain(fence(), store(result, e), fence(), result)
 }
 
-func counter(e *tree.Builtin, op string) tree.Expr {
-	add := func(n tree.Expr) tree.Expr { return tree.NewBuiltin("atomicAdd", e.T, e.Args[0], n) }
-	switch op {
-	case "":
+func counter(e *tree.Builtin) tree.Expr {
+	add := func(n tree.Expr) tree.Expr { return tree.NewBuiltin(tree.FnAtomicAdd, e.T, e.Args[0], n) }
+	switch e.Fn.Action() {
+	case tree.ActLoad:
 		return e.Args[0]
-	case "Increment":
+	case tree.ActIncrement:
 		return add(tree.NewUint(1))
-	case "Decrement": // alone among them, it gives the new value
+	case tree.ActDecrement: // alone among them, it gives the new value
 		return tree.NewBinary(tree.Sub, add(tree.NewUint(-1)), tree.NewUint(1))
-	case "Subtract":
+	case tree.ActSubtract:
 		return add(tree.NewUnary(tree.Sub, e.Args[1]))
 	}
-	e.Name = "atomic" + op
+	e.Fn = tree.FindFunction(tree.ClassAtomic, e.Fn.Action(), 0)
 	return e
 }

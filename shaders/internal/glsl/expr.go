@@ -94,7 +94,7 @@ func (w *writer) bare(e tree.Expr) {
 	case *tree.Call:
 		w.call(w.funcs[e.Func], e.Args...)
 	case *tree.Builtin:
-		w.call(e.Name, e.Args...)
+		w.call(e.Fn.String(), e.Args...)
 	default:
 		w.err = fmt.Errorf("the GLSL writer cannot print a %T", e)
 	}

@@ -33,7 +33,7 @@ func hideConstants(m *tree.Module) {
 	known := findKnown(m)
 	m.Rewrite(func(e tree.Expr) tree.Expr {
 		if x, ok := e.(*tree.Index); ok && isOpenArray(x.X) && stored[tree.Root(x)] && known.gives(x.I) {
-			lane := tree.NewRef(m.Input("gl_LocalInvocationIndex", tree.ScalarOf(tree.Uint)))
+			lane := tree.NewRef(m.Input(tree.LocalInvocationIndex))
 			x.I = tree.NewBinary(tree.Add, tree.NewConvert(tree.Uint, x.I), tree.NewBinary(tree.Rem, lane, tree.NewUint(1)))
 		}
 		return e

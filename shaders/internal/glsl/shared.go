@@ -17,11 +17,11 @@ func zeroShared(m *tree.Module) {
 		if v.Type.Class == tree.Array {
 			target, items = tree.NewIndex(target, tree.NewRef(i)), v.Type.Len
 		}
-		lane := tree.NewRef(m.Input("gl_LocalInvocationIndex", unsigned))
+		lane := tree.NewRef(m.Input(tree.LocalInvocationIndex))
 		start = append(start, countUp(i, lane, items, m.LocalSize[0]*m.LocalSize[1]*m.LocalSize[2], tree.NewStore(target, tree.NewZero(target.Type()))))
 	}
 	if start != nil {
-		start = append(start, &tree.Eval{X: tree.NewBuiltin("barrier", tree.VoidType)})
+		start = append(start, &tree.Eval{X: tree.NewBuiltin(tree.FnBarrier, tree.VoidType)})
 		m.Entry.Body.List = append(start, m.Entry.Body.List...)
 	}
 }

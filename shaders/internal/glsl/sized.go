@@ -1,13 +1,11 @@
 package glsl
 
 import (
-	"strings"
-
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
 type overload struct {
-	name        string
+	fn          tree.Function
 	result, arg *tree.Type
 }
 
@@ -19,35 +17,35 @@ func (b *builder) sized(e *tree.Builtin) tree.Expr {
 	}
 	var body func(t *tree.Type, x tree.Expr) tree.Expr
 	switch from, to := e.Args[0].Type().Kind, e.T.Kind; {
-	case strings.HasPrefix(e.Name, "pack") && from.IsInteger() && to.IsInteger():
+	case e.Fn.Class() == tree.ClassPack && from.IsInteger() && to.IsInteger():
 		body = packIntegers
-	case strings.HasPrefix(e.Name, "unpack") && from.IsInteger() && to.IsInteger():
+	case e.Fn.Class() == tree.ClassUnpack && from.IsInteger() && to.IsInteger():
 		body = unpackIntegers
-	case strings.Contains(e.Name, "16BitsTo"):
+	case e.Fn.Class() == tree.ClassBitCast && from.Size() == 2:
 		body = eachLane(halfBits)
-	case from.Size() == 8 && (e.Name == "bitCount" || e.Name == "findLSB" || e.Name == "findMSB"):
-		body = eachLane(func(t *tree.Type, x tree.Expr) tree.Expr { return tree.NewConvert(t.Kind, countBits64(e.Name, x)) })
+	case from.Size() == 8 && (e.Fn == tree.FnBitCount || e.Fn == tree.FnFindLSB || e.Fn == tree.FnFindMSB):
+		body = eachLane(func(t *tree.Type, x tree.Expr) tree.Expr { return tree.NewConvert(t.Kind, countBits64(e.Fn, x)) })
 	default:
 		return e
 	}
-	return b.helper(overload{e.Name, e.T, e.Args[0].Type()}, e.Name+"_"+e.T.String(), e.T, "x", e.Args, func(p []tree.Expr) []tree.Stmt {
+	return b.helper(overload{e.Fn, e.T, e.Args[0].Type()}, e.Fn.String()+"_"+e.T.String(), e.T, "x", e.Args, func(p []tree.Expr) []tree.Stmt {
 		return returning(body(e.T, p[0]))
 	})
 }
 
 // extreme is min, max or clamp on 64-bit integers, by comparisons. Mesa 22's compiler
 // crashes where it finds two of the built-in ones nested with constant bounds.
-func (b *builder) extreme(name string, args ...tree.Expr) tree.Expr {
-	if name == "clamp" {
-		return b.extreme("min", b.extreme("max", args[0], args[1]), args[2])
+func (b *builder) extreme(fn tree.Function, args ...tree.Expr) tree.Expr {
+	if fn == tree.FnClamp {
+		return b.extreme(tree.FnMin, b.extreme(tree.FnMax, args[0], args[1]), args[2])
 	}
 	t := args[0].Type()
 	if args[1].Type() != t {
 		args[1] = tree.NewConstruct(t, args[1])
 	}
-	return b.helper(overload{name, t, t}, name+"_"+t.String(), t, "x y", args, func(p []tree.Expr) []tree.Stmt {
+	return b.helper(overload{fn, t, t}, fn.String()+"_"+t.String(), t, "x y", args, func(p []tree.Expr) []tree.Stmt {
 		less, more := p[0], p[1]
-		if name == "max" {
+		if fn == tree.FnMax {
 			less, more = more, less
 		}
 		return returning(eachIndex(t, func(lane func(tree.Expr) tree.Expr) tree.Expr {
@@ -58,10 +56,10 @@ func (b *builder) extreme(name string, args ...tree.Expr) tree.Expr {
 
 // scaled is ldexp on doubles. Mesa 22 scales a zero as if it were not one.
 func (b *builder) scaled(e *tree.Builtin) tree.Expr {
-	return b.helper(overload{e.Name, e.T, e.T}, "scaled", e.T, "x power", e.Args, func(p []tree.Expr) []tree.Stmt {
+	return b.helper(overload{e.Fn, e.T, e.T}, "scaled", e.T, "x power", e.Args, func(p []tree.Expr) []tree.Stmt {
 		return returning(eachIndex(e.T, func(lane func(tree.Expr) tree.Expr) tree.Expr {
 			x := lane(p[0])
-			return pick(tree.NewBinary(tree.Eq, x, tree.NewZero(x.Type())), x, like("ldexp", x, lane(p[1])))
+			return pick(tree.NewBinary(tree.Eq, x, tree.NewZero(x.Type())), x, like(tree.FnLdexp, x, lane(p[1])))
 		}))
 	})
 }
@@ -129,26 +127,26 @@ func unpackIntegers(t *tree.Type, x tree.Expr) tree.Expr {
 func halfBits(t *tree.Type, x tree.Expr) tree.Expr {
 	pair := tree.VectorOf(tree.Half, 2)
 	if t.Kind == tree.Half {
-		return tree.NewSwizzle(tree.NewBuiltin("unpackFloat2x16", pair, tree.NewConvert(tree.Uint, x)), 0)
+		return tree.NewSwizzle(tree.NewBuiltin(tree.FnUnpackFloat2x16, pair, tree.NewConvert(tree.Uint, x)), 0)
 	}
-	return tree.NewConvert(t.Kind, tree.NewBuiltin("packFloat2x16", tree.ScalarOf(tree.Uint), tree.NewConstruct(pair, x)))
+	return tree.NewConvert(t.Kind, tree.NewBuiltin(tree.FnPackFloat2x16, tree.ScalarOf(tree.Uint), tree.NewConstruct(pair, x)))
 }
 
 // countBits64 applies bitCount, findLSB or findMSB to the halves of x.
-func countBits64(name string, x tree.Expr) tree.Expr {
-	if name == "findMSB" && x.Type().Kind.IsSigned() { // a negative number's highest zero
+func countBits64(fn tree.Function, x tree.Expr) tree.Expr {
+	if fn == tree.FnFindMSB && x.Type().Kind.IsSigned() { // a negative number's highest zero
 		x = tree.NewBinary(tree.BitXor, x, tree.NewBinary(tree.Shr, x, tree.NewInt(63)))
 	}
 	half := func(shift int) tree.Expr {
-		return signedCount(tree.NewBuiltin(name, tree.ScalarOf(tree.Int), tree.NewConvert(tree.Uint, tree.NewBinary(tree.Shr, x, tree.NewInt(shift)))))
+		return signedCount(tree.NewBuiltin(fn, tree.ScalarOf(tree.Int), tree.NewConvert(tree.Uint, tree.NewBinary(tree.Shr, x, tree.NewInt(shift)))))
 	}
-	if name == "bitCount" {
+	if fn == tree.FnBitCount {
 		return tree.NewBinary(tree.Add, half(0), half(32))
 	}
 	// Setting bit 5 adds 32 to a position and leaves -1, for no bit, as it is.
 	low, high := half(0), tree.NewBinary(tree.BitOr, half(32), tree.NewInt(32))
-	if name == "findMSB" {
+	if fn == tree.FnFindMSB {
 		return pick(tree.NewBinary(tree.Eq, half(32), tree.NewInt(-1)), low, high)
 	}
-	return tree.NewConvert(tree.Int, like("min", tree.NewConvert(tree.Uint, low), tree.NewConvert(tree.Uint, high)))
+	return tree.NewConvert(tree.Int, like(tree.FnMin, tree.NewConvert(tree.Uint, low), tree.NewConvert(tree.Uint, high)))
 }

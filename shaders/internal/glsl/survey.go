@@ -2,7 +2,6 @@ package glsl
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tandem-gpu/tandem/shaders/diag"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -47,7 +46,7 @@ func (u *usage) expr(e tree.Expr) bool {
 		}
 		return true
 	case *tree.Builtin:
-		u.builtins[e.Name] = true
+		u.builtins[e.Fn.String()] = true
 		u.builtin(e)
 	}
 	u.add(e.Type())
@@ -60,9 +59,9 @@ func (u *usage) variable(v *tree.Var) {
 		for _, f := range v.Type.Fields {
 			u.add(f.Type)
 		}
-	case v.Space == tree.Input && strings.HasSuffix(v.Name, "Mask"):
+	case v.Input.IsMask():
 		u.need(subgroupExtension + "ballot")
-	case v.Space == tree.Input && strings.Contains(v.Name, "Subgroup"):
+	case v.Input.IsSubgroup():
 		u.need(subgroupExtension + "basic")
 	default:
 		u.add(v.Type)
@@ -103,8 +102,8 @@ func (u *usage) need(extensions ...string) {
 func (u *usage) builtin(e *tree.Builtin) {
 	switch {
 	case e.IsSubgroup():
-		u.need(subgroupExtension+"basic", subgroupExtension+subgroupFamily(strings.TrimPrefix(e.Name, "subgroup")))
-	case e.Name == "textureSamples", e.Name == "imageSamples":
+		u.need(subgroupExtension+"basic", subgroupExtension+subgroupFamily(e.Fn))
+	case e.Fn == tree.FnTextureSamples, e.Fn == tree.FnImageSamples:
 		u.need("GL_ARB_shader_texture_image_samples")
 	case e.IsAtomic():
 		if name := atomicExtension(e); name != "" {
@@ -116,8 +115,8 @@ func (u *usage) builtin(e *tree.Builtin) {
 // atomicExtension names the extension that an atomic function needs, if any.
 func atomicExtension(e *tree.Builtin) string {
 	switch k := e.Args[0].Type().Kind; {
-	case k.IsFloat() && (strings.HasSuffix(e.Name, "Min") || strings.HasSuffix(e.Name, "Max")):
-		if k == tree.Float && !strings.HasPrefix(e.Name, "image") {
+	case k.IsFloat() && (e.Fn.Action() == tree.ActMin || e.Fn.Action() == tree.ActMax):
+		if k == tree.Float && !e.IsImage() {
 			return "GL_INTEL_shader_atomic_float_minmax"
 		}
 		return "GL_EXT_shader_atomic_float2"
@@ -137,7 +136,7 @@ func checkAtomics(m *tree.Module, extensions []string, report *diag.Reporter) {
 	m.Rewrite(func(e tree.Expr) tree.Expr {
 		if b, ok := e.(*tree.Builtin); ok && b.IsAtomic() {
 			if name := atomicExtension(b); name != "" && !slices.Contains(extensions, name) {
-				report.Errorf(b.At, "this device has no %s on %s, which needs %s; keep the bits in an integer and use atomicCompSwap", b.Name, b.Args[0].Type().Kind, name)
+				report.Errorf(b.At, "this device has no %s on %s, which needs %s; keep the bits in an integer and use atomicCompSwap", b.Fn, b.Args[0].Type().Kind, name)
 			}
 		}
 		return e
@@ -147,16 +146,19 @@ func checkAtomics(m *tree.Module, extensions []string, report *diag.Reporter) {
 const subgroupExtension = "GL_KHR_shader_subgroup_"
 
 // subgroupFamily names the part of GL_KHR_shader_subgroup that has an operation.
-func subgroupFamily(op string) string {
-	for _, rule := range [][2]string{
-		{"Elect", "basic"}, {"Barrier", "basic"}, {"MemoryBarrier", "basic"}, {"All", "vote"}, {"Any", "vote"},
-		{"Ballot", "ballot"}, {"InverseBallot", "ballot"}, {"Broadcast", "ballot"},
-		{"ShuffleUp", "shuffle_relative"}, {"ShuffleDown", "shuffle_relative"}, {"Shuffle", "shuffle"},
-		{"Clustered", "clustered"}, {"Quad", "quad"},
-	} {
-		if strings.HasPrefix(op, rule[0]) {
-			return rule[1]
-		}
+func subgroupFamily(fn tree.Function) string {
+	switch {
+	case fn == tree.FnSubgroupElect:
+		return "basic"
+	case fn == tree.FnSubgroupBroadcast, fn == tree.FnSubgroupBroadcastFirst:
+		return "ballot"
+	case fn == tree.FnSubgroupShuffleUp, fn == tree.FnSubgroupShuffleDown:
+		return "shuffle_relative"
+	case fn.Has(tree.Clustered):
+		return "clustered"
 	}
-	return "arithmetic"
+	return [...]string{
+		tree.ClassSubgroupBarrier: "basic", tree.ClassVote: "vote", tree.ClassBallot: "ballot",
+		tree.ClassShuffle: "shuffle", tree.ClassQuad: "quad", tree.ClassScan: "arithmetic",
+	}[fn.Class()]
 }

@@ -2,7 +2,6 @@ package glsl
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -29,18 +28,11 @@ func boundType(t *tree.Type) *tree.Type {
 // which the author knew as a t.
 func (b *builder) texture(e *tree.Builtin, t *tree.Type) tree.Expr {
 	levelless := t.Dim == tree.DimRect || t.Dim == tree.DimBuffer
-	switch e.Name {
-	case "textureSize":
-		if levelless {
-			e.Args = append(e.Args, tree.NewInt(0))
-		}
+	switch class := e.Fn.Class(); {
+	case levelless && (class == tree.ClassFetch || e.Fn == tree.FnTextureSize):
+		e.Args = slices.Insert(e.Args, min(2, len(e.Args)), tree.Expr(tree.NewInt(0)))
 		return e
-	case "texelFetch", "texelFetchOffset":
-		if levelless {
-			e.Args = slices.Insert(e.Args, 2, tree.Expr(tree.NewInt(0)))
-		}
-		return e
-	case "textureQueryLevels", "textureSamples":
+	case class == tree.ClassFetch, class == tree.ClassTextureQuery:
 		return e
 	}
 	if !t.Shadow && !levelless {
@@ -52,13 +44,12 @@ func (b *builder) texture(e *tree.Builtin, t *tree.Type) tree.Expr {
 // withLevel names the level that a compute shader samples by default, the
 // first, so that no driver derives one from neighbouring invocations.
 func withLevel(e *tree.Builtin) *tree.Builtin {
-	stem, offset := strings.CutSuffix(e.Name, "Offset")
-	if stem != "texture" && stem != "textureProj" {
+	if e.Fn.Class() != tree.ClassSample || e.Fn.Has(tree.Lod|tree.Grad) {
 		return e
 	}
 	args := []tree.Expr{e.Args[0], e.Args[1], floatConst(0)}
-	if e.Name = stem + "Lod"; offset {
-		e.Name, args = e.Name+"Offset", append(args, e.Args[2])
+	if e.Fn = e.Fn.Variant(tree.Lod, 0); e.Fn.Has(tree.Offset) {
+		args = append(args, e.Args[2])
 	}
 	e.Args = args
 	return e
@@ -69,9 +60,9 @@ func withLevel(e *tree.Builtin) *tree.Builtin {
 func (b *builder) sample(e *tree.Builtin, t *tree.Type) tree.Expr {
 	p := b.temp("point", e.Args[1].Type())
 	keep := store(p, e.Args[1])
-	if strings.Contains(e.Name, "Proj") {
+	if e.Fn.Has(tree.Proj) {
 		p = tree.NewBinary(tree.Div, p, tree.NewSwizzle(p, p.Type().Rows-1))
-		e.Name = strings.Replace(e.Name, "Proj", "", 1)
+		e.Fn = e.Fn.Variant(0, tree.Proj)
 	}
 	n := [...]int{tree.Dim1D: 1, tree.Dim2D: 2, tree.DimRect: 2, tree.DimCube: 3}[t.Dim]
 	if t.Arrayed {
@@ -79,17 +70,17 @@ func (b *builder) sample(e *tree.Builtin, t *tree.Type) tree.Expr {
 	}
 	e.Args[1] = tree.NewSwizzle(p, []int{0, 1, 2, 3}[:n]...)
 	if t.Dim == tree.DimRect {
-		size := tree.NewConvert(tree.Float, tree.NewBuiltin("textureSize", tree.VectorOf(tree.Int, 2), e.Args[0], tree.NewInt(0)))
+		size := tree.NewConvert(tree.Float, tree.NewBuiltin(tree.FnTextureSize, tree.VectorOf(tree.Int, 2), e.Args[0], tree.NewInt(0)))
 		e.Args[1] = tree.NewBinary(tree.Div, e.Args[1], size)
-		if strings.Contains(e.Name, "Grad") { // there is one level, so gradients choose nothing
-			e.Name, e.Args = strings.Replace(e.Name, "Grad", "", 1), slices.Delete(e.Args, 2, 4)
+		if e.Fn.Has(tree.Grad) { // there is one level, so gradients choose nothing
+			e.Fn, e.Args = e.Fn.Variant(0, tree.Grad), slices.Delete(e.Args, 2, 4)
 		}
 	}
 	if !t.Shadow {
 		return chain(keep, withLevel(e))
 	}
 	var reference tree.Expr
-	gather := strings.Contains(e.Name, "Gather")
+	gather := e.Fn.Class() == tree.ClassGather
 	if gather || n == 4 {
 		reference, e.Args = e.Args[2], slices.Concat(e.Args[:2], e.Args[3:])
 	} else {
@@ -100,5 +91,5 @@ func (b *builder) sample(e *tree.Builtin, t *tree.Type) tree.Expr {
 		e.T = tree.VectorOf(tree.Float, 4)
 		red = tree.NewSwizzle(e, 0)
 	}
-	return chain(keep, tree.NewBuiltin("step", red.Type(), reference, red))
+	return chain(keep, tree.NewBuiltin(tree.FnStep, red.Type(), reference, red))
 }

@@ -65,17 +65,17 @@ func (b *wordBlock) loadScalar(k tree.Kind, at tree.Expr) tree.Expr {
 	case 8:
 		word = tree.NewConstruct(tree.VectorOf(tree.Uint, 2), word, b.word(k, plus(at, 4)))
 		if k == tree.Double {
-			return tree.NewBuiltin("packDouble2x32", t, word)
+			return tree.NewBuiltin(tree.FnPackDouble2x32, t, word)
 		}
-		word = tree.NewBuiltin("packUint2x32", tree.ScalarOf(tree.Uint64), word)
+		word = tree.NewBuiltin(tree.FnPackUint2x32, tree.ScalarOf(tree.Uint64), word)
 	case 1, 2:
 		word = tree.NewBinary(tree.Shr, word, tree.NewBinary(tree.Mul, tree.NewBinary(tree.Rem, at, tree.NewUint(4)), tree.NewUint(8)))
 	}
 	switch k {
 	case tree.Float:
-		word = tree.NewBuiltin("uintBitsToFloat", t, word)
+		word = tree.NewBuiltin(tree.FnUintBitsToFloat, t, word)
 	case tree.Half:
-		word = tree.NewSwizzle(tree.NewBuiltin("unpackHalf2x16", tree.VectorOf(tree.Float, 2), word), 0)
+		word = tree.NewSwizzle(tree.NewBuiltin(tree.FnUnpackHalf2x16, tree.VectorOf(tree.Float, 2), word), 0)
 	}
 	return tree.NewConvert(k, word)
 }
@@ -83,7 +83,7 @@ func (b *wordBlock) loadScalar(k tree.Kind, at tree.Expr) tree.Expr {
 func (b *wordBlock) storeScalar(at, value tree.Expr) tree.Stmt {
 	word := b.word(value.Type().Kind, at)
 	if value.Type().Kind == tree.Float && word.Type().Kind == tree.Uint {
-		value = tree.NewBuiltin("floatBitsToUint", word.Type(), value)
+		value = tree.NewBuiltin(tree.FnFloatBitsToUint, word.Type(), value)
 	}
 	return tree.NewStore(word, tree.NewConvert(word.Type().Kind, value))
 }
@@ -268,6 +268,6 @@ func wordLength(l location, integer *tree.Type) tree.Expr {
 		first = first.Fields[0].Type.Base()
 	}
 	words := tree.NewConvert(tree.Uint, &tree.Length{Node: tree.Node{T: integer}, X: l.block.view(first.Kind)})
-	bytes := like("max", tree.NewBinary(tree.Mul, words, tree.NewUint(first.Kind.Size())), l.at)
+	bytes := like(tree.FnMax, tree.NewBinary(tree.Mul, words, tree.NewUint(first.Kind.Size())), l.at)
 	return tree.NewConvert(tree.Int, tree.NewBinary(tree.Div, tree.NewBinary(tree.Sub, bytes, l.at), tree.NewUint(l.layout.Stride)))
 }

@@ -36,8 +36,8 @@ func (r *rewriter) wrapEntry() {
 }
 
 func (r *rewriter) returnPastLast(offset tree.Expr) tree.Stmt {
-	past := tree.NewBuiltin("greaterThan", tree.VectorOf(tree.Bool, 3), offset, r.input(inLast))
-	return tree.NewIf(tree.NewBuiltin("any", tree.ScalarOf(tree.Bool), past), &tree.Return{})
+	past := tree.NewBuiltin(tree.FnGreaterThan, tree.VectorOf(tree.Bool, 3), offset, r.input(inLast))
+	return tree.NewIf(tree.NewBuiltin(tree.FnAny, tree.ScalarOf(tree.Bool), past), &tree.Return{})
 }
 
 // freshGlobals returns the statements that give an invocation its own globals.
@@ -73,7 +73,7 @@ func (r *rewriter) reshaped(invocation []tree.Stmt) []tree.Stmt {
 	group, at := local("group", uvec3), local("at", uvec3)
 	shift := func(axis int) tree.Expr { return lane(r.input(inShift), axis) }
 	both := func() tree.Expr { return add(shift(0), shift(1)) }
-	thread := func() tree.Expr { return r.builtin("gl_LocalInvocationIndex", uintType) }
+	thread := func() tree.Expr { return r.builtin(tree.LocalInvocationIndex) }
 	width := func(axis int) tree.Expr { return shl(tree.NewUint(1), shift(axis)) }
 	low := func(x tree.Expr, axis int) tree.Expr {
 		return tree.NewBinary(tree.BitAnd, x, tree.NewBinary(tree.Sub, width(axis), tree.NewUint(1)))
@@ -94,7 +94,7 @@ func (r *rewriter) reshaped(invocation []tree.Stmt) []tree.Stmt {
 	end := local("end", uintType)
 	x := func() tree.Expr { return lane(tree.NewRef(at), 0) }
 	span := shl(tree.NewBinary(tree.Sub, r.input(inRounds), tree.NewUint(1)), shift(0))
-	list = append(list, &tree.Decl{Var: end, Init: tree.NewBuiltin("min", uintType, add(x(), span), lane(r.input(inLast), 0))})
+	list = append(list, &tree.Decl{Var: end, Init: tree.NewBuiltin(tree.FnMin, uintType, add(x(), span), lane(r.input(inLast), 0))})
 	return append(list, r.rounds(at, end, tree.NewBlock(invocation...))...)
 }
 

@@ -132,31 +132,29 @@ func (r *rewriter) length(block tree.Expr, lengths map[*tree.Var]int) tree.Expr 
 
 func (r *rewriter) input(member int) tree.Expr { return tree.NewMember(tree.NewRef(r.inputs), member) }
 
-func (r *rewriter) builtin(name string, t *tree.Type) tree.Expr {
-	return tree.NewRef(r.m.Input(name, t))
-}
+func (r *rewriter) builtin(id tree.InputID) tree.Expr { return tree.NewRef(r.m.Input(id)) }
 
 // authorsID returns what a built-in input reads as. Without reshaping it is made
 // of inputs and uniforms alone, so it stays as uniform as the author's was.
 func (r *rewriter) authorsID(ref *tree.Ref) tree.Expr {
-	name := ref.Var.Name
+	id := ref.Var.Input
 	switch {
-	case name == "gl_NumWorkGroups":
+	case id == tree.NumWorkGroups:
 		return r.input(inTotal)
-	case r.Threads == 0 && name == "gl_WorkGroupID":
+	case r.Threads == 0 && id == tree.WorkGroupID:
 		return add(r.input(inBase), r.group())
-	case r.Threads == 0 && name == "gl_GlobalInvocationID":
+	case r.Threads == 0 && id == tree.GlobalInvocationID:
 		return add(mul(r.input(inBase), r.sizeConst()), r.offset())
 	case r.Threads == 0:
 		return ref
 	}
 	local := func() tree.Expr { return tree.NewBinary(tree.Rem, tree.NewRef(r.id), r.sizeConst()) }
-	switch name {
-	case "gl_WorkGroupID":
+	switch id {
+	case tree.WorkGroupID:
 		return tree.NewBinary(tree.Div, tree.NewRef(r.id), r.sizeConst())
-	case "gl_LocalInvocationID":
+	case tree.LocalInvocationID:
 		return local()
-	case "gl_LocalInvocationIndex":
+	case tree.LocalInvocationIndex:
 		row := add(lane(local(), 1), mul(lane(local(), 2), tree.NewUint(r.size[1])))
 		return add(lane(local(), 0), mul(row, tree.NewUint(r.size[0])))
 	}
@@ -168,22 +166,22 @@ func (r *rewriter) group() tree.Expr {
 	if r.Folded {
 		return tree.NewCall(r.unfold, r.groupNumber())
 	}
-	return r.builtin("gl_WorkGroupID", uvec3)
+	return r.builtin(tree.WorkGroupID)
 }
 
 // offset returns the place of this thread in a dispatch of the author's shape.
 func (r *rewriter) offset() tree.Expr {
 	if r.Folded {
-		return add(mul(r.group(), r.sizeConst()), r.builtin("gl_LocalInvocationID", uvec3))
+		return add(mul(r.group(), r.sizeConst()), r.builtin(tree.LocalInvocationID))
 	}
-	return r.builtin("gl_GlobalInvocationID", uvec3)
+	return r.builtin(tree.GlobalInvocationID)
 }
 
 // FoldWidth is the most hardware groups along x and along y in a folded dispatch.
 const FoldWidth = 1 << 15
 
 func (r *rewriter) groupNumber() tree.Expr {
-	axis := func(i int) tree.Expr { return lane(r.builtin("gl_WorkGroupID", uvec3), i) }
+	axis := func(i int) tree.Expr { return lane(r.builtin(tree.WorkGroupID), i) }
 	return add(axis(0), mul(axis(1), tree.NewUint(FoldWidth)))
 }
 

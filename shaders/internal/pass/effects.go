@@ -1,8 +1,6 @@
 package pass
 
 import (
-	"strings"
-
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -56,8 +54,8 @@ func (s summaries) acts(e tree.Expr) bool {
 	case *tree.Call:
 		return s[e.Func].acts
 	case *tree.Builtin:
-		return e.T.Class == tree.Void && !strings.HasSuffix(e.Name, "mulExtended") ||
-			e.IsAtomic() || e.IsSubgroup() || e.Name == "workgroupUniformLoad"
+		return e.T.Class == tree.Void && !e.IsPure() ||
+			e.IsAtomic() || e.IsSubgroup() || e.Fn == tree.FnWorkgroupUniformLoad
 	}
 	return false
 }

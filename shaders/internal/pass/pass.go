@@ -16,7 +16,7 @@ func DropDebug(m *tree.Module) {
 	effects := summarize(m)
 	m.Rewrite(func(e tree.Expr) tree.Expr {
 		b, ok := e.(*tree.Builtin)
-		if !ok || b.Name != "debugPrintfEXT" && b.Name != "assert" {
+		if !ok || b.Fn.Class() != tree.ClassDebug {
 			return e
 		}
 		var rest tree.Expr = tree.NewZero(tree.VoidType)
@@ -119,7 +119,7 @@ func inPlace(e tree.Expr, operand *tree.Expr) bool {
 	case *tree.Length:
 		return true
 	case *tree.Builtin:
-		if operand == &e.Args[0] && (e.IsAtomic() || e.Name == "workgroupUniformLoad") {
+		if operand == &e.Args[0] && (e.IsAtomic() || e.Fn == tree.FnWorkgroupUniformLoad) {
 			return true
 		}
 	}

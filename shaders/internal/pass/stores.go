@@ -38,7 +38,7 @@ func WholeVectors(m *tree.Module) {
 		vector := tree.Parent(a.X)
 		t := vector.Type()
 		value := tree.NewConstruct(t, combined(a.X, a.Op, a.Y))
-		return tree.NewStore(vector, tree.NewBuiltin("mix", t, clone(vector), value, laneMask(a.X, t.Rows)))
+		return tree.NewStore(vector, tree.NewBuiltin(tree.FnMix, t, clone(vector), value, laneMask(a.X, t.Rows)))
 	})
 }
 
@@ -53,7 +53,7 @@ func laneMask(e tree.Expr, size int) tree.Expr {
 		for i := range lanes.Bits {
 			lanes.Bits[i] = uint64(i)
 		}
-		return tree.NewBuiltin("equal", mask.T, tree.NewConstruct(lanes.T, e.I), lanes)
+		return tree.NewBuiltin(tree.FnEqual, mask.T, tree.NewConstruct(lanes.T, e.I), lanes)
 	}
 	return mask
 }

@@ -11,31 +11,31 @@ import (
 // arguments for scope and ordering are dropped: WGSL's atomics are relaxed.
 func (w *writer) atomic(e *tree.Builtin) code {
 	p := w.place(e.Args[0])
-	op := strings.TrimPrefix(strings.TrimPrefix(e.Name, "atomic"), "Counter")
+	op := e.Fn.Action()
 	pointer := code{text: "&" + p.inline().text}
 	switch op {
-	case "", "Load":
+	case tree.ActLoad:
 		return w.load(p)
-	case "Store":
+	case tree.ActStore:
 		return code{text: w.store(p, w.expr(e.Args[1]))}
-	case "Increment":
+	case tree.ActIncrement:
 		return call("atomicAdd", pointer, number("1u"))
-	case "Decrement": // alone among them, it gives the new value
+	case tree.ActDecrement: // alone among them, it gives the new value
 		return infix(call("atomicSub", pointer, number("1u")), tree.Sub, number("1u"))
-	case "Subtract":
-		op = "Sub"
+	case tree.ActSubtract:
+		return call("atomicSub", pointer, w.expr(e.Args[1]))
 	}
 	args := w.atomicOperands(op, e.Args[1:])
-	if op != "CompSwap" && e.T.Kind != tree.Float {
-		return call("atomic"+op, pointer, args[0].code)
+	if op != tree.ActCompSwap && e.T.Kind != tree.Float {
+		return call("atomic"+op.String(), pointer, args[0].code)
 	}
-	want := lowerFirst(op) + "_" + p.label
+	want := lowerFirst(op.String()) + "_" + p.label
 	return w.outline(want, e.T, slices.Concat(p.indices, args), w.atomicBody(op, "&"+p.text, e.T.Kind == tree.Float)...)
 }
 
-func (w *writer) atomicOperands(op string, list []tree.Expr) []argument {
+func (w *writer) atomicOperands(op tree.Action, list []tree.Expr) []argument {
 	names := []string{"value"}
-	if op == "CompSwap" {
+	if op == tree.ActCompSwap {
 		names = []string{"expected", "value"}
 	}
 	args := make([]argument, len(names))
@@ -47,19 +47,19 @@ func (w *writer) atomicOperands(op string, list []tree.Expr) []argument {
 
 // atomicBody returns the statements that apply op to the atomic at pointer, and
 // return what it held. A float is kept as its bits.
-func (w *writer) atomicBody(op, pointer string, float bool) []string {
+func (w *writer) atomicBody(op tree.Action, pointer string, float bool) []string {
 	switch {
-	case op == "CompSwap" && float:
+	case op == tree.ActCompSwap && float:
 		return w.compareAndSwap(pointer, "bitcast<u32>(#expected)", "bitcast<u32>(#value)", "bitcast<f32>(#seen.old_value)")
-	case op == "CompSwap":
+	case op == tree.ActCompSwap:
 		return w.compareAndSwap(pointer, "#expected", "#value", "#seen.old_value")
 	case !float:
-		return []string{"return atomic" + op + "(" + pointer + ", #value);"}
-	case op == "Exchange":
+		return []string{"return atomic" + op.String() + "(" + pointer + ", #value);"}
+	case op == tree.ActExchange:
 		return []string{"return bitcast<f32>(atomicExchange(" + pointer + ", bitcast<u32>(#value)));"}
 	}
-	update := strings.ToLower(op) + "(bitcast<f32>(#old), #value)"
-	if op == "Add" {
+	update := strings.ToLower(op.String()) + "(bitcast<f32>(#old), #value)"
+	if op == tree.ActAdd {
 		update = "bitcast<f32>(#old) + #value"
 	}
 	return []string{

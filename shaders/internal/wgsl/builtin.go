@@ -2,47 +2,37 @@ package wgsl
 
 import (
 	"math"
-	"strings"
 
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
 // renamed are the functions that WGSL has, under its name for them.
-var renamed = map[string]string{
-	"inversesqrt": "inverseSqrt", "roundEven": "round", "faceforward": "faceForward", "bitfieldReverse": "reverseBits",
-	"packUnorm2x16": "pack2x16unorm", "packSnorm2x16": "pack2x16snorm", "packHalf2x16": "pack2x16float",
-	"packUnorm4x8": "pack4x8unorm", "packSnorm4x8": "pack4x8snorm",
-	"unpackUnorm2x16": "unpack2x16unorm", "unpackSnorm2x16": "unpack2x16snorm", "unpackHalf2x16": "unpack2x16float",
-	"unpackUnorm4x8": "unpack4x8unorm", "unpackSnorm4x8": "unpack4x8snorm",
+var renamed = map[tree.Function]string{
+	tree.FnInverseSqrt: "inverseSqrt", tree.FnRoundEven: "round", tree.FnFaceForward: "faceForward", tree.FnBitfieldReverse: "reverseBits",
+	tree.FnBitCount: "countOneBits", tree.FnFindLSB: "firstTrailingBit", tree.FnFindMSB: "firstLeadingBit",
+	tree.FnPackHalf2x16: "pack2x16float", tree.FnUnpackHalf2x16: "unpack2x16float",
 }
-
-var comparisons = map[string]tree.Op{
-	"lessThan": tree.Lt, "lessThanEqual": tree.Le, "greaterThan": tree.Gt, "greaterThanEqual": tree.Ge,
-	"equal": tree.Eq, "notEqual": tree.Ne,
-}
-
-var bitQueries = map[string]string{"bitCount": "countOneBits", "findLSB": "firstTrailingBit", "findMSB": "firstLeadingBit"}
 
 func (w *writer) builtin(e *tree.Builtin) code {
 	switch {
-	case strings.HasPrefix(e.Name, "image"):
+	case e.IsImage():
 		return w.image(e)
 	case e.IsAtomic():
 		return w.atomic(e)
 	case e.IsSubgroup():
 		return w.subgroup(e)
-	case e.Name == "workgroupBarrier", e.Name == "storageBarrier":
-		return call(e.Name)
-	case e.Name == "workgroupUniformLoad":
+	case e.Fn == tree.FnWorkgroupBarrier, e.Fn == tree.FnStorageBarrier:
+		return call(e.Fn.String())
+	case e.Fn == tree.FnWorkgroupUniformLoad:
 		p := w.place(e.Args[0])
 		p.code = code{text: "workgroupUniformLoad(&" + p.inline().text + ")"}
 		return w.read(p)
-	case strings.HasPrefix(e.Name, "tex"):
+	case e.IsTexture():
 		return w.texture(e)
 	case len(e.Args) == 0:
-		return w.unsupported(e.At, e.Name, "do without it")
-	case e.Name == "bitfieldExtract", e.Name == "bitfieldInsert":
+		return w.unsupported(e.At, e.Fn.String(), "do without it")
+	case e.Fn == tree.FnBitfieldExtract, e.Fn == tree.FnBitfieldInsert:
 		return w.bitfield(e)
 	}
 	args := w.arguments(e, e.Args)
@@ -58,67 +48,83 @@ func (w *writer) builtin(e *tree.Builtin) code {
 // math writes a function that is one call or operator in WGSL.
 func (w *writer) math(e *tree.Builtin, args []code) code {
 	t := e.Args[0].Type()
-	switch e.Name {
-	case "radians", "degrees", "sin", "cos", "tan", "asin", "acos", "sinh", "cosh", "tanh", "acosh", "atanh", "pow",
-		"exp", "log", "exp2", "log2", "sqrt", "abs", "sign", "floor", "trunc", "round", "ceil", "fract", "fma",
-		"length", "distance", "cross", "reflect", "refract", "transpose", "determinant", "any", "all":
-		return call(e.Name, args...)
-	case "atan":
+	switch e.Fn {
+	case tree.FnRadians, tree.FnDegrees, tree.FnSin, tree.FnCos, tree.FnTan, tree.FnAsin, tree.FnAcos, tree.FnSinh, tree.FnCosh, tree.FnTanh, tree.FnAcosh, tree.FnAtanh, tree.FnPow,
+		tree.FnExp, tree.FnLog, tree.FnExp2, tree.FnLog2, tree.FnSqrt, tree.FnAbs, tree.FnSign, tree.FnFloor, tree.FnTrunc, tree.FnRound, tree.FnCeil, tree.FnFract, tree.FnFma,
+		tree.FnLength, tree.FnDistance, tree.FnCross, tree.FnReflect, tree.FnRefract, tree.FnTranspose, tree.FnDeterminant, tree.FnAny, tree.FnAll:
+		return call(e.Fn.String(), args...)
+	case tree.FnAtan:
 		return call([...]string{"atan", "atan2"}[len(args)-1], args...)
-	case "min", "max", "step", "clamp", "smoothstep", "mix", "ldexp":
+	case tree.FnMin, tree.FnMax, tree.FnStep, tree.FnClamp, tree.FnSmoothstep, tree.FnMix, tree.FnLdexp:
 		return w.componentwise(e, args)
-	case "dot":
+	case tree.FnDot:
 		if t.Class == tree.Scalar {
 			return infix(args[0], tree.Mul, args[1])
 		}
 		return call("dot", args...)
-	case "normalize":
+	case tree.FnNormalize:
 		if t.Class == tree.Scalar {
 			return call("sign", args...)
 		}
 		return call("normalize", args...)
-	case "floatBitsToInt", "floatBitsToUint", "intBitsToFloat", "uintBitsToFloat":
+	case tree.FnFloatBitsToInt, tree.FnFloatBitsToUint, tree.FnIntBitsToFloat, tree.FnUintBitsToFloat:
 		return call("bitcast<"+w.typeName(e.T)+">", args...)
-	case "packFloat2x16": // naga, which Firefox uses too, has no bitcast between widths
+	case tree.FnPackFloat2x16: // naga, which Firefox uses too, has no bitcast between widths
 		return call("pack2x16float", w.as(tree.Float, args[0], t))
-	case "unpackFloat2x16":
+	case tree.FnUnpackFloat2x16:
 		return call(w.typeName(e.T), call("unpack2x16float", args...))
-	case "not":
+	case tree.FnBitCount, tree.FnFindLSB, tree.FnFindMSB:
+		return w.as(e.T.Kind, call(renamed[e.Fn], args...), t)
+	case tree.FnNot:
 		return code{text: "!" + args[0].within(primary), level: unary}
-	case "matrixCompMult":
+	case tree.FnMatrixCompMult:
 		return w.byColumns(argument{"a", t, args[0]}, tree.Mul, argument{"b", t, args[1]})
 	}
-	if op, ok := comparisons[e.Name]; ok {
-		return infix(args[0], op, args[1])
-	}
-	if name, ok := bitQueries[e.Name]; ok {
-		return w.as(e.T.Kind, call(name, args...), t)
-	}
-	if name, ok := renamed[e.Name]; ok {
+	switch name := renamed[e.Fn]; {
+	case e.Fn.Comparison() != "":
+		return infix(args[0], e.Fn.Comparison(), args[1])
+	case e.Fn.Has(tree.Unorm | tree.Snorm):
+		return call(normalizer(e), args...)
+	case name != "":
 		return call(name, args...)
 	}
-	return w.unsupported(e.At, e.Name, "do without it")
+	return w.unsupported(e.At, e.Fn.String(), "do without it")
+}
+
+// normalizer returns WGSL's name for packUnorm4x8 or one of its kin.
+func normalizer(e *tree.Builtin) string {
+	verb, shape, encoding := "pack", "2x16", "unorm"
+	if e.Fn.Class() == tree.ClassUnpack {
+		verb = "unpack"
+	}
+	if max(e.T.Rows, e.Args[0].Type().Rows) == 4 {
+		shape = "4x8"
+	}
+	if e.Fn.Has(tree.Snorm) {
+		encoding = "snorm"
+	}
+	return verb + shape + encoding
 }
 
 // componentwise writes a function that GLSL lets mix scalars with vectors, or
 // whose constant arguments WGSL is strict about.
 func (w *writer) componentwise(e *tree.Builtin, args []code) code {
-	name, suspect := e.Name, -1
+	name, suspect := e.Fn.String(), -1
 	switch {
-	case name == "mix" && e.Args[2].Type().Kind == tree.Bool:
+	case e.Fn == tree.FnMix && e.Args[2].Type().Kind == tree.Bool:
 		name = "select"
-	case name == "clamp" && !ascending(e.Args[1], e.Args[2]) && args[2].constant:
+	case e.Fn == tree.FnClamp && !ascending(e.Args[1], e.Args[2]) && args[2].constant:
 		suspect = 1
-	case name == "smoothstep" && !ascending(e.Args[0], e.Args[1]) && args[1].constant:
+	case e.Fn == tree.FnSmoothstep && !ascending(e.Args[0], e.Args[1]) && args[1].constant:
 		suspect = 0
-	case name == "ldexp":
+	case e.Fn == tree.FnLdexp:
 		suspect = 1
 	}
 	for i, arg := range e.Args {
 		if i == suspect {
 			args[i] = w.deferred(args[i], arg.Type())
 		}
-		if e.Name != "mix" {
+		if e.Fn != tree.FnMix {
 			args[i] = w.widen(args[i], arg.Type(), e.T.Rows)
 		}
 	}

@@ -39,7 +39,7 @@ func (w *writer) expr(e tree.Expr) code {
 		return w.construct(e)
 	case *tree.Call:
 		args := w.arguments(e, e.Args)
-		w.inputs[e.Func].each(func(i int) { args = append(args, w.input(inputs[i].name)) })
+		w.inputs[e.Func].each(func(id tree.InputID) { args = append(args, w.input(id)) })
 		return call(w.funcs[e.Func], args...)
 	case *tree.Builtin:
 		return w.builtin(e)

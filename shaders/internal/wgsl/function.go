@@ -11,38 +11,36 @@ import (
 
 // inputs are WGSL's built-in inputs. Functions take those they need as parameters:
 // in a private variable Chromium would no longer know which of them are uniform.
-var inputs = [...]struct{ name, builtin, typeName string }{
-	{"gl_GlobalInvocationID", "global_invocation_id", "vec3u"},
-	{"gl_LocalInvocationID", "local_invocation_id", "vec3u"},
-	{"gl_LocalInvocationIndex", "local_invocation_index", "u32"},
-	{"gl_WorkGroupID", "workgroup_id", "vec3u"},
-	{"gl_NumWorkGroups", "num_workgroups", "vec3u"},
-	{"gl_SubgroupSize", "subgroup_size", "u32"},
-	{"gl_SubgroupInvocationID", "subgroup_invocation_id", "u32"},
-	{"gl_SubgroupID", "subgroup_id", "u32"},
-	{"gl_NumSubgroups", "num_subgroups", "u32"},
+var inputs = [...]struct{ builtin, typeName string }{
+	tree.GlobalInvocationID:   {"global_invocation_id", "vec3u"},
+	tree.LocalInvocationID:    {"local_invocation_id", "vec3u"},
+	tree.LocalInvocationIndex: {"local_invocation_index", "u32"},
+	tree.WorkGroupID:          {"workgroup_id", "vec3u"},
+	tree.NumWorkGroups:        {"num_workgroups", "vec3u"},
+	tree.SubgroupSize:         {"subgroup_size", "u32"},
+	tree.SubgroupInvocationID: {"subgroup_invocation_id", "u32"},
+	tree.SubgroupID:           {"subgroup_id", "u32"},
+	tree.NumSubgroups:         {"num_subgroups", "u32"},
 }
 
 // inputSet has a bit for each of inputs.
 type inputSet uint16
 
-func (s inputSet) each(f func(i int)) {
+func (s inputSet) each(f func(tree.InputID)) {
 	for i := range inputs {
 		if s&(1<<i) != 0 {
-			f(i)
+			f(tree.InputID(i))
 		}
 	}
 }
 
-func (w *writer) input(name string) code {
-	for i, in := range inputs {
-		if in.name == name {
-			w.needs |= 1 << i
-			w.subgroups = w.subgroups || strings.Contains(name, "Subgroup")
-			return code{text: name}
-		}
+func (w *writer) input(id tree.InputID) code {
+	if id.IsMask() {
+		return w.subgroupMask(id)
 	}
-	return w.subgroupMask(name)
+	w.needs |= 1 << id
+	w.subgroups = w.subgroups || id.IsSubgroup()
+	return code{text: id.String()}
 }
 
 // body is the state of writing one function.
@@ -78,8 +76,8 @@ func (w *writer) function(fn *tree.Func) {
 		head = fmt.Sprintf("@compute @workgroup_size(%d, %d, %d)\n", w.m.LocalSize[0], w.m.LocalSize[1], w.m.LocalSize[2])
 	}
 	w.inputs[fn] = w.needs
-	w.needs.each(func(i int) {
-		param := inputs[i].name + ": " + inputs[i].typeName
+	w.needs.each(func(i tree.InputID) {
+		param := i.String() + ": " + inputs[i].typeName
 		if fn == w.m.Entry {
 			param = "@builtin(" + inputs[i].builtin + ") " + param
 		}

@@ -3,7 +3,6 @@ package wgsl
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -23,8 +22,8 @@ func fencesImages(m *tree.Module) bool {
 	found := false
 	visit := func(e tree.Expr) bool {
 		if b, ok := e.(*tree.Builtin); ok {
-			switch b.Name {
-			case "memoryBarrier", "memoryBarrierImage", "groupMemoryBarrier", "controlBarrier":
+			switch b.Fn {
+			case tree.FnMemoryBarrier, tree.FnMemoryBarrierImage, tree.FnGroupMemoryBarrier, tree.FnControlBarrier:
 				found = true
 			}
 		}
@@ -108,16 +107,16 @@ func (w *writer) image(e *tree.Builtin) code {
 	switch {
 	case b.Type.Multisampled && (b.Written || b.Type.Arrayed):
 		return w.unsupported(e.At, "multisampled storage images", "use an image2DArray with a layer for each sample")
-	case e.Name == "imageSize":
+	case e.Fn == tree.FnImageSize:
 		return w.size(b, name, e.T, nil)
-	case e.Name == "imageSamples":
+	case e.Fn == tree.FnImageSamples:
 		return code{text: "i32(textureNumSamples(" + name + "))"}
 	}
 	args := []argument{{"at", e.Args[1].Type(), w.expr(e.Args[1])}}
-	at, op := texelAt(b, name), strings.TrimPrefix(strings.TrimPrefix(e.Name, "image"), "Atomic")
+	at, op := texelAt(b, name), e.Fn.Action()
 	var lines []string
 	switch {
-	case op != "Load":
+	case op != tree.ActLoad:
 		args = append(args, w.atomicOperands(op, e.Args[2:])...)
 	case b.Type.Multisampled:
 		args = append(args, argument{"level", intType, w.expr(e.Args[2])})
@@ -125,7 +124,7 @@ func (w *writer) image(e *tree.Builtin) code {
 	switch {
 	case b.role == resource.RoleTexels:
 		lines = w.accessTexels(b, name, at, op, e.IsAtomic(), e.T)
-	case op == "Store":
+	case op == tree.ActStore:
 		lines = []string{"textureStore(" + name + ", " + at.String() + ", #value);"}
 	default:
 		lines = []string{"return " + loadTexel(b, name, at) + leading(e.T.Rows, 4) + ";"}
@@ -135,7 +134,7 @@ func (w *writer) image(e *tree.Builtin) code {
 		leave = "return " + w.zero(e.T) + ";"
 	}
 	guard := "if " + at.outside(b, name, "") + " { " + leave + " }"
-	return w.outline(lowerFirst(op)+"_"+name, e.T, args, append([]string{guard}, lines...)...)
+	return w.outline(lowerFirst(op.String())+"_"+name, e.T, args, append([]string{guard}, lines...)...)
 }
 
 func loadTexel(b *bound, name string, at address) string {

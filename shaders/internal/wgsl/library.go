@@ -21,45 +21,45 @@ let middle = a1 * b0 + ((a0 * b0) >> $U(16u));
 let high = a1 * b1 + (middle >> $U(16u)) + ((a0 * b1 + (middle & $U(0xffffu))) >> $U(16u));
 `
 
-var library = map[string]routine{
-	"mod": {"x y", "return x - y * floor(x / y);"},
+var library = map[tree.Function]routine{
+	tree.FnMod: {"x y", "return x - y * floor(x / y);"},
 	// Chromium's asinh cancels to nothing for large negative numbers.
-	"asinh": {"x", "return sign(x) * asinh(abs(x));"},
+	tree.FnAsinh: {"x", "return sign(x) * asinh(abs(x));"},
 	// WGSL may assume that no float is a NaN or infinite, so these look at the bits.
-	"isnan": {"x", "return (bitcast<$U>($F(x)) & $U(0x7fffffffu)) > $U(0x7f800000u);"},
-	"isinf": {"x", "return (bitcast<$U>($F(x)) & $U(0x7fffffffu)) == $U(0x7f800000u);"},
-	"modf":  {"x whole", "*whole = trunc(x);\nreturn x - trunc(x);"},
-	"frexp": {"x exponent", `let bits = bitcast<$U>($F(x));
+	tree.FnIsNaN: {"x", "return (bitcast<$U>($F(x)) & $U(0x7fffffffu)) > $U(0x7f800000u);"},
+	tree.FnIsInf: {"x", "return (bitcast<$U>($F(x)) & $U(0x7fffffffu)) == $U(0x7f800000u);"},
+	tree.FnModf:  {"x whole", "*whole = trunc(x);\nreturn x - trunc(x);"},
+	tree.FnFrexp: {"x exponent", `let bits = bitcast<$U>($F(x));
 let biased = $I((bits >> $U(23u)) & $U(0xffu));
 let zero = biased == $I();
 *exponent = select(biased - 126, $I(), zero);
 return $T(bitcast<$F>(select((bits & $U(0x807fffffu)) | $U(0x3f000000u), bits & $U(0x80000000u), zero)));`},
-	"uaddCarry":    {"x y carry", "*carry = $U(x + y < x);\nreturn x + y;"},
-	"usubBorrow":   {"x y borrow", "*borrow = $U(x < y);\nreturn x - y;"},
-	"umulExtended": {"a b msb lsb", wideProduct + "*msb = high;\n*lsb = a * b;"},
-	"imulExtended": {"x y msb lsb", "let a = $U(x);\nlet b = $U(y);\n" + wideProduct +
+	tree.FnUaddCarry:    {"x y carry", "*carry = $U(x + y < x);\nreturn x + y;"},
+	tree.FnUsubBorrow:   {"x y borrow", "*borrow = $U(x < y);\nreturn x - y;"},
+	tree.FnUmulExtended: {"a b msb lsb", wideProduct + "*msb = high;\n*lsb = a * b;"},
+	tree.FnImulExtended: {"x y msb lsb", "let a = $U(x);\nlet b = $U(y);\n" + wideProduct +
 		"*msb = $I(high) - select($I(), y, x < $I()) - select($I(), x, y < $I());\n*lsb = x * y;"},
 }
 
 // scalarLibrary holds the functions that WGSL has only for vectors.
-var scalarLibrary = map[string]routine{
-	"faceforward": {"n i reference", "return select(-n, n, reference * i < 0.0);"},
-	"reflect":     {"i n", "return i - 2.0 * n * i * n;"},
-	"refract": {"i n eta", `let k = 1.0 - eta * eta * (1.0 - n * i * n * i);
+var scalarLibrary = map[tree.Function]routine{
+	tree.FnFaceForward: {"n i reference", "return select(-n, n, reference * i < 0.0);"},
+	tree.FnReflect:     {"i n", "return i - 2.0 * n * i * n;"},
+	tree.FnRefract: {"i n eta", `let k = 1.0 - eta * eta * (1.0 - n * i * n * i);
 return select(eta * i - (eta * n * i + sqrt(k)) * n, 0.0, k < 0.0);`},
 }
 
 // libraryCall writes e if it is a function that needs a helper.
 func (w *writer) libraryCall(e *tree.Builtin, args []code) (code, bool) {
 	t := e.Args[0].Type()
-	r, ok := library[e.Name]
+	r, ok := library[e.Fn]
 	switch {
-	case e.Name == "outerProduct":
+	case e.Fn == tree.FnOuterProduct:
 		r, t = outerProduct(e.T, w.typeName(e.T)), e.T
-	case e.Name == "inverse":
+	case e.Fn == tree.FnInverse:
 		r = inverses[t.Cols-2]
 	case !ok:
-		if r, ok = scalarLibrary[e.Name]; !ok || t.Class != tree.Scalar {
+		if r, ok = scalarLibrary[e.Fn]; !ok || t.Class != tree.Scalar {
 			return code{}, false
 		}
 	}
@@ -75,7 +75,7 @@ func (w *writer) libraryCall(e *tree.Builtin, args []code) (code, bool) {
 	if e.T.Class != tree.Void {
 		signature += " -> " + w.typeName(e.T)
 	}
-	return call(w.helper(e.Name+"_"+w.tag(t), signature, w.typed(r.body, t)), args...), true
+	return call(w.helper(e.Fn.String()+"_"+w.tag(t), signature, w.typed(r.body, t)), args...), true
 }
 
 // typed fills in the types of a routine's body. $C is a column.

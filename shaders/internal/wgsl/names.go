@@ -64,8 +64,8 @@ var reservedWords = sync.OnceValue(func() map[string]bool {
 			words[word] = false
 		}
 	}
-	for _, in := range inputs {
-		words[in.name] = false
+	for id := range inputs {
+		words[tree.InputID(id).String()] = false
 	}
 	for _, f := range tree.Formats() {
 		words[f.WebGPU()] = false

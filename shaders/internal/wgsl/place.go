@@ -92,7 +92,7 @@ func (w *writer) variablePlace(v *tree.Var) place {
 	p := place{code: code{text: w.vars[v]}, t: v.Type, label: w.vars[v]}
 	switch {
 	case v.Space == tree.Input:
-		p.code = w.input(v.Name)
+		p.code = w.input(v.Input)
 	case v.Space == tree.Param && v.Direction != tree.In:
 		p.code = code{text: "*" + p.text, level: unary}
 	case v.Space > tree.Constant:

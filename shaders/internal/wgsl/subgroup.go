@@ -9,9 +9,9 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-var quadNames = map[string]string{
-	"QuadBroadcast": "quadBroadcast", "QuadSwapHorizontal": "quadSwapX",
-	"QuadSwapVertical": "quadSwapY", "QuadSwapDiagonal": "quadSwapDiagonal",
+var quadNames = map[tree.Function]string{
+	tree.FnSubgroupQuadBroadcast: "quadBroadcast", tree.FnSubgroupQuadSwapHorizontal: "quadSwapX",
+	tree.FnSubgroupQuadSwapVertical: "quadSwapY", tree.FnSubgroupQuadSwapDiagonal: "quadSwapDiagonal",
 }
 
 var ballotType = tree.VectorOf(tree.Uint, 4)
@@ -23,88 +23,84 @@ func (w *writer) lanesBelow(n code) code {
 		"return select((vec4u(1u) << count) - 1u, vec4u(0xffffffffu), count == vec4u(32u));"), n)
 }
 
-func (w *writer) lane() code { return w.input("gl_SubgroupInvocationID") }
+func (w *writer) lane() code { return w.input(tree.SubgroupInvocationID) }
 
 // lanesThrough returns the ballot of this lane and those below it.
 func (w *writer) lanesThrough() code { return w.lanesBelow(infix(w.lane(), tree.Add, number("1u"))) }
 
-func (w *writer) allLanes() code { return w.lanesBelow(w.input("gl_SubgroupSize")) }
+func (w *writer) allLanes() code { return w.lanesBelow(w.input(tree.SubgroupSize)) }
 
-func (w *writer) subgroupMask(name string) code {
-	switch name {
-	case "gl_SubgroupLtMask":
+func (w *writer) subgroupMask(id tree.InputID) code {
+	switch id {
+	case tree.SubgroupLtMask:
 		return w.lanesBelow(w.lane())
-	case "gl_SubgroupLeMask":
+	case tree.SubgroupLeMask:
 		return w.lanesThrough()
-	case "gl_SubgroupEqMask":
+	case tree.SubgroupEqMask:
 		return infix(w.lanesThrough(), tree.BitXor, w.lanesBelow(w.lane()))
-	case "gl_SubgroupGeMask":
+	case tree.SubgroupGeMask:
 		return infix(w.allLanes(), tree.BitXor, w.lanesBelow(w.lane()))
-	case "gl_SubgroupGtMask":
-		return infix(w.allLanes(), tree.BitXor, w.lanesThrough())
 	}
-	return w.unsupported(w.at, name, "do without it")
+	return infix(w.allLanes(), tree.BitXor, w.lanesThrough())
 }
 
 func (w *writer) subgroup(e *tree.Builtin) code {
 	w.subgroups = true
-	op := strings.TrimPrefix(e.Name, "subgroup")
-	if strings.Contains(op, "Barrier") {
-		if op == "Barrier" && slices.ContainsFunc(w.m.Globals, func(v *tree.Var) bool { return v.Space == tree.Shared && !v.Added }) {
+	if e.Fn.Class() == tree.ClassSubgroupBarrier {
+		if e.Fn == tree.FnSubgroupBarrier && slices.ContainsFunc(w.m.Globals, func(v *tree.Var) bool { return v.Space == tree.Shared && !v.Added }) {
 			w.report.Warnf(e.At, "WebGPU has no barrier for a subgroup, so this one is left out; use barrier() to pass data through shared memory")
 		}
 		return code{}
 	}
 	args := w.arguments(e, e.Args)
 	switch {
-	case op == "Elect", op == "All", op == "Any", op == "Ballot":
-		return call(e.Name, args...)
-	case strings.Contains(op, "Ballot"):
-		return w.ballot(op, args)
+	case e.Fn == tree.FnSubgroupElect, e.Fn == tree.FnSubgroupAll, e.Fn == tree.FnSubgroupAny, e.Fn == tree.FnSubgroupBallot:
+		return call(e.Fn.String(), args...)
+	case e.Fn.Class() == tree.ClassBallot:
+		return w.ballot(e.Fn, args)
 	}
 	t := e.Args[0].Type()
 	if t.Kind == tree.Bool { // WGSL's functions take only numbers
 		args[0], t = w.as(tree.Uint, args[0], t), t.WithKind(tree.Uint)
 	}
-	if op == "AllEqual" {
+	if e.Fn == tree.FnSubgroupAllEqual {
 		return w.apply("all_equal_"+w.tag(t), e.T, []argument{{"value", t, args[0]}},
 			"subgroupAll(all(#value == subgroupBroadcastFirst(#value)))")
 	}
-	return w.as(e.T.Kind, w.exchange(e, op, t, args), t)
+	return w.as(e.T.Kind, w.exchange(e, t, args), t)
 }
 
 // exchange writes a function that moves or combines values of type t between lanes.
-func (w *writer) exchange(e *tree.Builtin, op string, t *tree.Type, args []code) code {
-	for _, family := range []string{"Inclusive", "Exclusive", "Clustered"} {
-		if combine, ok := strings.CutPrefix(op, family); ok && (family == "Clustered" || combine != "Add" && combine != "Mul") {
-			return w.scan(e, family, combine, t, args)
-		}
-	}
-	switch {
-	case op == "QuadBroadcast" && !pass.IsConst(e.Args[1]):
+func (w *writer) exchange(e *tree.Builtin, t *tree.Type, args []code) code {
+	switch op := e.Fn.Action(); {
+	case e.Fn.Has(tree.Clustered), e.Fn.Has(tree.Inclusive|tree.Exclusive) && op != tree.ActAdd && op != tree.ActMul:
+		return w.scan(e, t, args)
+	case e.Fn == tree.FnSubgroupQuadBroadcast && !pass.IsConst(e.Args[1]):
 		return call("subgroupShuffle", args[0], infix(infix(w.lane(), tree.BitAnd, number("~3u")), tree.Add, args[1]))
-	case quadNames[op] != "":
-		return call(quadNames[op], args...)
-	case op == "Broadcast" && !pass.IsConst(e.Args[1]):
+	case quadNames[e.Fn] != "":
+		return call(quadNames[e.Fn], args...)
+	case e.Fn == tree.FnSubgroupBroadcast && !pass.IsConst(e.Args[1]):
 		return call("subgroupShuffle", args...)
 	}
-	return call(e.Name, args...)
+	return call(e.Fn.String(), args...)
 }
 
 // scan writes a scan or a clustered reduction that WGSL lacks. It visits every
 // lane, as the faster patterns of shuffles would read lanes that are not active.
-func (w *writer) scan(e *tree.Builtin, family, combine string, t *tree.Type, given []code) code {
-	args := []argument{{"value", t, given[0]}, {"own", uintType, w.lane()}, {"size", uintType, w.input("gl_SubgroupSize")}}
-	counts := map[string]string{"Inclusive": "#lane <= #own", "Exclusive": "#lane < #own"}[family]
-	if family == "Clustered" {
+func (w *writer) scan(e *tree.Builtin, t *tree.Type, given []code) code {
+	args := []argument{{"value", t, given[0]}, {"own", uintType, w.lane()}, {"size", uintType, w.input(tree.SubgroupSize)}}
+	combine, counts := e.Fn.Action(), "#lane < #own"
+	if e.Fn.Has(tree.Inclusive) {
+		counts = "#lane <= #own"
+	} else if e.Fn.Has(tree.Clustered) {
 		args, counts = append(args, argument{"cluster", uintType, given[1]}), "#lane / #cluster == #own / #cluster"
 	}
-	update := map[string]string{"Add": "+", "Mul": "*", "And": "&", "Or": "|", "Xor": "^"}[combine] + "= #other;"
-	if combine == "Min" || combine == "Max" {
-		update = "= " + strings.ToLower(combine) + "(#total, #other);"
+	update := map[tree.Action]string{tree.ActAdd: "+", tree.ActMul: "*", tree.ActAnd: "&", tree.ActOr: "|", tree.ActXor: "^"}[combine] + "= #other;"
+	if combine == tree.ActMin || combine == tree.ActMax {
+		update = "= " + strings.ToLower(combine.String()) + "(#total, #other);"
 	}
 	start := w.widen(w.scalar(t.Kind, identity(combine, t.Kind)), tree.ScalarOf(t.Kind), t.Rows)
-	return w.outline(e.Name+"_"+w.tag(t), t, args,
+	return w.outline(e.Fn.String()+"_"+w.tag(t), t, args,
 		"let #present = subgroupBallot(true);",
 		"var #total = "+start.text+";",
 		"for (var #lane = 0u; #lane < #size; #lane++) {",
@@ -117,12 +113,12 @@ func (w *writer) scan(e *tree.Builtin, family, combine string, t *tree.Type, giv
 }
 
 // identity returns the bits of the value that an operation leaves others alone with.
-func identity(combine string, k tree.Kind) uint64 {
+func identity(combine tree.Action, k tree.Kind) uint64 {
 	values := map[tree.Kind][3]uint64{ // one, the largest, the smallest
 		tree.Int: {1, math.MaxInt32, 1 << 31}, tree.Uint: {1, math.MaxUint32, 0},
 		tree.Float: {0x3f800000, 0x7f800000, 0xff800000}, tree.Half: {0x3c00, 0x7c00, 0xfc00},
 	}[k]
-	return map[string]uint64{"Mul": values[0], "Min": values[1], "Max": values[2], "And": math.MaxUint32}[combine]
+	return map[tree.Action]uint64{tree.ActMul: values[0], tree.ActMin: values[1], tree.ActMax: values[2], tree.ActAnd: math.MaxUint32}[combine]
 }
 
 func (w *writer) ballotBit(ballot, lane code) code {
@@ -130,27 +126,27 @@ func (w *writer) ballotBit(ballot, lane code) code {
 		"return ((ballot[lane / 32u] >> (lane % 32u)) & 1u) != 0u;"), ballot, lane)
 }
 
-func (w *writer) ballot(op string, args []code) code {
+func (w *writer) ballot(fn tree.Function, args []code) code {
 	var among code
-	switch op {
-	case "InverseBallot":
+	switch fn {
+	case tree.FnSubgroupInverseBallot:
 		return w.ballotBit(args[0], w.lane())
-	case "BallotBitExtract":
+	case tree.FnSubgroupBallotBitExtract:
 		return w.ballotBit(args[0], args[1])
-	case "BallotInclusiveBitCount":
+	case tree.FnSubgroupBallotInclusiveBitCount:
 		among = w.lanesThrough()
-	case "BallotExclusiveBitCount":
+	case tree.FnSubgroupBallotExclusiveBitCount:
 		among = w.lanesBelow(w.lane())
 	default:
 		among = w.allLanes()
 	}
 	bits := []argument{{"bits", ballotType, infix(args[0], tree.BitAnd, among)}}
 	const each = "let #each = select(vec4i(%), vec4i($(#bits)) + vec4i(0, 32, 64, 96), #bits != vec4u());"
-	switch op {
-	case "BallotFindLSB":
+	switch fn {
+	case tree.FnSubgroupBallotFindLSB:
 		return w.outline("ballot_lowest", uintType, bits, strings.NewReplacer("%", "128", "$", "firstTrailingBit").Replace(each),
 			"return u32(min(min(#each.x, #each.y), min(#each.z, #each.w)));")
-	case "BallotFindMSB":
+	case tree.FnSubgroupBallotFindMSB:
 		return w.outline("ballot_highest", uintType, bits, strings.NewReplacer("%", "-1", "$", "firstLeadingBit").Replace(each),
 			"return u32(max(max(#each.x, #each.y), max(#each.z, #each.w)));")
 	}

@@ -37,7 +37,7 @@ func (w *writer) texelWord(b *bound) string {
 }
 
 // accessTexels returns the statements for an operation on the texel at.
-func (w *writer) accessTexels(b *bound, name string, at address, op string, atomic bool, result *tree.Type) []string {
+func (w *writer) accessTexels(b *bound, name string, at address, op tree.Action, atomic bool, result *tree.Type) []string {
 	if b.texels == "" {
 		b.texels = w.global(name + "_texels")
 	}
@@ -55,11 +55,11 @@ func (w *writer) accessTexels(b *bound, name string, at address, op string, atom
 		fmt.Sprintf("let #i = %s * ((#size.x + %du) / %du * %du) + u32(%s.x);", row, perRow-1, perRow, perRow, at.coords),
 	}
 	switch {
-	case op == "Load":
+	case op == tree.ActLoad:
 		return append(lines, w.loadTexels(b), "return "+w.decode(b.info)+leading(result.Rows, 4)+";")
-	case op == "Store" && atomic:
+	case op == tree.ActStore && atomic:
 		return append(lines, w.storeWord(b, "#i", w.toBits(code{text: "#value"}, tree.ScalarOf(b.info.Kind())).text))
-	case op == "Store":
+	case op == tree.ActStore:
 		return append(lines, w.storeTexels(b)...)
 	}
 	return append(lines, w.atomicBody(op, "&"+b.texels+"[#i]", b.info.Kind() == tree.Float)...)

@@ -37,20 +37,20 @@ func (w *writer) texture(e *tree.Builtin) code {
 	switch t := l.texture.Type; {
 	case t.Multisampled && t.Arrayed:
 		return w.unsupported(e.At, "arrays of multisampled textures", "bind each layer as a sampler2DMS")
-	case e.Name == "textureSize" && len(e.Args) == 1:
+	case e.Fn == tree.FnTextureSize && len(e.Args) == 1:
 		return w.size(l.texture, l.name, e.T, nil)
-	case e.Name == "textureSize":
+	case e.Fn == tree.FnTextureSize:
 		return w.size(l.texture, l.name, e.T, []argument{{"level", intType, w.expr(e.Args[1])}})
-	case e.Name == "textureQueryLevels":
+	case e.Fn == tree.FnTextureQueryLevels:
 		return code{text: "i32(textureNumLevels(" + l.name + "))"}
-	case e.Name == "textureSamples":
+	case e.Fn == tree.FnTextureSamples:
 		return code{text: "i32(textureNumSamples(" + l.name + "))"}
-	case strings.HasPrefix(e.Name, "texelFetch"):
+	case e.Fn.Class() == tree.ClassFetch:
 		return w.fetch(e, &l)
 	}
 	rest := w.coordinates(e, &l)
 	verb, write := "sample_", w.sample
-	if strings.Contains(e.Name, "Gather") {
+	if e.Fn.Class() == tree.ClassGather {
 		verb, write = "gather_", w.gather
 	}
 	template := write(e, &l, rest)
@@ -123,7 +123,7 @@ func (w *writer) coordinates(e *tree.Builtin, l *lookup) []tree.Expr {
 	p, total := w.take(l, "at", e.Args[1]), e.Args[1].Type().Rows
 	n := map[tree.Dim]int{tree.Dim1D: 1, tree.Dim2D: 2, tree.DimRect: 2, tree.Dim3D: 3, tree.DimCube: 3}[t.Dim]
 	divisor := ""
-	if strings.Contains(e.Name, "Proj") {
+	if e.Fn.Has(tree.Proj) {
 		divisor = " / " + p + lanes(total-1)
 	}
 	l.coords = l.normalized(planar(p+leading(n, total)+divisor, t, "vec2f", "0.5"))
@@ -133,7 +133,7 @@ func (w *writer) coordinates(e *tree.Builtin, l *lookup) []tree.Expr {
 	}
 	switch {
 	case !e.Args[0].Type().Shadow:
-	case n == 4 || strings.Contains(e.Name, "Gather"):
+	case n == 4 || e.Fn.Class() == tree.ClassGather:
 		l.reference, rest = w.take(l, "reference", rest[0]), rest[1:]
 	default:
 		l.reference = p + lanes(max(n, 2)) + divisor
@@ -198,15 +198,15 @@ func (l *lookup) isManual() bool { return l.texture.sampling != nil && !l.depth 
 func (w *writer) sample(e *tree.Builtin, l *lookup, rest []tree.Expr) string {
 	l.level = "0.0"
 	switch {
-	case strings.Contains(e.Name, "Lod"):
+	case e.Fn.Has(tree.Lod):
 		l.level, rest = w.take(l, "level", rest[0]), rest[1:]
-	case strings.Contains(e.Name, "Grad"):
+	case e.Fn.Has(tree.Grad):
 		for i, name := range []string{"dx", "dy"} {
 			l.gradients = append(l.gradients, l.normalized(planar(w.take(l, name, rest[i]), l.texture.Type, "vec2f", "0.0")))
 		}
 		rest = rest[2:]
 	}
-	if strings.Contains(e.Name, "Offset") {
+	if e.Fn.Has(tree.Offset) {
 		w.shift(l, rest[0])
 	}
 	switch {
@@ -222,7 +222,7 @@ func (w *writer) sample(e *tree.Builtin, l *lookup, rest []tree.Expr) string {
 
 func (w *writer) gather(e *tree.Builtin, l *lookup, rest []tree.Expr) string {
 	var offset tree.Expr
-	if strings.Contains(e.Name, "Offset") {
+	if e.Fn.Has(tree.Offset | tree.FourOffsets) {
 		offset, rest = rest[0], rest[1:]
 	}
 	channel := 0
