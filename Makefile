@@ -39,7 +39,7 @@ lint:
 	@unformatted=$$(git ls-files '*.go' | xargs gofmt -l); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet ./...
 	$(GOLANGCI_LINT) run
-	GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run $(BROWSER) ./compute/... ./wasm/dash/... ./wasm/jsmodule/internal/... ./examples/ripples
+	GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run $(BROWSER) ./compute/... ./wasm/dash/... ./internal/wasm/jsmodule/engine ./examples/ripples
 	shellcheck scripts/*.sh .ci/run
 	npm ci --no-audit --no-fund
 	npm run check
@@ -59,7 +59,7 @@ ARCHIVE = tandem-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
 dist:
 	rm -rf dist/$(ARCHIVE)
-	CGO_ENABLED=0 go run ./cmd/tandem build --js -o wasm/jsmodule/prebuilt
+	CGO_ENABLED=0 go run ./cmd/tandem build --js -o internal/wasm/jsmodule/prebuilt
 	go build -tags release -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o dist/$(ARCHIVE)/ ./cmd/tandem
 	cp -R README.md docs dist/$(ARCHIVE)/
 	tar -C dist -czf dist/$(ARCHIVE).tar.gz $(ARCHIVE)

@@ -1,7 +1,7 @@
 import js from "@eslint/js";
 
 export default [
-  { ignores: ["**/wasm_exec.js", "bin/", "dist/", "wasm/jsmodule/prebuilt/", ".*/"] },
+  { ignores: ["**/wasm_exec.js", "bin/", "dist/", "internal/wasm/jsmodule/prebuilt/", ".*/"] },
   js.configs.recommended,
   {
     rules: {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tandem-gpu/tandem/wasm/jsmodule"
-	"github.com/tandem-gpu/tandem/wasm/site"
+	"github.com/tandem-gpu/tandem/internal/wasm/jsmodule"
+	"github.com/tandem-gpu/tandem/internal/wasm/site"
 )
 
 func init() { register(buildCommand) }

@@ -15,7 +15,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/tandem-gpu/tandem/compute/inspect"
-	"github.com/tandem-gpu/tandem/wasm/site"
+	"github.com/tandem-gpu/tandem/internal/wasm/site"
 	"github.com/tandem-gpu/tandem/web"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tandem-gpu/tandem/wasm/play"
+	"github.com/tandem-gpu/tandem/internal/wasm/play"
 )
 
 func init() { register(playCommand) }

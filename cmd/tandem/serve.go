@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tandem-gpu/tandem/wasm/site"
+	"github.com/tandem-gpu/tandem/internal/wasm/site"
 	"github.com/tandem-gpu/tandem/web"
 )
 

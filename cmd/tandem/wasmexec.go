@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tandem-gpu/tandem/wasm/runner"
+	"github.com/tandem-gpu/tandem/internal/wasm/runner"
 )
 
 func init() { register(wasmExecCommand) }

@@ -12,9 +12,9 @@ import (
 
 	"github.com/tandem-gpu/tandem/compute/inspect"
 	"github.com/tandem-gpu/tandem/internal/chromium/chromiumtest"
+	"github.com/tandem-gpu/tandem/internal/wasm/site"
 	"github.com/tandem-gpu/tandem/tests/dashboard/workload"
 	"github.com/tandem-gpu/tandem/tests/internal/backends"
-	"github.com/tandem-gpu/tandem/wasm/site"
 	"github.com/tandem-gpu/tandem/web"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/tandem-gpu/tandem/internal/chromium/chromiumtest"
-	"github.com/tandem-gpu/tandem/wasm/site"
+	"github.com/tandem-gpu/tandem/internal/wasm/site"
 )
 
 func TestExampleAnimatesACanvas(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/tandem-gpu/tandem/internal/chromium/chromiumtest"
-	"github.com/tandem-gpu/tandem/wasm/jsmodule"
+	"github.com/tandem-gpu/tandem/internal/wasm/jsmodule"
 )
 
 // TestModule runs each function of testdata/module.js, in a folder of a plain host.

@@ -14,7 +14,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/tandem-gpu/tandem/internal/chromium/chromiumtest"
-	"github.com/tandem-gpu/tandem/wasm/play"
+	"github.com/tandem-gpu/tandem/internal/wasm/play"
 )
 
 func playground(t *testing.T) http.Handler {

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tandem-gpu/tandem/wasm/site"
+	"github.com/tandem-gpu/tandem/internal/wasm/site"
 )
 
 const example = "github.com/tandem-gpu/tandem/examples/saxpy"

@@ -10,8 +10,8 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/tandem-gpu/tandem/wasm/internal/static"
-	"github.com/tandem-gpu/tandem/wasm/jsmodule"
+	"github.com/tandem-gpu/tandem/internal/wasm/jsmodule"
+	"github.com/tandem-gpu/tandem/internal/wasm/static"
 )
 
 //go:embed page

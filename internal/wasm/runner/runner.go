@@ -18,7 +18,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/tandem-gpu/tandem/internal/chromium"
-	"github.com/tandem-gpu/tandem/wasm/internal/toolchain"
+	"github.com/tandem-gpu/tandem/internal/wasm/toolchain"
 )
 
 // A Program is a binary built with GOOS=js GOARCH=wasm, and its surroundings.

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tandem-gpu/tandem/wasm/internal/toolchain"
+	"github.com/tandem-gpu/tandem/internal/wasm/toolchain"
 )
 
 // A program whose Env names a dashboard hub gets the hub's client linked in,

@@ -12,13 +12,13 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/tandem-gpu/tandem/wasm/internal/toolchain"
-	"github.com/tandem-gpu/tandem/wasm/site"
+	"github.com/tandem-gpu/tandem/internal/wasm/site"
+	"github.com/tandem-gpu/tandem/internal/wasm/toolchain"
 )
 
 const (
 	modulePath = "github.com/tandem-gpu/tandem"
-	engineDir  = "wasm/jsmodule/internal/engine"
+	engineDir  = "internal/wasm/jsmodule/engine"
 )
 
 // An engine is the WebAssembly, and the script of the Go release that built it.
@@ -39,7 +39,7 @@ func findSource(ctx context.Context) (source, error) {
 	}
 	// The compiler recorded where this file is, unless it was told to trim paths.
 	if _, file, _, _ := runtime.Caller(0); filepath.IsAbs(file) {
-		if root := filepath.Join(file, "..", "..", ".."); hasEngine(root) {
+		if root := filepath.Join(file, "..", "..", "..", ".."); hasEngine(root) {
 			return source{checkout: root}, nil
 		}
 	}

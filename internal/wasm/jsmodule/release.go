@@ -6,7 +6,7 @@ import _ "embed"
 
 // Git ignores these files. Before a release build, write them with
 //
-//	go run ./cmd/tandem build --js -o wasm/jsmodule/prebuilt
+//	go run ./cmd/tandem build --js -o internal/wasm/jsmodule/prebuilt
 var (
 	//go:embed prebuilt/tandem.wasm
 	prebuiltWasm string

@@ -18,8 +18,8 @@ import (
 	"strings"
 
 	"github.com/tandem-gpu/tandem/internal/atomicfile"
-	"github.com/tandem-gpu/tandem/wasm/internal/shrink"
-	"github.com/tandem-gpu/tandem/wasm/internal/toolchain"
+	"github.com/tandem-gpu/tandem/internal/wasm/shrink"
+	"github.com/tandem-gpu/tandem/internal/wasm/toolchain"
 )
 
 //go:embed page

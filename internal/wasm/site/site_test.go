@@ -259,7 +259,7 @@ func TestStatusRefusesOtherOrigins(t *testing.T) {
 
 func TestSaxpyComputesInThePage(t *testing.T) {
 	const want = "[12 24 36 48]\n"
-	program, dir := Program{Package: "../../examples/saxpy"}, t.TempDir()
+	program, dir := Program{Package: "../../../examples/saxpy"}, t.TempDir()
 	server := NewServer(program)
 	go func() { _ = server.Run(t.Context(), func(error) {}) }() // The page shows a failure.
 	if err := program.Build(t.Context(), dir); err != nil {

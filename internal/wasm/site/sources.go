@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tandem-gpu/tandem/wasm/internal/toolchain"
+	"github.com/tandem-gpu/tandem/internal/wasm/toolchain"
 )
 
 // sources says what a program is built from. Paths are absolute.

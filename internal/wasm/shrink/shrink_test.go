@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/tandem-gpu/tandem/internal/chromium/chromiumtest"
-	"github.com/tandem-gpu/tandem/wasm/internal/toolchain"
-	"github.com/tandem-gpu/tandem/wasm/runner"
+	"github.com/tandem-gpu/tandem/internal/wasm/runner"
+	"github.com/tandem-gpu/tandem/internal/wasm/toolchain"
 )
 
 // build runs a go command that writes a module, and returns the module.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"github.com/tandem-gpu/tandem/wasm/internal/static"
+	"github.com/tandem-gpu/tandem/internal/wasm/static"
 )
 
 // A Server is an http.Handler for a program's latest build, which [Server.Run]

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/tandem-gpu/tandem/internal/chromium/chromiumtest"
-	"github.com/tandem-gpu/tandem/wasm/internal/toolchain"
+	"github.com/tandem-gpu/tandem/internal/wasm/toolchain"
 )
 
 // childVariable makes the test binary run that wasm program, so a test can kill a runner.
