@@ -111,7 +111,7 @@ var typeWords = map[string]DeviceType{
 func (c *openConfig) choose(ctx context.Context) (found []candidate, failures []error, err error) {
 	selector := strings.ToLower(strings.TrimSpace(c.selector))
 	name, _, _ := strings.Cut(selector, ":")
-	linked := backends()
+	linked := backends(name)
 	named := slices.IndexFunc(linked, func(b driver.Backend) bool { return b.Name() == name })
 	var existing []candidate
 	look := func(in []driver.Backend) {

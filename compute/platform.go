@@ -71,7 +71,7 @@ type Platform struct {
 // device. Each call looks afresh.
 func Platforms(ctx context.Context) []Platform {
 	var list []Platform
-	for _, backend := range backends() {
+	for _, backend := range backends("") {
 		found, err := adaptersOf(orBackground(ctx), backend)
 		if err != nil {
 			list = append(list, Platform{Backend: backend.Name(), Err: &Error{ErrNoDevice, err}})
@@ -107,8 +107,12 @@ var backendOrder = []string{"wgpu", "gl", "cpu"}
 // linkedBackends is a variable so that tests can make up a machine.
 var linkedBackends = driver.Backends
 
-func backends() []driver.Backend {
-	list := linkedBackends()
+// backends leaves out those that start another program, unless one is named.
+func backends(named string) []driver.Backend {
+	list := slices.DeleteFunc(slices.Clone(linkedBackends()), func(b driver.Backend) bool {
+		_, costly := b.(driver.OnRequest)
+		return costly && b.Name() != named
+	})
 	sort.SliceStable(list, func(i, j int) bool {
 		return slices.Index(backendOrder, list[i].Name()) < slices.Index(backendOrder, list[j].Name())
 	})

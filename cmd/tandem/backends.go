@@ -5,4 +5,5 @@ import (
 	_ "github.com/tandem-gpu/tandem/backend_cpu"
 	_ "github.com/tandem-gpu/tandem/backend_gl"
 	_ "github.com/tandem-gpu/tandem/backend_wgpu"
+	_ "github.com/tandem-gpu/tandem/backend_wgpu/headless"
 )

@@ -46,8 +46,9 @@ ssbo:0. A FILE is .npy, .csv, .tsv, .txt, .json, .jsonl or .bin (raw bytes); for
 image, also .png, and .jpg to read. - is standard input or output, as text. For
 another format, or a file with no such extension, put the format first: npy:-.
 
-A selector is a backend (wgpu, gl, cpu), a backend and index (gl:1), a type (gpu,
-software) or part of a device's name. "all" runs every device and compares them.`,
+A selector is a backend (wgpu, gl, cpu, browser), a backend and index (gl:1), a type
+(gpu, software) or part of a device's name. "all" runs every device and compares them,
+with headless Chromium among them if it is installed.`,
 		Example: echoShader + ` \
       tandem run - --n 3 --set x=1,2,3 --out x=-
   tandem run saxpy.comp --n 1000 --in x=x.npy --in y=y.csv --set a=2 --out y=-

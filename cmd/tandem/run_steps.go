@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/internal/chromium"
 )
 
 func (p *plan) onAllDevices() bool { return strings.EqualFold(p.selector(), "all") }
@@ -81,6 +82,9 @@ func (p *plan) openSessions(ctx context.Context, options []compute.OpenOption) (
 		for _, info := range infos {
 			selectors = append(selectors, info.Selector())
 		}
+		if _, err := chromium.Find(""); !errors.Is(err, chromium.ErrNotFound) {
+			selectors = append(selectors, "browser")
+		}
 	}
 	var leftOut []string
 	for _, selector := range selectors {
@@ -88,7 +92,8 @@ func (p *plan) openSessions(ctx context.Context, options []compute.OpenOption) (
 		switch s, err = p.openSession(ctx, selector, options); {
 		case err == nil:
 			sessions = append(sessions, s)
-		case errors.Is(err, compute.ErrCompile) || errors.Is(err, compute.ErrLimit) || errors.Is(err, compute.ErrUnsupported):
+		case errors.Is(err, compute.ErrCompile) || errors.Is(err, compute.ErrLimit) || errors.Is(err, compute.ErrUnsupported),
+			selector == "browser" && errors.Is(err, compute.ErrNoDevice):
 			leftOut = append(leftOut, fmt.Sprintf("left out %s: %v", selector, err))
 		default:
 			return sessions, err

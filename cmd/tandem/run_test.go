@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/tandem-gpu/tandem/datafile"
+	"github.com/tandem-gpu/tandem/internal/chromium/chromiumtest"
 	"github.com/tandem-gpu/tandem/internal/prereq"
 )
 
@@ -139,6 +140,23 @@ func TestRunComparesAllDevices(t *testing.T) {
 	const line = "s.comp --device all --n 3 --in x=x.txt --zero y=3 --set a=2"
 	wantPhrases(t, run(t, line).succeeds(t), "cpu:0", "agree")
 	wantOutput(t, line+" --out y=-", "2\n4\n6\n")
+}
+
+func TestRunInTheBrowser(t *testing.T) {
+	chromiumtest.Require(t)
+	inFolder(t, "s.comp", shader("layout(binding = 0, r32f) uniform image2D heights; layout(binding = 1) buffer B { float y[]; };",
+		"y[i] += imageLoad(heights, at).r; imageStore(heights, at, vec4(y[i]));"), "grid.txt", "1 2\n3 4")
+	const line = "s.comp --n 2 --in heights=grid.txt --zero y=2 --steps 3 --device "
+	wantOutput(t, line+"browser --out heights=-", "4\n8\n3\n4\n")
+	wantPhrases(t, run(t, line+"all").succeeds(t), "browser:0", "agree")
+}
+
+func TestRunWithoutABrowser(t *testing.T) {
+	inFolder(t, "s.comp", saxpyShader)
+	const line = doubling + "--set x=1,2 --out y=- --device "
+	t.Setenv("TANDEM_BROWSER", "./absent")
+	run(t, line+"browser").fails(t, 1, "TANDEM_BROWSER", "absent")
+	run(t, line+"all").fails(t, 0, "warning: left out browser")
 }
 
 func TestRunCheckFindsARace(t *testing.T) {

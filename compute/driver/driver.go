@@ -29,6 +29,13 @@ type Backend interface {
 	Adapters(ctx context.Context) ([]Adapter, error)
 }
 
+// OnRequest is a Backend that is costly to look at, as it starts another program. Its
+// devices are found only by a selector that names it.
+type OnRequest interface {
+	Backend
+	OnRequest()
+}
+
 // Adapter is a device that is not open. It needs no release.
 type Adapter interface {
 	Info() Info

@@ -5,12 +5,10 @@ package browser
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"syscall/js"
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
-	"github.com/tandem-gpu/tandem/compute/driver"
 )
 
 // Adapters lists the adapters that the browser offers: its fastest and, if that
@@ -73,13 +71,7 @@ func (a *adapter) Open(ctx context.Context, events binding.Events) (binding.Devi
 	if err != nil {
 		return nil, err
 	}
-	// The limits are getters on the prototype, which a copy would miss.
-	object, offered, limits := js.Global().Get("Object"), found.Get("limits"), map[string]any{}
-	for _, name := range stringsOf(object.Call("keys", object.Call("getPrototypeOf", offered))) {
-		if limit := offered.Get(name); limit.Type() == js.TypeNumber {
-			limits[name] = limit
-		}
-	}
+	limits := plainValues(found.Get("limits"))
 	gpu, err := await(ctx, func() js.Value {
 		return found.Call("requestDevice", map[string]any{"requiredFeatures": found.Get("features"), "requiredLimits": limits})
 	}, func(late js.Value) { late.Call("destroy") })
@@ -107,70 +99,35 @@ func (b borrowed) Open(_ context.Context, events binding.Events) (binding.Device
 }
 
 func stringsOf(iterable js.Value) []string {
-	list := strings.Fields(js.Global().Get("Array").Call("from", iterable).Call("join", " ").String())
-	slices.Sort(list)
-	return list
+	return strings.Fields(js.Global().Get("Array").Call("from", iterable).Call("join", " ").String())
 }
 
 // describe reads a GPUAdapter or a GPUDevice, and its GPUAdapterInfo.
 func describe(gpu, info js.Value) *binding.Caps {
-	return &binding.Caps{
-		Hardware:  hardware(info),
-		Limits:    limits(gpu.Get("limits")),
+	return Describe(Facts{
+		UserAgent: js.Global().Get("navigator").Get("userAgent").String(),
 		Features:  stringsOf(gpu.Get("features")),
-		TickNanos: 1,
-	}
+		Limits:    plainValues(gpu.Get("limits")),
+		Info:      plainValues(info),
+	})
 }
 
-// hardware reads a GPUAdapterInfo, of which browsers leave out what they like.
-func hardware(info js.Value) driver.Info {
-	if !info.Truthy() {
-		info = js.ValueOf(map[string]any{})
+// plainValues copies an object's numbers, strings and booleans. WebGPU's are
+// getters on the prototype.
+func plainValues(v js.Value) map[string]any {
+	values, object := map[string]any{}, js.Global().Get("Object")
+	if !v.Truthy() {
+		return values
 	}
-	text := func(name string) string {
-		if v := info.Get(name); v.Type() == js.TypeString {
-			return v.String()
+	for _, name := range stringsOf(object.Call("keys", object.Call("getPrototypeOf", v))) {
+		switch value := v.Get(name); value.Type() {
+		case js.TypeNumber:
+			values[name] = value.Float()
+		case js.TypeString:
+			values[name] = value.String()
+		case js.TypeBoolean:
+			values[name] = value.Bool()
 		}
-		return ""
 	}
-	h := driver.Info{
-		Name: text("description"), Vendor: text("vendor"), Driver: text("driver"), Type: driver.OtherGPU,
-		Platform: driver.Platform{Name: "WebGPU in the browser", Version: js.Global().Get("navigator").Get("userAgent").String()},
-		API:      driver.Version{Text: "WebGPU"},
-	}
-	if h.Name == "" {
-		h.Name = strings.Join(strings.Fields(h.Vendor+" "+text("architecture")+" "+text("device")), " ")
-	}
-	if h.Name == "" {
-		h.Name = "WebGPU adapter"
-	}
-	if info.Get("isFallbackAdapter").Truthy() || text("architecture") == "swiftshader" {
-		h.Type = driver.CPU
-	}
-	if least, most := info.Get("subgroupMinSize"), info.Get("subgroupMaxSize"); least.Truthy() && most.Truthy() {
-		h.SubgroupSize = [2]int{least.Int(), most.Int()}
-	}
-	return h
-}
-
-func limits(l js.Value) binding.Limits {
-	get := func(name string) int64 { return int64(l.Get("max" + name).Float()) }
-	return binding.Limits{
-		Texture2D:          get("TextureDimension2D"),
-		Texture3D:          get("TextureDimension3D"),
-		TextureLayers:      get("TextureArrayLayers"),
-		DynamicUniforms:    get("DynamicUniformBuffersPerPipelineLayout"),
-		SampledTextures:    get("SampledTexturesPerShaderStage"),
-		Samplers:           get("SamplersPerShaderStage"),
-		StorageTextures:    get("StorageTexturesPerShaderStage"),
-		StorageBuffers:     get("StorageBuffersPerShaderStage"),
-		UniformBuffers:     get("UniformBuffersPerShaderStage"),
-		UniformBindingSize: get("UniformBufferBindingSize"),
-		StorageBindingSize: get("StorageBufferBindingSize"),
-		BufferSize:         get("BufferSize"),
-		SharedMemory:       get("ComputeWorkgroupStorageSize"),
-		GroupInvocations:   get("ComputeInvocationsPerWorkgroup"),
-		GroupsPerDimension: get("ComputeWorkgroupsPerDimension"),
-		GroupSize:          [3]int64{get("ComputeWorkgroupSizeX"), get("ComputeWorkgroupSizeY"), get("ComputeWorkgroupSizeZ")},
-	}
+	return values
 }

@@ -4,7 +4,6 @@ package browser
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"strings"
 	"sync"
@@ -13,14 +12,11 @@ import (
 	"github.com/tandem-gpu/tandem/internal/jscallback"
 )
 
-//go:embed replay.js
-var script string
-
 // attachFunction evaluates the script, once.
 var attachFunction = sync.OnceValues(evaluate)
 
 func evaluate() (js.Value, error) {
-	body := `"use strict";` + strings.Replace(script, "export function attach", "return function attach", 1)
+	body := `"use strict";` + strings.Replace(Script, "export function attach", "return function attach", 1)
 	attach, err := try(func() js.Value { return js.Global().Get("Function").New(body).Invoke() })
 	if err != nil {
 		return attach, errors.New("the page's content security policy does not let the WebGPU backend load its script, " +

@@ -11,9 +11,10 @@ import (
 	"sync"
 	"testing"
 
-	_ "github.com/tandem-gpu/tandem/backend_cpu"  // under test
-	_ "github.com/tandem-gpu/tandem/backend_gl"   // under test
-	_ "github.com/tandem-gpu/tandem/backend_wgpu" // under test
+	_ "github.com/tandem-gpu/tandem/backend_cpu"           // under test
+	_ "github.com/tandem-gpu/tandem/backend_gl"            // under test
+	_ "github.com/tandem-gpu/tandem/backend_wgpu"          // under test
+	_ "github.com/tandem-gpu/tandem/backend_wgpu/headless" // for TANDEM_TEST_DEVICES=browser
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/internal/prereq"
 )
