@@ -20,11 +20,12 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/diag"
 )
 
-// Exit statuses. An interrupted command ends as shells report a SIGINT.
+// Exit statuses. The last two are how shells report a SIGINT and a SIGPIPE.
 const (
 	statusFailed      = 1
 	statusWrongCall   = 2
 	statusInterrupted = 130
+	statusClosedPipe  = 141
 )
 
 // commands holds constructors rather than commands, so that each call of

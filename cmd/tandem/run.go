@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"runtime/debug"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -60,6 +62,8 @@ with headless Chromium among them if it is installed.`,
 			// Nearly all of the heap is buffers without pointers, so collecting often is
 			// cheap, and keeps memory near their size.
 			defer debug.SetGCPercent(debug.SetGCPercent(25))
+			// A closed standard output or error must not end the process, which may have files to write.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			p, err := newPlan(cmd, &f, args)
 			if err != nil {
 				return err

@@ -72,6 +72,27 @@ func TestRunKeepsOtherOutputsWhenADiskIsFull(t *testing.T) {
 	}
 }
 
+func TestAFrameThatFailsLosesNoOtherOutput(t *testing.T) {
+	inFolder(t, "s.comp", saxpyShader)
+	if err := os.Mkdir("f-2.txt", 0o700); err != nil {
+		t.Fatal(err)
+	}
+	run(t, doubling+"--set x=1,2 --steps 4 --every 1 --out y=f-%d.txt --out y=g-%d.txt --out y=y.txt").fails(t, 1, "f-2.txt: is a folder", "goes on")
+	if got := contents(t, "g-2.txt") + contents(t, "g-3.txt") + contents(t, "y.txt"); got != "4\n8\n6\n12\n8\n16\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestFilesAreWrittenBeforeAPipeCanStall(t *testing.T) {
+	inFolder(t, "s.comp", saxpyShader)
+	ctx, cancel := context.WithCancel(t.Context())
+	args := strings.Fields("run --device cpu " + doubling + "--set x=1,2 --out y=- --out y=y.txt")
+	execute(ctx, args, nil, stalledPipe{cancel, t.Context().Done()}, io.Discard)
+	if got := contents(t, "y.txt"); got != "2\n4\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestRunUpdatesALargeFileInPlace(t *testing.T) {
 	defer func(old int) { parkAbove = old }(parkAbove)
 	parkAbove = 4

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/datafile"
@@ -25,6 +27,7 @@ type output struct {
 	file
 	variable *variable
 	target   target
+	failure  error // why it was given up
 }
 
 // stepMark is where a file's name takes the step's number, or %% for a percent sign.
@@ -58,7 +61,7 @@ func (p *plan) addOutput(a assignment) error {
 	if err != nil {
 		return err
 	}
-	o := &output{a, parseFile(a.value), v, t}
+	o := &output{assignment: a, file: parseFile(a.value), variable: v, target: t}
 	if err := o.check(a, !t.Kind.IsBlock()); err != nil {
 		return err
 	}
@@ -112,40 +115,72 @@ func (o *output) rows() layout.Records {
 	return rows
 }
 
-// writeOutputs writes those that are due after a step. One that fails does not cost
-// the others.
-func (p *plan) writeOutputs(ctx context.Context, s *session, step int, stdout io.Writer) (err error) {
-	due := slices.DeleteFunc(slices.Clone(p.outputs), func(o *output) bool { return step < p.steps && !o.numbered() })
-	several := len(slices.DeleteFunc(slices.Clone(due), func(o *output) bool { return !o.printed() })) > 1
-	for _, o := range due {
-		heading := ""
-		if o.printed() && p.every > 0 {
-			heading = fmt.Sprintf("# %s, step %d\n", o.name, step)
-		} else if o.printed() && several {
-			heading = fmt.Sprintf("# %s\n", o.name)
-		}
-		var failure error
+// writeOutputs writes those that are due after a step. One that fails is given up,
+// and costs no other. Streams come last, since their readers may hold them up.
+func (p *plan) writeOutputs(ctx context.Context, s *session, step int, stdout io.Writer) error {
+	var files, streams []*output
+	printed := 0
+	for _, o := range p.outputs {
 		switch {
-		case o.standard():
-			failure = interruptible(ctx, func() error {
-				if heading != "" {
-					fmt.Fprint(stdout, heading)
+		case o.failure != nil || step < p.steps && !o.numbered():
+		case o.standard() || atomicfile.IsStream(o.at(step)):
+			if streams = append(streams, o); o.printed() {
+				printed++
+			}
+		default:
+			files = append(files, o)
+		}
+	}
+	for i, o := range slices.Concat(files, streams) {
+		write := func() error { return p.save(ctx, s, o, step) }
+		if o.standard() {
+			write = func() error {
+				if o.printed() && p.every > 0 {
+					fmt.Fprintf(stdout, "# %s, step %d\n", o.name, step)
+				} else if printed > 1 {
+					fmt.Fprintf(stdout, "# %s\n", o.name)
 				}
 				return p.write(ctx, stdout, s, o)
-			})
-		case atomicfile.IsStream(o.at(step)):
-			failure = interruptible(ctx, func() error { return p.save(ctx, s, o, step) })
-		default:
-			failure = p.save(ctx, s, o, step)
+			}
 		}
-		if err = errors.Join(err, failure); failure != nil && !isOfFile(failure) {
-			break
+		var err error
+		if i < len(files) {
+			err = write()
+		} else {
+			err = interruptible(ctx, write)
+		}
+		if err != nil && cmp.Or(ctx.Err(), s.device.Err()) != nil {
+			return err
+		}
+		if o.failure = err; o.failed() && step < p.steps && p.wanted() {
+			p.warn(fmt.Sprintf("%v; the run goes on for the other outputs", err))
+		}
+	}
+	return nil
+}
+
+// failed reports whether the output was given up for another reason than that the
+// reader of standard output had seen enough, as head does.
+func (o *output) failed() bool {
+	return o.failure != nil && !(o.standard() && errors.Is(o.failure, syscall.EPIPE))
+}
+
+// wanted reports whether further steps are of use: not if every output is given up.
+func (p *plan) wanted() bool {
+	return len(p.outputs) == 0 || slices.ContainsFunc(p.outputs, func(o *output) bool { return o.failure == nil })
+}
+
+// failures returns the errors of the outputs that failed.
+func (p *plan) failures() (err error) {
+	for _, o := range p.outputs {
+		if o.failed() {
+			err = errors.Join(err, o.failure)
 		}
 	}
 	return err
 }
 
-// isOfFile tells a file's errors from the device's, which the next output would meet too.
+// isOfFile tells a file's errors from the device's.
 func isOfFile(err error) bool { return errors.As(err, new(*fs.PathError)) }
 
 func (p *plan) save(ctx context.Context, s *session, o *output, step int) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -150,10 +151,13 @@ func (p *plan) runSteps(cmd *cobra.Command, sessions []*session) error {
 			err = p.report(ctx, sessions, step, cmd.OutOrStdout())
 		}
 		if err = errors.Join(err, ctx.Err()); err != nil {
-			return err
+			return errors.Join(p.failures(), err)
+		}
+		if due && step < p.steps && !p.wanted() {
+			return cmp.Or[error](p.failures(), exitStatus(statusClosedPipe))
 		}
 	}
-	return nil
+	return p.failures()
 }
 
 // report writes the best device's outputs, even if another's differ.
