@@ -82,7 +82,7 @@ func (t *table) mayBeGrouped(r row) bool {
 func (t *table) join(r row) string { return strings.Join(r.cells, string(t.separator)) }
 
 // checkLabels looks at the cells of a row that no field takes, once it has been added.
-func (t *table) checkLabels(r row) error {
+func (t *table) checkLabels(r row) {
 	if r.multiline && t.width > 1 {
 		for column, cell := range r.cells {
 			if parts := strings.Split(cell, string(t.separator)); len(parts) >= t.width && slices.ContainsFunc(parts, isNumber) {
@@ -90,21 +90,13 @@ func (t *table) checkLabels(r row) error {
 			}
 		}
 	}
-	for _, column := range t.labels {
-		label := r.cells[column]
-		if isTotalLabel(label) {
-			if totals, _, terms := t.countTotals(); totals > 0 && terms > 1 {
-				return errorAt(r.number, column+1, "the row %s holds the totals of those above it; remove it", quote(label))
-			}
-			t.doubt(r.number, column+1, "read the row %s as data; remove it if it sums up others", quote(label))
-			t.labels = nil // Adding up for each such row would take quadratic time.
-			break
-		}
+	t.total = cell{}
+	if i := slices.IndexFunc(t.labels, func(column int) bool { return isTotalLabel(r.cells[column]) }); i >= 0 {
+		t.total = cell{t.labels[i], strings.Clone(r.cells[t.labels[i]])}
 	}
 	if strings.HasPrefix(r.cells[0], "#") && !t.hashLabels {
 		t.doubt(r.number, 1, "read the row %s as data; remove it if it is a comment", quote(r.cells[0]))
 	}
-	return nil
 }
 
 var totalWords = []string{"total", "totals", "subtotal", "sum", "average", "mean", "summe", "gesamt", "totale", "totaal", "итого", "合计", "合計"}
@@ -123,12 +115,25 @@ func isTotalLabel(cell string) bool {
 	return cell == "All"
 }
 
-// checkLastRow warns of totals that have no label.
-func (t *table) checkLastRow() {
+// checkLastRow refuses totals that are labelled so, and warns of a row that may be
+// totals. No other row can be one: a firm may be called Total.
+func (t *table) checkLastRow() error {
 	const beyondChance = 4
-	if totals, others, terms := t.countTotals(); totals > 0 && others == 0 && terms >= beyondChance {
+	switch totals, others, terms := t.countTotals(); {
+	case t.total.text != "" && totals > 0:
+		return errorAt(t.lastData, t.total.column+1, "the row %s holds the totals of those above it; remove it, or if it is data, move it up", quote(t.total.text))
+	case t.total.text != "":
+		t.warnAt(t.lastData, t.total.column+1, "read the row %s as data; remove it if it sums up others", quote(t.total.text))
+	case totals > 0 && others == 0 && terms >= beyondChance:
 		t.warnAt(t.lastData, 0, "read this row as data, but it is the sum of those above it; remove it if it holds totals")
 	}
+	return nil
+}
+
+// A cell is a text in a column.
+type cell struct {
+	column int
+	text   string
 }
 
 // countTotals returns how many numbers in the last row read are the sums of their

@@ -21,6 +21,7 @@ type table struct {
 	rejoin  bool  // the commas that rows were cut at are decimal
 
 	labels         []int    // the columns that may call a row a total
+	total          cell     // the label of the last row added, if it is like a total's
 	hashLabels     bool     // the first row of data starts with #
 	last, lastData int      // the numbers of the last row read, and of the last one added
 	doubts         []string // the kinds of warning given
@@ -75,8 +76,7 @@ func (t *table) readRows() error {
 	if !errors.Is(err, io.EOF) {
 		return err
 	}
-	t.checkLastRow()
-	return t.checkEmptyCell()
+	return cmp.Or(t.checkEmptyCell(), t.checkLastRow())
 }
 
 // hasLongRows reports whether a text is a grid of plain numbers whose first row
@@ -229,9 +229,18 @@ func (t *table) planByName(data []row) (err error) {
 
 func (t *table) planByPosition(data []row) (err error) {
 	t.width = data[0].width()
+	var values []int // the columns that are not labels throughout
+	for column := range t.width {
+		if slices.ContainsFunc(data, func(r row) bool { return column >= len(r.cells) || r.cells[column] == "" || isValue(r.cells[column]) }) {
+			values = append(values, column)
+		}
+	}
 	switch {
 	case t.Columns != nil:
 		t.columns, err = t.chosenByNumber(t.width, data[0].number)
+	case len(values) == len(t.slots) && len(values) < t.width && len(data) > 1:
+		t.columns = values
+		t.warnf("left out the columns that hold no numbers")
 	case len(t.slots) == 1:
 	case t.width == len(t.slots):
 		t.columns = make([]int, t.width)
@@ -279,7 +288,8 @@ func (t *table) add(r row) error {
 			return err
 		}
 	}
-	return t.checkLabels(r)
+	t.checkLabels(r)
+	return nil
 }
 
 func (t *table) checkEmptyCell() error {

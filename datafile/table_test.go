@@ -182,6 +182,25 @@ func TestNothingAroundTheDataPassesSilently(t *testing.T) {
 	}
 }
 
+func TestOnlyTheLastRowCanBeATotal(t *testing.T) {
+	for _, label := range []string{"Total", "TOTAL SA", "Sum", "Mean", "All", "Gesamt"} {
+		for _, table := range []string{"firm,value\nA,10\nB,20\n%s,30\nC,5\n", "firm;value\nA;10\nB;20\n%s;30\n\nC;5\n# the end\n"} {
+			if warnings := wantValues[int8](t, CSV, fmt.Sprintf(table, label), Options{Columns: []string{"value"}}, 10, 20, 30, 5); warnings != "" {
+				t.Errorf("%s warned: %s", label, warnings)
+			}
+		}
+	}
+	wantValues[int8](t, CSV, "A,10\nB,20\nTotal,30\nC,5", Options{Columns: []string{"2"}}, 10, 20, 30, 5)
+	wantValues[int8](t, CSV, "A,10\nB,20\nTotal,30\nC,5", Options{}, 10, 20, 30, 5)
+	wantError[int8](t, CSV, "A,10\nB,20\nTotal,30", `row 3, column 1: the row "Total" holds the totals`)
+	wantError[int8](t, CSV, "A,10\n7,20", `row 1, column 1: "A" is not a number`)
+	wantError[int8](t, CSV, "firm,value\nTotal,10\nB,20\nTotal,30\n\n# the end", `row 4, column 1: the row "Total" holds the totals`)
+	const subtotals = "firm,value\nA,1\nB,2\nEast total,3\nC,4\nD,5\nWest total,9\n"
+	if _, warnings, _ := load[int8](t, CSV, subtotals, Options{}); !strings.Contains(warnings, `row 7, column 1: read the row "West total" as data`) {
+		t.Errorf("warned %q", warnings)
+	}
+}
+
 func TestRowsLongerThanTheSample(t *testing.T) {
 	want := make([]int32, sampleBytes/5)
 	cells := make([]string, len(want))
