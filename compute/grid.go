@@ -3,8 +3,7 @@ package compute
 import (
 	"math/bits"
 
-	"github.com/tandem-gpu/tandem/shaders"
-	"github.com/tandem-gpu/tandem/shaders/tree"
+	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 )
 
 // Grid is the extent of a launch. Count, Groups and Indirect make one.
@@ -74,68 +73,17 @@ func (p *program) boxOf(g Grid) (b box, err error) {
 
 func ceilDiv(n, by int64) int64 { return (n + by - 1) / by }
 
-// These shape a launch whose invocations do not cooperate. Drivers start groups
-// at a limited rate, so short invocations run fastest in large groups and several
-// to a thread. A shader with loops gets smaller groups, which spread better over
-// a GPU, and one invocation to a thread, as Mesa's loop budget is the thread's.
-const (
-	straightThreads = 256
-	loopingThreads  = 128
-	maxRounds       = 8
-	// busyGroups is about how many groups it takes to fill a large GPU. A thread
-	// gets further rounds only beyond that.
-	busyGroups = 2048
-)
+// A thread runs up to maxRounds invocations, but only beyond busyGroups, which is
+// about how many groups it takes to fill a large GPU.
+const maxRounds, busyGroups = 8, 2048
 
-func (p *program) chooseShape() shaders.LaunchOptions {
-	limits := &p.device.info.Limits
-	shape := shaders.LaunchOptions{Exact: !p.Cooperates}
-	shape.Guard = p.guarded()
-	if !p.Cooperates && !p.config.keepShape && !p.device.info.Interprets {
-		shape.Threads, shape.Repeat = straightThreads, !p.Loops
-		if p.Loops {
-			shape.Threads = loopingThreads
-		} else if p.device.info.Type == CPU && branches(p.Module) > maxRepeatedBranches {
-			shape.Repeat = false
-		}
-		shape.Threads = 1 << (bits.Len(uint(min(shape.Threads, limits.GroupInvocations, limits.GroupSize[0]))) - 1)
+func (p *program) chooseShape() shape.Options {
+	info := &p.device.info
+	options := shape.Options{Exact: !p.Cooperates, Guard: p.guarded()}
+	if !p.Cooperates && !p.config.keepShape && !info.Interprets {
+		options.Reshape(p.Module, p.Loops, info.Quirks, min(info.Limits.GroupInvocations, info.Limits.GroupSize[0]))
 	}
-	return shape
-}
-
-// maxRepeatedBranches is the most that a software device is given in the loop over a
-// thread's invocations. The time that Chromium's takes to compile it is exponential in them.
-const maxRepeatedBranches = 12
-
-// branches counts the places where the entry's control flow splits, with every call inlined.
-func branches(m *tree.Module) int {
-	count := map[*tree.Func]int{}
-	for _, fn := range m.Funcs {
-		tree.Statements(fn.Body, func(s tree.Stmt) {
-			switch s := s.(type) {
-			case *tree.If:
-				count[fn]++
-			case *tree.Switch:
-				count[fn] += len(s.Cases)
-			}
-		})
-		tree.Roots(fn.Body, func(root *tree.Expr) {
-			tree.Inspect(*root, func(e tree.Expr) bool {
-				switch e := e.(type) {
-				case *tree.Call:
-					count[fn] += count[e.Func]
-				case *tree.Select:
-					count[fn]++
-				case *tree.Binary:
-					if e.Op == tree.And || e.Op == tree.Or {
-						count[fn]++
-					}
-				}
-				return true
-			})
-		})
-	}
-	return count[m.Entry]
+	return options
 }
 
 // tiling is how hardware groups cover a launch.

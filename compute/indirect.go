@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
-	"github.com/tandem-gpu/tandem/shaders"
+	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 )
 
 //go:embed plan.comp
@@ -85,14 +85,14 @@ func (c *Call) plan(v *variant, counts span) (_ *memory, err error) {
 		}
 	}
 	plan := d.planner.plan
-	shape := c.p.Module.LocalSize // the counts are not known, so only x is taken to be long
-	t := c.p.tilingFor([3]int64{1 << 16, int64(shape[1]), int64(shape[2])})
+	group := c.p.Module.LocalSize // the counts are not known, so only x is taken to be long
+	t := c.p.tilingFor([3]int64{1 << 16, int64(group[1]), int64(group[2])})
 	t.extent[0] /= t.rounds
 	data := make([]byte, plan.size)
-	args := Args{"width": 0, "maxRounds": 1, "busyGroups": busyGroups, "tooLarge": statusTooLarge, "size": shape, "tile": t.extent}
+	args := Args{"width": 0, "maxRounds": 1, "busyGroups": busyGroups, "tooLarge": statusTooLarge, "size": group, "tile": t.extent}
 	if v.launch >= 0 {
 		copy(data[planInputs:], c.commonInputs(v, t))
-		args["width"] = shaders.FoldWidth
+		args["width"] = shape.FoldWidth
 	}
 	if c.p.shape.Repeat {
 		args["maxRounds"] = maxRounds

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/compute/internal/host"
+	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/diag"
 	"github.com/tandem-gpu/tandem/shaders/layout"
@@ -26,7 +27,7 @@ type program struct {
 	includes []fileRead
 	binaries binaries
 	params   *params
-	shape    shaders.LaunchOptions
+	shape    shape.Options
 	first    *variant      // built by Compile
 	record   *kernelRecord // nil for one of the kit's own
 
@@ -144,7 +145,7 @@ func (p *program) variant(ctx context.Context, key variantKey) (*variant, error)
 }
 
 func (p *program) rewrite(key variantKey) (*variant, error) {
-	options := shaders.VariantOptions{Formats: map[int]tree.Format{}, DebugBytes: p.debugBytes()}
+	options := shaders.VariantOptions{Formats: map[int]tree.Format{}, DebugBytes: p.debugBytes(), Quirks: p.device.info.Quirks}
 	formats := strings.Fields(key.formats)
 	for i := range p.Resources {
 		if openFormat(&p.Resources[i]) {
@@ -152,16 +153,16 @@ func (p *program) rewrite(key variantKey) (*variant, error) {
 		}
 	}
 	if !p.device.info.Interprets {
-		shape := p.shape
-		shape.Folded = key.folded
-		options.Launch = &shape
+		launch := p.shape
+		launch.Folded = key.folded
+		options.Launch = &launch
 	}
 	rewritten, err := p.Variant(options)
 	if err != nil {
 		return nil, &Error{ErrCompile, err}
 	}
 	v := &variant{Program: rewritten}
-	v.launch, v.status, v.debug = v.added(shaders.LaunchBlock), v.added(shaders.StatusBlock), v.added(shaders.DebugBlock)
+	v.launch, v.status, v.debug = v.added(shape.InputsBlock), v.added(shape.StatusBlock), v.added(shaders.DebugBlock)
 	if v.launch >= 0 {
 		v.inputs = newLaunchInputs(&v.Resources[v.launch], p.Resources)
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
-	"github.com/tandem-gpu/tandem/shaders"
+	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 )
 
 // retireWhile waits for and retires batches, oldest first, while there are any
@@ -155,7 +155,7 @@ func (d *Device) ownFailure(b *batch, s *step) error {
 		return nil
 	}
 	switch binary.LittleEndian.Uint32(b.words[4*s.command:]) {
-	case shaders.StatusLoopRounds:
+	case shape.StatusLoopRounds:
 		return errorf(ErrLimit, "running %s: a thread used up the %d loop rounds that %s gives all its loops together, "+
 			"so its results are wrong; spread the work over more invocations or runs, or use a GPU or the cpu device",
 			s.what, d.info.Limits.LoopRounds, d.info.Name)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/diag"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -40,6 +41,6 @@ func TestAPanicInTheCompilerIsAnError(t *testing.T) {
 	wantDiagnostic(t, err, "internal error")
 	_, err = p.GLSL(shaders.GLSLOptions{})
 	wantDiagnostic(t, err, "internal error")
-	_, err = p.Variant(shaders.VariantOptions{Launch: &shaders.LaunchOptions{}})
+	_, err = p.Variant(shaders.VariantOptions{Launch: &shape.Options{}})
 	wantDiagnostic(t, err, "internal error")
 }

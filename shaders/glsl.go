@@ -1,6 +1,9 @@
 package shaders
 
-import "github.com/tandem-gpu/tandem/shaders/internal/glsl"
+import (
+	"github.com/tandem-gpu/tandem/shaders/internal/pipeline"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
+)
 
 // GLSLOptions are the settings of Program.GLSL. With the zero value, an index
 // that is out of range is as undefined as it is in the source.
@@ -16,6 +19,9 @@ type GLSLOptions struct {
 	// Extensions, if not nil, are the driver's. A call of an atomic function that
 	// needs another one is then an error here, with its line, and not the driver's.
 	Extensions []string
+	// Quirks are those of the device's driver. With the zero value the code works round
+	// every known fault whose remedy does no harm.
+	Quirks quirk.Set
 }
 
 // GLSL writes the program as GLSL 4.30 core, for OpenGL. Bindings are numbered
@@ -24,7 +30,8 @@ type GLSLOptions struct {
 // slot and, unless the texture is used with no sampler, a RoleSampler slot.
 func (p *Program) GLSL(opts GLSLOptions) (_ *Code, err error) {
 	defer catch(p.Name, &err)
-	text, slots, err := glsl.Write(p.Module, p.Resources, glsl.Options{ClampLocal: opts.SafeIndexing, ClampBuffers: opts.SafeBuffers, Extensions: opts.Extensions})
+	u := p.unit(pipeline.Target{Quirks: opts.Quirks, SafeIndexing: opts.SafeIndexing, SafeBuffers: opts.SafeBuffers, Extensions: opts.Extensions})
+	text, slots, err := u.GLSL()
 	if err != nil {
 		return nil, err
 	}

@@ -1,8 +1,9 @@
 package shaders
 
 import (
-	"github.com/tandem-gpu/tandem/shaders/diag"
+	"github.com/tandem-gpu/tandem/shaders/internal/pipeline"
 	"github.com/tandem-gpu/tandem/shaders/internal/wgsl"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -34,6 +35,9 @@ type WGSLOptions struct {
 	// DenseBindings puts every slot in group 0, numbered from 0 in the order of
 	// Code.Slots. Without it a slot keeps the author's set and binding where it can.
 	DenseBindings bool
+	// Quirks are those of the device's driver. With the zero value the code works round
+	// every known fault whose remedy does no harm.
+	Quirks quirk.Set
 }
 
 // WGSL writes the program as WGSL. An error is a diag.List.
@@ -43,17 +47,17 @@ func (p *Program) WGSL(opts WGSLOptions) (_ *Code, err error) {
 	if err := p.Require(opts.Features&native | emulated); err != nil {
 		return nil, err
 	}
-	report := &diag.Reporter{Files: p.Module.Files}
-	out := wgsl.Write(p.Module, p.Resources, wgsl.Options{
+	u := p.unit(pipeline.Target{Quirks: opts.Quirks})
+	out, err := u.WGSL(wgsl.Options{
 		StorageFormats: opts.StorageFormats, ReadWriteFormats: opts.ReadWriteFormats,
 		Sampling: opts.Sampling, CompareInCode: opts.CompareInCode, StrongExchange: opts.StrongExchange,
 		DenseBindings: opts.DenseBindings,
-	}, report)
-	if err := report.Err(); err != nil {
+	})
+	if err != nil {
 		return nil, err
 	}
 	return &Code{
-		Language: "wgsl", Text: out.Text, Entry: out.Entry, Slots: out.Slots, Warnings: report.Warnings,
-		AddedSharedBytes: out.AddedSharedBytes,
+		Language: "wgsl", Text: out.Text, Entry: out.Entry, Slots: out.Slots, Warnings: u.Report.Warnings,
+		AddedSharedBytes: u.AddedSharedBytes,
 	}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -32,7 +33,7 @@ func TestUniformBarriersStayAsWritten(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, launch := range []*shaders.LaunchOptions{nil, {}, {Folded: true}} {
+		for _, launch := range []*shape.Options{nil, {}, {Folded: true}} {
 			variant, err := p.Variant(shaders.VariantOptions{Launch: launch})
 			if err != nil {
 				t.Fatal(err)

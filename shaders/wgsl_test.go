@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	_ "github.com/tandem-gpu/tandem/internal/shaders/validate"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/diag"
 	"github.com/tandem-gpu/tandem/shaders/resource"

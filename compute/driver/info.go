@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -114,6 +115,8 @@ type Info struct {
 	VectorWidths map[string]int
 	Queue        Queue
 	Limits       Limits
+	// Quirks are the faults of the driver, which the compiler works round.
+	Quirks quirk.Set `json:"-"`
 
 	// Interprets says that the device executes the checked tree as the author wrote it:
 	// it is given a Launch with each dispatch, and nothing is reshaped or padded.

@@ -30,6 +30,7 @@ type Slot struct {
 	Group, Binding int    // in GLSL, Group is 0 and each Role counts its own Bindings
 
 	Read, Written bool // how a storage buffer or image is declared
+	AsStorage     bool // a uniform buffer is declared as a storage buffer that is only read
 
 	// Dim and Arrayed give the view of a texture or image. In WGSL a 1-D or
 	// rectangle image is a 2-D one, and a cube that is not sampled a 2-D array.

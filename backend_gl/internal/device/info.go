@@ -17,6 +17,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_gl/internal/glcontext"
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/internal/backend/hardware"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -56,6 +57,7 @@ func describe(source glcontext.Source, c *glcontext.Context) (driver.Info, error
 	} else {
 		describeHardware(&info, source.Node)
 	}
+	info.Quirks = quirk.Of(quirk.OpenGL, info.Name, info.Driver)
 	info.Limits = limits(&info)
 	return info, nil
 }
@@ -160,10 +162,7 @@ func limits(info *driver.Info) driver.Limits {
 	if strings.HasPrefix(info.Driver, "NVIDIA") {
 		l.BufferBytes = min(max(l.BufferBytes, info.GlobalMemory), math.MaxInt&^3)
 	}
-	// Zink on lavapipe has llvmpipe in its name too.
-	if strings.Contains(info.Name, "llvmpipe") {
-		l.LoopRounds = math.MaxUint16
-	}
+	l.LoopRounds = info.Quirks.LoopRounds()
 	return l
 }
 

@@ -3,10 +3,10 @@ package engine
 import (
 	"context"
 	"math"
-	"strings"
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -59,9 +59,10 @@ func describe(caps *binding.Caps) driver.Info {
 	info.Queue.Profiling = info.Timers
 	info.Images, info.Writable3D, info.Formats = true, true, availableFormats(caps)
 	info.Limits = limits(&caps.Limits)
-	if strings.Contains(info.Name, "llvmpipe") {
-		info.Limits.LoopRounds = 65535
+	if !info.Quirks.Known() {
+		info.Quirks = quirk.Of(quirk.OtherAPI, info.Name, info.Driver)
 	}
+	info.Limits.LoopRounds = info.Quirks.LoopRounds()
 	// The WGSL writer makes these from integer atomics on buffers.
 	info.Features = tree.FeatureImageAtomics | tree.FeatureFloatAtomics
 	if caps.Has(binding.ShaderF16) {

@@ -16,6 +16,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/internal/backend/staging"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 )
 
 // Device is an open WebGPU device. The driver contract has its methods called
@@ -53,7 +54,7 @@ func New(ctx context.Context, gpu binding.Device) (*Device, error) {
 	d.readbacks = d.newPool(staging.MaxChunk, binding.MapRead)
 	var err error
 	use := binding.Uniform | binding.CopySrc | binding.CopyDst
-	if d.isLavapipe() {
+	if info.Quirks.Has(quirk.FourthUniform) {
 		use |= binding.Storage
 	}
 	d.batch.ring, err = d.newBuffer(use, ringSize)

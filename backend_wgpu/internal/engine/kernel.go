@@ -47,7 +47,7 @@ func (k *kernel) build(ctx context.Context, sampling map[int]resource.Sampling) 
 	d := k.device
 	code, err := k.program.WGSL(shaders.WGSLOptions{
 		Features: d.info.Features, ReadWriteFormats: readWriteFormats(d.caps), Sampling: sampling,
-		CompareInCode: true, StrongExchange: d.caps.StrongExchange, DenseBindings: true,
+		CompareInCode: true, StrongExchange: d.caps.StrongExchange, DenseBindings: true, Quirks: d.info.Quirks,
 	})
 	if err != nil {
 		return nil, err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute/driver"
@@ -31,19 +30,13 @@ type slot struct {
 	kind  resource.Kind
 }
 
-// lavapipeUniforms is how many uniform buffers Mesa 22's software device is given. It
-// can crash as it looks for constants in a fourth, so the rest are bound as storage.
-const lavapipeUniforms = 3
-
-func (d *Device) isLavapipe() bool { return d.info.Limits.LoopRounds > 0 }
-
 func (d *Device) newPipeline(ctx context.Context, code *shaders.Code, resources []resource.Resource) (*pipeline, error) {
 	if err := d.checkSlots(code.Slots); err != nil {
 		return nil, err
 	}
 	p := &pipeline{id: d.ids.take(), layout: layout{id: d.ids.take()}, code: code}
 	var entries []binding.Slot
-	text, dynamic, uniforms := code.Text, d.caps.Limits.DynamicUniforms, 0
+	dynamic := d.caps.Limits.DynamicUniforms
 	for _, at := range code.Slots {
 		r := &resources[at.Resource]
 		s := slot{at, layoutEntry(at, r), r.Kind}
@@ -51,9 +44,8 @@ func (d *Device) newPipeline(ctx context.Context, code *shaders.Code, resources 
 			// Past the limit, the place in the ring becomes part of the bind group.
 			s.entry.Dynamic = dynamic > 0
 			dynamic--
-			if uniforms++; uniforms > lavapipeUniforms && d.isLavapipe() {
+			if s.AsStorage {
 				s.entry.Type, s.entry.Dynamic = binding.ReadOnlyBuffer, false
-				text = strings.Replace(text, "var<uniform> "+s.Name+":", "var<storage, read> "+s.Name+":", 1)
 			}
 			p.ringBytes += roundUp(r.MinBinding(), driver.BindAlign)
 		}
@@ -66,7 +58,7 @@ func (d *Device) newPipeline(ctx context.Context, code *shaders.Code, resources 
 	var made binding.Result
 	c.NewLayout(p.layout.id, entries)
 	d.gpu.Run(&c, nil, &made)
-	err := translate(d.gpu.NewPipeline(ctx, p.id, text, code.Entry, p.layout.id))
+	err := translate(d.gpu.NewPipeline(ctx, p.id, code.Text, code.Entry, p.layout.id))
 	// A refused layout is the cause of the pipeline's error.
 	if err = cmp.Or(d.wait(ctx, &made), err); err != nil {
 		d.release(p.objects()...)

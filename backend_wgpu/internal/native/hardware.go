@@ -12,6 +12,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/vulkan"
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/internal/backend/hardware"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 )
 
 var vendors = map[uint32]string{
@@ -65,6 +66,7 @@ func addVulkan(caps *binding.Caps, nth int) {
 	}
 	info.Driver = strings.TrimSpace(d.DriverName + " " + d.DriverInfo)
 	info.Platform.Version = d.DriverInfo
+	info.Quirks = quirk.Of(quirk.Vulkan, info.Name, info.Driver)
 	info.Extensions = d.Extensions
 	info.SubgroupSize, info.ComputeUnits = d.SubgroupSize, d.ComputeUnits
 	info.GlobalMemory, info.UnifiedMemory = d.Memory, driver.Known(d.UnifiedMemory)

@@ -66,9 +66,10 @@ func (r *rewriter) ifAnyLive(some, none tree.Stmt) []tree.Stmt {
 	if r.vote == nil {
 		r.vote = &tree.Func{Name: "any_invocation", Result: boolType}
 	}
-	var cond tree.Expr = tree.NewCall(r.vote, r.isLive())
+	outcome := &tree.Decl{Var: newVar("some_live", boolType), Init: tree.NewCall(r.vote, r.isLive())}
+	var cond tree.Expr = tree.NewRef(outcome.Var)
 	if some == nil {
 		cond, some = pass.Negate(cond), none
 	}
-	return []tree.Stmt{tree.NewIf(cond, some)}
+	return []tree.Stmt{outcome, tree.NewIf(cond, some)}
 }

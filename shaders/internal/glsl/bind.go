@@ -2,9 +2,10 @@ package glsl
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
+	"github.com/tandem-gpu/tandem/shaders/layout"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -14,7 +15,8 @@ type binding struct {
 	resource.Slot
 	resource *resource.Resource
 	v        *tree.Var
-	sampler  int // the resource that is the sampler on a texture unit, or -1
+	sampler  int         // the resource that is the sampler on a texture unit, or -1
+	memory   tree.Memory // qualifiers beside the author's
 
 	native *nativeBlock // a block is one of these two
 	words  *wordBlock
@@ -26,39 +28,26 @@ type binder struct {
 	*builder
 	resources []resource.Resource
 	index     map[*tree.Var]int // into resources
+	quirks    quirk.Set
 	bindings  []*binding
 	next      [resource.RoleSampler]int
 	units     map[[2]int]*binding // by texture and sampler
-}
-
-func newBinder(b *builder, original *tree.Module, resources []resource.Resource) *binder {
-	first := map[*tree.Var]int{}
-	for i, r := range slices.Backward(resources) {
-		first[r.Var] = i
-	}
-	index := map[*tree.Var]int{}
-	for i, v := range original.Globals {
-		if at, ok := first[v]; ok {
-			index[b.m.Globals[i]] = at
-		}
-	}
-	return &binder{builder: b, resources: resources, index: index, units: map[[2]int]*binding{}}
 }
 
 func (b *binder) add(index int, role resource.Role, v *tree.Var) *binding {
 	r := &b.resources[index]
 	slot := resource.Slot{Resource: index, Role: role, Binding: b.next[role], Read: r.Read, Written: r.Written, Dim: v.Type.Dim, Arrayed: v.Type.Arrayed}
 	added := &binding{Slot: slot, resource: r, v: v, sampler: -1}
+	if r.Atomic && b.quirks.Has(quirk.StaleLoads) {
+		added.memory = tree.Coherent | tree.Volatile
+	}
 	b.next[role]++
 	b.bindings = append(b.bindings, added)
 	return added
 }
 
-// blocksAndImages binds all but the textures, which get a unit when they are sampled.
-func (b *binder) blocksAndImages(elements map[*tree.Var]pass.Element) {
-	for v, element := range elements {
-		b.index[v] = b.index[element.Array] + element.Index
-	}
+// Bind gives each resource its binding point. A texture gets one where it is sampled.
+func (b *binder) Bind() {
 	used := survey(b.m).vars
 	for _, v := range b.m.Globals {
 		index, ok := b.index[v]
@@ -75,10 +64,20 @@ func (b *binder) blocksAndImages(elements map[*tree.Var]pass.Element) {
 			b.add(index, resource.RoleImage, v).Format = cmp.Or(r.Format, r.DefaultFormat())
 		}
 	}
+	b.rewriteBuiltins(func(e *tree.Builtin) tree.Expr {
+		if len(e.Args) > 0 && isSampled(e.Args[0].Type()) {
+			return b.sampled(e)
+		}
+		return e
+	})
 }
 
 func (b *binder) block(to *binding) {
-	if to.native = declarable(to.resource); to.native == nil {
+	rowMajor := func(l *layout.Type) bool { return l.RowMajor }
+	if !b.quirks.Has(quirk.RowMajorStores) || !to.Written || !pass.Holds(to.resource.Layout, rowMajor) {
+		to.native = declarable(to.resource)
+	}
+	if to.native == nil {
 		to.words = &wordBlock{Resource: to.resource, name: cmp.Or(to.v.Name, "data") + "_words"}
 		b.wordwise[to.v] = to.words
 	}

@@ -145,10 +145,10 @@ func (b *bounds) binary(e *tree.Binary) int64 {
 
 // clamp keeps an index inside its array, matrix or vector. A negative index
 // goes to the last item, as in Chromium.
-func (b *bounds) clamp(e *tree.Index, opts Options) {
-	wanted := opts.ClampLocal
+func (b *bounds) clamp(e *tree.Index, local, buffers bool) {
+	wanted := local
 	if v := tree.Root(e); v != nil && (v.Space == tree.Storage || v.Space == tree.Counters) && e.X.Type().Class == tree.Array {
-		wanted = opts.ClampBuffers
+		wanted = buffers
 	}
 	n := e.X.Type().Items()
 	if wanted && n == 1 { // NVIDIA's driver (580) can miss a store to the only item at a varying index

@@ -16,7 +16,7 @@ type builder struct {
 	made     map[any]*tree.Func
 }
 
-// eachFunc calls f with each function, and declares the temporaries that it asked for.
+// eachFunc calls f with each function, and declares the temporaries and helpers that it asked for.
 func (b *builder) eachFunc(f func(*tree.Func)) {
 	for _, fn := range b.m.Funcs {
 		f(fn)
@@ -24,6 +24,7 @@ func (b *builder) eachFunc(f func(*tree.Func)) {
 			fn.Body.List, b.temps = append(b.temps, fn.Body.List...), nil
 		}
 	}
+	b.m.Funcs, b.helpers = append(b.helpers, b.m.Funcs...), nil
 }
 
 // rewrite replaces each expression with what f returns for it, operands first.

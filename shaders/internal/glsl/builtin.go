@@ -61,22 +61,6 @@ func (b *builder) builtin(e *tree.Builtin) tree.Expr {
 		return b.helper(asinhKey{e.T}, "odd_asinh", e.T, "x", e.Args, func(p []tree.Expr) []tree.Stmt {
 			return returning(tree.NewBinary(tree.Mul, like(tree.FnSign, p[0]), like(tree.FnAsinh, like(tree.FnAbs, p[0]))))
 		})
-	case tree.FnSign: // NVIDIA's is wrong for some ints that its compiler knows to be negative
-		if e.T.Kind == tree.Int {
-			return like(tree.FnClamp, e.Args[0], tree.NewInt(-1), tree.NewInt(1))
-		}
-	case tree.FnBitCount, tree.FnFindLSB, tree.FnFindMSB:
-		if e.Args[0].Type().Kind == tree.Uint {
-			return signedCount(e)
-		}
-	case tree.FnMin, tree.FnMax, tree.FnClamp:
-		if e.T.Kind.IsInteger() && e.T.Kind.Size() == 8 {
-			return b.extreme(e.Fn, e.Args...)
-		}
-	case tree.FnLdexp:
-		if e.T.Kind == tree.Double {
-			return b.scaled(e)
-		}
 	case tree.FnMix:
 		if !e.T.Kind.IsFloat() {
 			return b.choose(e)
@@ -89,12 +73,6 @@ func (b *builder) builtin(e *tree.Builtin) tree.Expr {
 		return chain(fence(), tree.NewBuiltin(tree.FnBarrier, tree.VoidType))
 	}
 	return b.sized(e)
-}
-
-// signedCount converts a count of a uint's bits there and back. Without that NVIDIA's
-// driver (580) takes it to be unsigned, so that max(findMSB(0u), 0) is -1.
-func signedCount(e tree.Expr) tree.Expr {
-	return tree.NewConvert(tree.Int, tree.NewConvert(tree.Uint, e))
 }
 
 // choose is mix on integers and bools, which came with GLSL 4.50.

@@ -62,10 +62,6 @@ type nativeMember struct {
 
 // declarable returns how to declare a block, or nil if OpenGL has no such layout.
 func declarable(r *resource.Resource) *nativeBlock {
-	// NVIDIA's driver (580) misplaces or refuses stores to row-major matrices.
-	if r.Written && pass.Holds(r.Layout, func(l *layout.Type) bool { return l.RowMajor }) {
-		return nil
-	}
 	packing := r.Var.Packing
 	switch {
 	case r.Kind.IsUniform():
@@ -135,21 +131,12 @@ func (w *writer) binding(b *binding) {
 		w.vars[b.v] = b.Name
 		w.print("\nlayout(binding = ", strconv.Itoa(b.Binding))
 		if b.Role == resource.RoleImage {
-			w.print(", ", string(b.Format), ") ", sharing(b.memory(b.v)), readOnly(b), when(!b.Read && b.Written && !b.resource.Atomic, "writeonly "))
+			w.print(", ", string(b.Format), ") ", sharing(b.v.Memory|b.memory), readOnly(b), when(!b.Read && b.Written && !b.resource.Atomic, "writeonly "))
 		} else {
 			w.print(") ")
 		}
 		w.print("uniform ", b.v.Type.String(), " ", b.Name, ";\n")
 	}
-}
-
-// memory returns the qualifiers of v, one of b's variables. Without volatile, a
-// plain load on NVIDIA can miss the invocation's own atomic just before it.
-func (b *binding) memory(v *tree.Var) tree.Memory {
-	if b.resource.Atomic {
-		return v.Memory | tree.Coherent | tree.Volatile
-	}
-	return v.Memory
 }
 
 // readOnly marks what the shader never changes, which lets a GPU cache it.
@@ -159,7 +146,7 @@ func (w *writer) blockAt(b *binding, v *tree.Var, how *nativeBlock) {
 	storage := b.Role == resource.RoleStorage
 	b.Name = w.names.Global(legal(v.Type.Name))
 	w.print("\nlayout(", [...]string{tree.Std430: "std430", tree.Std140: "std140"}[how.packing], ", binding = ", strconv.Itoa(b.Binding), ") ")
-	w.print(when(storage, sharing(b.memory(v))+readOnly(b)+"buffer "), when(!storage, "uniform "), b.Name, " {\n")
+	w.print(when(storage, sharing(v.Memory|b.memory)+readOnly(b)+"buffer "), when(!storage, "uniform "), b.Name, " {\n")
 	name := w.names.Global
 	if v.Name != "" {
 		w.vars[v], name = w.names.Global(legal(v.Name)), w.fieldNamer()
@@ -172,7 +159,7 @@ func (w *writer) blockAt(b *binding, v *tree.Var, how *nativeBlock) {
 		f := v.Type.Fields[m.field]
 		w.padding(m.from, m.to, name)
 		base := f.Type.Base().Class
-		w.print("    ", when(f.RowMajor && (base == tree.Matrix || base == tree.Struct), "layout(row_major) "), when(storage, sharing(f.Memory&^b.memory(v))))
+		w.print("    ", when(f.RowMajor && (base == tree.Matrix || base == tree.Struct), "layout(row_major) "), when(storage, sharing(f.Memory&^(v.Memory|b.memory))))
 		w.declarator(f.Type, names[m.field])
 		w.print(";\n")
 	}

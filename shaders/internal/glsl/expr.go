@@ -2,6 +2,7 @@ package glsl
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -52,7 +53,7 @@ func levelOf(e tree.Expr) level {
 		return selectLevel
 	case *tree.Binary:
 		return opLevel(e.Op)
-	case *tree.Unary:
+	case *tree.Unary, *tree.IncDec:
 		return unaryLevel
 	case *tree.Const:
 		if k := e.T.Kind; e.T.Class == tree.Scalar && !k.IsUnsigned() && e.Bits[0]>>(8*k.Size()-1) != 0 {
@@ -81,6 +82,12 @@ func (w *writer) bare(e tree.Expr) {
 		} else {
 			w.literal(e.T, e.Bits)
 		}
+	case *tree.Text:
+		w.print(strconv.Quote(e.Value))
+	case *tree.IncDec:
+		w.print(when(!e.Postfix, string(e.Op+e.Op)))
+		w.expr(e.X, postfixLevel)
+		w.print(when(e.Postfix, string(e.Op+e.Op)))
 	case *tree.Ref:
 		w.print(w.vars[e.Var])
 	case *tree.Member, *tree.Index, *tree.Swizzle, *tree.Length:

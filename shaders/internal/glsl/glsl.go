@@ -1,6 +1,6 @@
-// Package glsl writes a checked tree as GLSL 4.30 core, for OpenGL. It lowers
-// what that language lacks (Vulkan's dialect above all), numbers the bindings,
-// and prints the result with the author's names, functions and loops.
+// Package glsl writes a tree as GLSL 4.30 core, for OpenGL. Its passes lower
+// what that language lacks (Vulkan's dialect above all) and number the bindings,
+// and its writer prints the result with the author's names, functions and loops.
 package glsl
 
 import (
@@ -8,75 +8,37 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tandem-gpu/tandem/shaders/diag"
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// Options say which indices are kept in range, and what the driver has.
-type Options struct {
-	ClampLocal   bool     // all but those of ClampBuffers
-	ClampBuffers bool     // into the arrays of buffer blocks
-	Extensions   []string // nil if unknown
-}
+// Lowering is the state that the passes of this package share with the writer.
+type Lowering struct{ *binder }
 
-// Write returns the code for a module, which it leaves as it is, and the
-// bindings of the module's resources.
-func Write(original *tree.Module, resources []resource.Resource, opts Options) (string, []resource.Slot, error) {
-	m := original.Clone()
+// NewLowering prepares to lower m. First has the index in resources of each of its globals.
+func NewLowering(m *tree.Module, resources []resource.Resource, first map[*tree.Var]int, quirks quirk.Set) *Lowering {
 	b := &builder{m: m, wordwise: map[*tree.Var]*wordBlock{}, made: map[any]*tree.Func{}}
-	bind := newBinder(b, original, resources)
-
-	report := &diag.Reporter{Files: m.Files}
-	if opts.Extensions != nil {
-		checkAtomics(m, opts.Extensions, report)
-	}
-	pass.MoveInitializers(m, func(*tree.Const) bool { return true })
-	zeroShared(m)
-	pass.DropDebug(m)
-	if pass.Specialize(m, report); report.Err() != nil {
-		return "", nil, report.Err()
-	}
-	pass.Unroll(m)
-	// Drivers disagree on the order of side effects in an expression, and
-	// OpenGL wants one index into an array of resources for a whole group.
-	pass.Flatten(m, isBufferStruct)
-	pass.LoopCopies(m)
-	pass.PlainLoops(m)
-	pass.WholeVectors(m)
-	pass.GuardStores(m)
-	pass.CopyColumns(m)
-	bind.blocksAndImages(pass.SplitResources(m))
-
-	bounds := findBounds(m)
-	b.rewrite(func(e tree.Expr) tree.Expr {
-		switch e := e.(type) {
-		case *tree.Index:
-			bounds.clamp(e, opts)
-		case *tree.Builtin:
-			if len(e.Args) > 0 && isSampled(e.Args[0].Type()) {
-				return bind.sampled(e)
-			}
-		}
-		return b.portable(e, bounds)
-	})
-	if len(b.wordwise) > 0 {
-		m.Roots(b.useWords)
-	}
-	m.Funcs = append(b.helpers, m.Funcs...)
-	hideConstants(m)
-
-	w := newWriter(m)
-	w.module(m, bind.bindings)
-	return w.String(), bind.slots(), w.err
+	return &Lowering{&binder{builder: b, resources: resources, index: first, quirks: quirks, units: map[[2]int]*binding{}}}
 }
 
-// isBufferStruct reports whether an argument is a struct in a buffer. NVIDIA's driver (580)
-// refuses to pass one by value (C1317) if the block is coherent, volatile or restrict.
-func isBufferStruct(arg tree.Expr) bool {
-	v := tree.Root(arg)
-	return v != nil && v.Space == tree.Storage && arg.Type().Base().Class == tree.Struct
+// Builtins replaces the operators and built-in functions that GLSL 4.30 lacks.
+func (l *Lowering) Builtins(clampLocal, clampBuffers bool) {
+	bounds := findBounds(l.m)
+	l.rewrite(func(e tree.Expr) tree.Expr {
+		if e, ok := e.(*tree.Index); ok {
+			bounds.clamp(e, clampLocal, clampBuffers)
+		}
+		return l.portable(e, bounds)
+	})
+}
+
+// Write returns the code of the lowered module, and the bindings of its resources.
+func (l *Lowering) Write() (string, []resource.Slot, error) {
+	w := newWriter(l.m)
+	w.module(l.m, l.bindings)
+	return w.String(), l.slots(), w.err
 }
 
 // writer prints a lowered module.
@@ -141,14 +103,18 @@ func (w *writer) module(m *tree.Module, bindings []*binding) {
 	for _, b := range bindings {
 		w.binding(b)
 	}
-	globals := slices.DeleteFunc(m.Globals, func(v *tree.Var) bool { return !w.used.vars[v] || v.Space.IsBlock() || v.Space == tree.Handle })
-	for _, v := range globals {
+	w.code(m)
+}
+
+// code prints the globals that are no resources, and the functions.
+func (w *writer) code(m *tree.Module) {
+	for _, v := range m.Globals {
 		if v.Space == tree.Input {
 			w.vars[v] = v.Name
-			continue
+		} else if w.used.vars[v] && !v.Space.IsBlock() && v.Space != tree.Handle {
+			w.newline()
+			w.variable(v, v.Init, w.names.Global)
 		}
-		w.newline()
-		w.variable(v, v.Init, w.names.Global)
 	}
 	w.print("\n")
 	for _, fn := range slices.Backward(m.Funcs) { // the helpers come first, and yield to the author's names

@@ -7,11 +7,11 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// hideConstants adds a zero to each index that a driver could work out, into an array of
+// HideConstants adds a zero to each index that a driver could work out, into an array of
 // run-time length that is stored to at a varying index. NVIDIA's (580) repeats a load from
 // a known place in one wherever its value is used, so that top = heap[0]; heap[i] = x; can
 // change top. The stage that does so does not fold the zero, and a later one does.
-func hideConstants(m *tree.Module) {
+func HideConstants(m *tree.Module) {
 	stored := map[*tree.Var]bool{}
 	note := func(target tree.Expr) {
 		for ; target != nil; target = tree.Parent(target) {

@@ -2,9 +2,9 @@ package glsl
 
 import "github.com/tandem-gpu/tandem/shaders/tree"
 
-// zeroShared makes the group clear, together and before anything else, the
+// ZeroShared makes the group clear, together and before anything else, the
 // shared variables that the author initialised with {}. OpenGL has no such form.
-func zeroShared(m *tree.Module) {
+func ZeroShared(m *tree.Module) {
 	var start []tree.Stmt
 	unsigned := tree.ScalarOf(tree.Uint)
 	for _, v := range m.Globals {

@@ -33,37 +33,6 @@ func (b *builder) sized(e *tree.Builtin) tree.Expr {
 	})
 }
 
-// extreme is min, max or clamp on 64-bit integers, by comparisons. Mesa 22's compiler
-// crashes where it finds two of the built-in ones nested with constant bounds.
-func (b *builder) extreme(fn tree.Function, args ...tree.Expr) tree.Expr {
-	if fn == tree.FnClamp {
-		return b.extreme(tree.FnMin, b.extreme(tree.FnMax, args[0], args[1]), args[2])
-	}
-	t := args[0].Type()
-	if args[1].Type() != t {
-		args[1] = tree.NewConstruct(t, args[1])
-	}
-	return b.helper(overload{fn, t, t}, fn.String()+"_"+t.String(), t, "x y", args, func(p []tree.Expr) []tree.Stmt {
-		less, more := p[0], p[1]
-		if fn == tree.FnMax {
-			less, more = more, less
-		}
-		return returning(eachIndex(t, func(lane func(tree.Expr) tree.Expr) tree.Expr {
-			return pick(tree.NewBinary(tree.Lt, lane(p[0]), lane(p[1])), lane(less), lane(more))
-		}))
-	})
-}
-
-// scaled is ldexp on doubles. Mesa 22 scales a zero as if it were not one.
-func (b *builder) scaled(e *tree.Builtin) tree.Expr {
-	return b.helper(overload{e.Fn, e.T, e.T}, "scaled", e.T, "x power", e.Args, func(p []tree.Expr) []tree.Stmt {
-		return returning(eachIndex(e.T, func(lane func(tree.Expr) tree.Expr) tree.Expr {
-			x := lane(p[0])
-			return pick(tree.NewBinary(tree.Eq, x, tree.NewZero(x.Type())), x, like(tree.FnLdexp, x, lane(p[1])))
-		}))
-	})
-}
-
 func pick(cond, yes, no tree.Expr) tree.Expr {
 	return &tree.Select{Node: tree.Node{T: yes.Type()}, Cond: cond, Then: yes, Else: no}
 }
@@ -138,7 +107,7 @@ func countBits64(fn tree.Function, x tree.Expr) tree.Expr {
 		x = tree.NewBinary(tree.BitXor, x, tree.NewBinary(tree.Shr, x, tree.NewInt(63)))
 	}
 	half := func(shift int) tree.Expr {
-		return signedCount(tree.NewBuiltin(fn, tree.ScalarOf(tree.Int), tree.NewConvert(tree.Uint, tree.NewBinary(tree.Shr, x, tree.NewInt(shift)))))
+		return tree.NewBuiltin(fn, tree.ScalarOf(tree.Int), tree.NewConvert(tree.Uint, tree.NewBinary(tree.Shr, x, tree.NewInt(shift))))
 	}
 	if fn == tree.FnBitCount {
 		return tree.NewBinary(tree.Add, half(0), half(32))

@@ -39,12 +39,7 @@ func (w *writer) block(list []tree.Stmt) {
 	w.print("{")
 	scope := w.names.Enter()
 	w.depth++
-	for i, s := range list {
-		// Mesa 22 moves a load of shared memory down past a barrier that has no fence.
-		if calls(s, (*tree.Builtin).IsBarrier) && (i == 0 || !calls(list[i-1], (*tree.Builtin).IsFence)) {
-			w.newline()
-			w.print("memoryBarrierShared();")
-		}
+	for _, s := range list {
 		if decl, ok := s.(*tree.Decl); !ok || decl.Var.Space != tree.Constant || w.used.vars[decl.Var] {
 			w.newline()
 			w.stmt(s)
@@ -59,16 +54,6 @@ func (w *writer) block(list []tree.Stmt) {
 	w.names.Leave(scope)
 	w.newline()
 	w.print("}")
-}
-
-// calls reports whether s is a call of a built-in function of some kind.
-func calls(s tree.Stmt, kind func(*tree.Builtin) bool) bool {
-	eval, ok := s.(*tree.Eval)
-	if !ok {
-		return false
-	}
-	b, ok := eval.X.(*tree.Builtin)
-	return ok && kind(b)
 }
 
 func (w *writer) stmt(s tree.Stmt) {

@@ -10,6 +10,7 @@ import (
 // usage is what a lowered module mentions. Nothing else is declared.
 type usage struct {
 	vars       map[*tree.Var]bool
+	order      []*tree.Var // those of vars that are no constants, by first use
 	builtins   map[string]bool
 	types      map[*tree.Type]bool
 	structs    []*tree.Type // each after those it contains
@@ -41,7 +42,7 @@ func (u *usage) expr(e tree.Expr) bool {
 		}
 	case *tree.Ref:
 		if !u.vars[e.Var] {
-			u.vars[e.Var] = true
+			u.vars[e.Var], u.order = true, append(u.order, e.Var)
 			u.variable(e.Var)
 		}
 		return true
@@ -56,7 +57,7 @@ func (u *usage) expr(e tree.Expr) bool {
 func (u *usage) variable(v *tree.Var) {
 	switch {
 	case v.Space.IsBlock():
-		for _, f := range v.Type.Fields {
+		for _, f := range v.Type.Base().Fields {
 			u.add(f.Type)
 		}
 	case v.Input.IsMask():
@@ -130,9 +131,9 @@ func atomicExtension(e *tree.Builtin) string {
 	return ""
 }
 
-// checkAtomics reports the atomic functions that a driver with these extensions
+// CheckAtomics reports the atomic functions that a driver with these extensions
 // lacks. OpenGL divides them more finely than the features do.
-func checkAtomics(m *tree.Module, extensions []string, report *diag.Reporter) {
+func CheckAtomics(m *tree.Module, extensions []string, report *diag.Reporter) {
 	m.Rewrite(func(e tree.Expr) tree.Expr {
 		if b, ok := e.(*tree.Builtin); ok && b.IsAtomic() {
 			if name := atomicExtension(b); name != "" && !slices.Contains(extensions, name) {

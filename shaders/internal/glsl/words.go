@@ -223,6 +223,13 @@ func (b *builder) locate(e tree.Expr) location {
 	return location{shape{block: block, t: block.Type, layout: block.Layout}, tree.NewUint(0)}
 }
 
+// WordBlocks rewrites every access to a block whose layout OpenGL cannot declare.
+func (b *builder) WordBlocks() {
+	if len(b.wordwise) > 0 {
+		b.eachFunc(func(fn *tree.Func) { tree.Roots(fn.Body, b.useWords) })
+	}
+}
+
 // useWords rewrites every access to a wordBlock under e. The module is flat, so
 // indices have no effects and no out argument lies in a block.
 func (b *builder) useWords(e *tree.Expr) {

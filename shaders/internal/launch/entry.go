@@ -3,12 +3,13 @@ package launch
 import (
 	"math/bits"
 
+	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// wrapEntry makes a new entry point that decides whether, and as which
+// WrapEntry makes a new entry point that decides whether, and as which
 // invocations, a thread calls the author's.
-func (r *rewriter) wrapEntry() {
+func (r *Rewriter) WrapEntry() {
 	var body []tree.Stmt
 	if r.Folded {
 		body = append(body, tree.NewIf(tree.NewBinary(tree.Ge, r.groupNumber(), r.input(inFolded)), &tree.Return{}))
@@ -35,7 +36,7 @@ func (r *rewriter) wrapEntry() {
 	r.m.Funcs = append(r.m.Funcs, r.m.Entry)
 }
 
-func (r *rewriter) returnPastLast(offset tree.Expr) tree.Stmt {
+func (r *Rewriter) returnPastLast(offset tree.Expr) tree.Stmt {
 	past := tree.NewBuiltin(tree.FnGreaterThan, tree.VectorOf(tree.Bool, 3), offset, r.input(inLast))
 	return tree.NewIf(tree.NewBuiltin(tree.FnAny, tree.ScalarOf(tree.Bool), past), &tree.Return{})
 }
@@ -43,10 +44,10 @@ func (r *rewriter) returnPastLast(offset tree.Expr) tree.Stmt {
 // freshGlobals returns the statements that give an invocation its own globals.
 // An initialiser that is not constant moves there, as it may read an id or have
 // effects that a thread without an invocation must not have.
-func (r *rewriter) freshGlobals() []tree.Stmt {
+func (r *Rewriter) freshGlobals() []tree.Stmt {
 	var list []tree.Stmt
 	for _, v := range r.m.Globals {
-		if v.Space != tree.Private {
+		if v.Space != tree.Private || v == r.id {
 			continue
 		}
 		value := v.Init
@@ -67,8 +68,7 @@ func (r *rewriter) freshGlobals() []tree.Stmt {
 // reshaped returns the statements that place a thread in its group's tile and run
 // the invocation there. With Repeat, a group covers several tiles along x, so
 // that neighbouring threads touch neighbouring memory in every round.
-func (r *rewriter) reshaped(invocation []tree.Stmt) []tree.Stmt {
-	r.m.Globals = append(r.m.Globals, r.id)
+func (r *Rewriter) reshaped(invocation []tree.Stmt) []tree.Stmt {
 	r.m.LocalSize = [3]int{r.Threads, 1, 1}
 	group, at := local("group", uvec3), local("at", uvec3)
 	shift := func(axis int) tree.Expr { return lane(r.input(inShift), axis) }
@@ -100,7 +100,7 @@ func (r *rewriter) reshaped(invocation []tree.Stmt) []tree.Stmt {
 
 // rounds returns the loops that move at from tile to tile as far as end: several
 // tiles at a time while that is possible, and then one, with invocation.
-func (r *rewriter) rounds(at, end *tree.Var, invocation *tree.Block) (loops []tree.Stmt) {
+func (r *Rewriter) rounds(at, end *tree.Var, invocation *tree.Block) (loops []tree.Stmt) {
 	x := func() tree.Expr { return lane(tree.NewRef(at), 0) }
 	ahead := func(tiles int) tree.Expr {
 		if tiles == 0 {
@@ -124,8 +124,8 @@ func (r *rewriter) rounds(at, end *tree.Var, invocation *tree.Block) (loops []tr
 // Mesa's software devices all of a thread's loops share one budget, and each runs
 // just once after that is spent. The bound comes from a uniform, and the step is
 // not linear, so that no compiler removes the loop.
-func (r *rewriter) loopGuard() []tree.Stmt {
-	status := r.addBlock("tandem_status", &tree.Type{Class: tree.Struct, Name: StatusBlock, Fields: []tree.Field{
+func (r *Rewriter) loopGuard() []tree.Stmt {
+	status := r.addBlock("tandem_status", &tree.Type{Class: tree.Struct, Name: shape.StatusBlock, Fields: []tree.Field{
 		{Name: "words", Type: tree.ArrayOf(uintType, 0)},
 	}}, tree.Storage, tree.Std430)
 	probe := local("probe", uintType)
@@ -135,7 +135,7 @@ func (r *rewriter) loopGuard() []tree.Stmt {
 	return []tree.Stmt{
 		&tree.Decl{Var: probe, Init: tree.NewUint(0)},
 		&tree.Loop{Kind: tree.While, Cond: short(), Body: tree.NewBlock(tree.NewStore(tree.NewRef(probe), step))},
-		tree.NewIf(short(), tree.NewStore(word, tree.NewUint(StatusLoopRounds))),
+		tree.NewIf(short(), tree.NewStore(word, tree.NewUint(shape.StatusLoopRounds))),
 	}
 }
 

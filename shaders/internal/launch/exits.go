@@ -5,13 +5,13 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// addExits gives each loop that does work before its test a second way out, at
+// AddExits gives each loop that does work before its test a second way out, at
 // its top, which is never taken. Mesa 22's software devices run all lanes until
 // the last has left, and keep a lane's value only where two paths meet: without
 // this, do { v++; } while (++i < n) gives one round too many to the lanes that
 // leave first. A loop that may be endless gets one too: a driver that proves it so
 // drops all that follows, the guard included.
-func (r *rewriter) addExits() {
+func (r *Rewriter) AddExits() {
 	for _, fn := range r.m.Funcs {
 		tree.Statements(fn.Body, func(s tree.Stmt) {
 			loop, ok := s.(*tree.Loop)

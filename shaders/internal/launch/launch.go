@@ -3,25 +3,9 @@
 package launch
 
 import (
+	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
-
-// Options say which freedoms the rewritten shader gives the host.
-type Options struct {
-	// Exact makes invocations past the last one do nothing. It is implied by Threads.
-	Exact bool
-	// Threads, if not zero, is a power of two: the hardware group is a row of that
-	// many threads, which covers a tile whose shape the host picks for each launch.
-	Threads int
-	// Repeat lets a thread run several invocations. It needs Threads.
-	Repeat bool
-	// Folded numbers the hardware groups in a row and spreads them over the
-	// launch, so that one dispatch can stand for a launch of any shape.
-	Folded bool
-	// Guard is for the loops of Mesa's software devices. It reports a thread whose
-	// loops the driver has cut short, and keeps the values of lanes that leave early.
-	Guard bool
-}
 
 // The members of the block of inputs. Lengths of run-time arrays follow them.
 const (
@@ -35,23 +19,15 @@ const (
 	inAcross        // uvec2: groups along x and y, if folded
 )
 
-// The names of the blocks that Apply adds.
-const (
-	InputsBlock = "TandemLaunch"
-	StatusBlock = "TandemStatus"
-)
-
-// StatusLoopRounds is the status word of a dispatch whose loops were cut short.
-const StatusLoopRounds = 1
-
 var (
 	uintType = tree.ScalarOf(tree.Uint)
 	uvec2    = tree.VectorOf(tree.Uint, 2)
 	uvec3    = tree.VectorOf(tree.Uint, 3)
 )
 
-type rewriter struct {
-	Options
+// Rewriter is the state that the passes of this package share.
+type Rewriter struct {
+	shape.Options
 	m      *tree.Module
 	size   [3]int    // the author's group size
 	inputs *tree.Var // the block of inputs
@@ -59,12 +35,12 @@ type rewriter struct {
 	unfold *tree.Func
 }
 
-// Apply rewrites m. It adds the block InputsBlock, and with Guard StatusBlock,
-// after the other globals. The variables in measured are the blocks whose
-// run-time length is asked for; it comes from the inputs, since WebGPU cannot
-// bind an empty array.
-func Apply(m *tree.Module, measured []*tree.Var, options Options) {
-	r := &rewriter{Options: options, m: m, size: m.LocalSize}
+// ReplaceInputs starts the rewrite, which WrapEntry ends. It adds shape.InputsBlock
+// after the other globals, and makes the built-in inputs read from it. The variables
+// in measured are the blocks whose run-time length is asked for; it comes from the
+// inputs, since WebGPU cannot bind an empty array.
+func ReplaceInputs(m *tree.Module, measured []*tree.Var, options shape.Options) *Rewriter {
+	r := &Rewriter{Options: options, m: m, size: m.LocalSize}
 	lengths := r.declareInputs(measured)
 	if r.Threads > 0 {
 		r.id = &tree.Var{Name: "invocation_id", Type: uvec3, Space: tree.Private, Binding: -1}
@@ -83,17 +59,17 @@ func Apply(m *tree.Module, measured []*tree.Var, options Options) {
 		}
 		return e
 	})
+	if r.id != nil {
+		m.Globals = append(m.Globals, r.id)
+	}
 	if r.Folded {
 		m.Funcs = append([]*tree.Func{r.unfold}, m.Funcs...)
 	}
-	if r.Guard {
-		r.addExits()
-	}
-	r.wrapEntry()
+	return r
 }
 
-func (r *rewriter) declareInputs(measured []*tree.Var) map[*tree.Var]int {
-	t := &tree.Type{Class: tree.Struct, Name: InputsBlock, Fields: []tree.Field{
+func (r *Rewriter) declareInputs(measured []*tree.Var) map[*tree.Var]int {
+	t := &tree.Type{Class: tree.Struct, Name: shape.InputsBlock, Fields: []tree.Field{
 		inBase: {Name: "base", Type: uvec3}, inSerial: {Name: "serial", Type: uintType},
 		inLast: {Name: "last", Type: uvec3}, inRounds: {Name: "rounds", Type: uintType},
 		inTotal: {Name: "total", Type: uvec3}, inFolded: {Name: "folded", Type: uintType},
@@ -108,7 +84,7 @@ func (r *rewriter) declareInputs(measured []*tree.Var) map[*tree.Var]int {
 	return lengths
 }
 
-func (r *rewriter) addBlock(name string, t *tree.Type, space tree.Space, packing tree.Packing) *tree.Var {
+func (r *Rewriter) addBlock(name string, t *tree.Type, space tree.Space, packing tree.Packing) *tree.Var {
 	v := &tree.Var{Name: name, Type: t, Space: space, Packing: packing, Binding: -1, Added: true}
 	r.m.Globals = append(r.m.Globals, v)
 	return v
@@ -123,20 +99,20 @@ func intsLike(t *tree.Type) *tree.Type {
 }
 
 // length returns the input that holds the length of the array in a block.
-func (r *rewriter) length(block tree.Expr, lengths map[*tree.Var]int) tree.Expr {
+func (r *Rewriter) length(block tree.Expr, lengths map[*tree.Var]int) tree.Expr {
 	if element, ok := block.(*tree.Index); ok {
 		return tree.NewIndex(r.length(element.X, lengths), element.I)
 	}
 	return r.input(lengths[tree.Root(block)])
 }
 
-func (r *rewriter) input(member int) tree.Expr { return tree.NewMember(tree.NewRef(r.inputs), member) }
+func (r *Rewriter) input(member int) tree.Expr { return tree.NewMember(tree.NewRef(r.inputs), member) }
 
-func (r *rewriter) builtin(id tree.InputID) tree.Expr { return tree.NewRef(r.m.Input(id)) }
+func (r *Rewriter) builtin(id tree.InputID) tree.Expr { return tree.NewRef(r.m.Input(id)) }
 
 // authorsID returns what a built-in input reads as. Without reshaping it is made
 // of inputs and uniforms alone, so it stays as uniform as the author's was.
-func (r *rewriter) authorsID(ref *tree.Ref) tree.Expr {
+func (r *Rewriter) authorsID(ref *tree.Ref) tree.Expr {
 	id := ref.Var.Input
 	switch {
 	case id == tree.NumWorkGroups:
@@ -162,7 +138,7 @@ func (r *rewriter) authorsID(ref *tree.Ref) tree.Expr {
 }
 
 // group returns the place of this hardware group in the dispatch.
-func (r *rewriter) group() tree.Expr {
+func (r *Rewriter) group() tree.Expr {
 	if r.Folded {
 		return tree.NewCall(r.unfold, r.groupNumber())
 	}
@@ -170,22 +146,19 @@ func (r *rewriter) group() tree.Expr {
 }
 
 // offset returns the place of this thread in a dispatch of the author's shape.
-func (r *rewriter) offset() tree.Expr {
+func (r *Rewriter) offset() tree.Expr {
 	if r.Folded {
 		return add(mul(r.group(), r.sizeConst()), r.builtin(tree.LocalInvocationID))
 	}
 	return r.builtin(tree.GlobalInvocationID)
 }
 
-// FoldWidth is the most hardware groups along x and along y in a folded dispatch.
-const FoldWidth = 1 << 15
-
-func (r *rewriter) groupNumber() tree.Expr {
+func (r *Rewriter) groupNumber() tree.Expr {
 	axis := func(i int) tree.Expr { return lane(r.builtin(tree.WorkGroupID), i) }
-	return add(axis(0), mul(axis(1), tree.NewUint(FoldWidth)))
+	return add(axis(0), mul(axis(1), tree.NewUint(shape.FoldWidth)))
 }
 
-func (r *rewriter) unfolder() *tree.Func {
+func (r *Rewriter) unfolder() *tree.Func {
 	n := &tree.Var{Name: "number", Type: uintType, Space: tree.Param}
 	across := func(i int) tree.Expr { return lane(r.input(inAcross), i) }
 	row := func() tree.Expr { return tree.NewBinary(tree.Div, tree.NewRef(n), across(0)) }
@@ -196,7 +169,7 @@ func (r *rewriter) unfolder() *tree.Func {
 	return &tree.Func{Name: "unfold_group", Params: []*tree.Var{n}, Result: uvec3, Body: tree.NewBlock(&tree.Return{X: place})}
 }
 
-func (r *rewriter) sizeConst() tree.Expr {
+func (r *Rewriter) sizeConst() tree.Expr {
 	return &tree.Const{Node: tree.Node{T: uvec3}, Bits: []uint64{uint64(r.size[0]), uint64(r.size[1]), uint64(r.size[2])}}
 }
 

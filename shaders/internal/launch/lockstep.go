@@ -29,7 +29,7 @@ type lockstep struct {
 // lockstepBody returns the body of a loop that runs the invocations whose ids
 // idOf gives, or nil if the shader does not lend itself to that. Should they not
 // all take the same way, the body breaks before it has had any effect.
-func (r *rewriter) lockstepBody(idOf func(lane int) tree.Expr) *tree.Block {
+func (r *Rewriter) lockstepBody(idOf func(lane int) tree.Expr) *tree.Block {
 	hasGlobals := slices.ContainsFunc(r.m.Globals, func(v *tree.Var) bool { return v.Space == tree.Private && v != r.id })
 	if hasGlobals || !isShort(r.m) {
 		return nil

@@ -22,18 +22,18 @@ import (
 //   - No Case falls through, every Switch has a default, and nothing follows a jump.
 //   - Expressions are shallow.
 //
-// An In argument of a Call for which copied, if not nil, is true gets a variable of its own.
-func Flatten(m *tree.Module, copied func(arg tree.Expr) bool) {
-	f := flattener{funcs: summarize(m), copied: copied}
+// With copyStructs, a struct in a buffer gets a variable of its own before it is passed.
+func Flatten(m *tree.Module, copyStructs bool) {
+	f := flattener{funcs: summarize(m), copyStructs: copyStructs}
 	for _, fn := range m.Funcs {
 		fn.Body = f.block(fn.Body)
 	}
 }
 
 type flattener struct {
-	funcs  summaries
-	copied func(arg tree.Expr) bool
-	out    []tree.Stmt // the block being written
+	funcs       summaries
+	copyStructs bool
+	out         []tree.Stmt // the block being written
 
 	// These describe the outermost expression at hand.
 	effects map[tree.Expr]bool // the nodes that have an effect in or under them

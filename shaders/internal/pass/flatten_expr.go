@@ -354,7 +354,7 @@ func (f *flattener) call(e tree.Expr, wanted bool) tree.Expr {
 		direction, t := Passing(e, i)
 		if direction == tree.In {
 			_, isCall := e.(*tree.Call)
-			if !isCall || f.copied == nil || !f.copied(args[i]) {
+			if v := tree.Root(args[i]); !isCall || !f.copyStructs || v == nil || v.Space != tree.Storage || t.Base().Class != tree.Struct {
 				return false
 			}
 			args[i] = f.spill(f.value(args[i]), "arg")

@@ -1,6 +1,6 @@
 // Package pass holds the rewrites that bring a checked tree closer to what a
 // target can say. Each changes a clone of the module in place and leaves a tree
-// that means the same; the writers choose which to run.
+// that means the same; package pipeline chooses which to run.
 package pass
 
 import (

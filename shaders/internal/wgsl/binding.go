@@ -5,6 +5,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -66,9 +67,15 @@ func (w *writer) declareSlots() ([]resource.Slot, []string) {
 		keepBindings(list)
 	}
 	slots, lines := make([]resource.Slot, len(list)), make([]string, len(list))
+	uniforms := 0
 	for i, d := range list {
 		if w.opts.DenseBindings {
 			d.Binding = i
+		}
+		if d.Role == resource.RoleUniform {
+			if uniforms++; uniforms >= 4 && w.opts.Quirks.Has(quirk.FourthUniform) {
+				d.AsStorage, d.space = true, "<storage, read>"
+			}
 		}
 		slots[i] = d.Slot
 		lines[i] = fmt.Sprintf("@group(%d) @binding(%d) var%s %s: %s;%s", d.Group, d.Binding, d.space, d.Name, d.typed, remark(d))

@@ -17,8 +17,8 @@ var (
 	readWriteFormats = []tree.Format{"r32ui", "r32i", "r32f"}
 )
 
-// fencesImages reports whether m may order its accesses to images.
-func fencesImages(m *tree.Module) bool {
+// FencesImages reports whether m may order its accesses to images.
+func FencesImages(m *tree.Module) bool {
 	found := false
 	visit := func(e tree.Expr) bool {
 		if b, ok := e.(*tree.Builtin); ok {

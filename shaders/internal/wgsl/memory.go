@@ -6,6 +6,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/layout"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -69,8 +70,7 @@ func (w *writer) planMemory() {
 	marks := findAtomics(w.m)
 	for _, v := range w.m.Globals {
 		switch {
-		// NVIDIA's Vulkan driver (580) garbles bools in workgroup memory, so they are u32 there too.
-		case v.Space == tree.Shared && (marks[v] != nil || pass.Holds(numericLayout(v.Type), isBool)):
+		case v.Space == tree.Shared && (marks[v] != nil || w.opts.Quirks.Has(quirk.SharedBools) && pass.Holds(numericLayout(v.Type), isBool)):
 			w.memory[v] = &memory{shape: w.shapeOf(shapeKey{numericLayout(v.Type), marks[v], 16, true, 0})}
 		case v.Space.IsBlock() && w.bound[v] != nil:
 			r := w.bound[v]

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -303,8 +304,7 @@ func (t *transfer) copy(p place, value string) {
 		t.add(w.write(p, code{text: value}) + ";")
 	case p.isWhole():
 		t.add(value + " = " + w.read(p).text + ";")
-	// Chromium's software device crashes if vec3s that were gathered without a loop are stored as an array.
-	case p.t.Class == tree.Array && (p.t.Len > 1 && p.t.Components() > maxUnrolled || !t.storing && p.t.Base().Rows == 3):
+	case p.t.Class == tree.Array && (p.t.Len > 1 && p.t.Components() > maxUnrolled || !t.storing && p.t.Base().Rows == 3 && w.opts.Quirks.Has(quirk.GatheredVectors)):
 		counter := "#n" + strconv.Itoa(t.depth)
 		t.add(countTo(counter, p.t.Len))
 		t.depth, t.looped = t.depth+1, true

@@ -106,7 +106,7 @@ func (w *writer) constant(c *tree.Const) code {
 		return w.literal(c.T, c.Bits)
 	}
 	if !w.used[c.Var] {
-		if !isFinite(c) {
+		if !IsFinite(c) {
 			return w.literal(c.T, c.Bits)
 		}
 		w.used[c.Var] = true
@@ -230,8 +230,8 @@ func isFiniteScalar(k tree.Kind, bits uint64) bool {
 	return (k != tree.Float || bits>>23&0xff != 0xff) && (k != tree.Half || bits>>10&31 != 31)
 }
 
-// isFinite reports whether c is free of infinities and NaNs.
-func isFinite(c *tree.Const) bool {
+// IsFinite reports whether c is free of infinities and NaNs.
+func IsFinite(c *tree.Const) bool {
 	bits, finite := c.Bits, true
 	var visit func(int, *tree.Type)
 	visit = func(_ int, t *tree.Type) {

@@ -1,6 +1,6 @@
-// Package wgsl writes a checked module as WGSL that both Chromium and native
-// wgpu accept. Passes first rewrite a copy of the tree into statements that WGSL
-// has; the writer then prints it, and adds helper functions for what WGSL lacks.
+// Package wgsl writes a module as WGSL that both Chromium and native
+// wgpu accept. Passes have rewritten the tree into statements that WGSL has;
+// the writer prints it, and adds helper functions for what WGSL lacks.
 //
 // Native wgpu's compiler is naga 0.19, which knows less of the language than a
 // browser does. Comments name it where it is the reason for a choice.
@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/tandem-gpu/tandem/shaders/diag"
-	"github.com/tandem-gpu/tandem/shaders/internal/barrier"
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -23,69 +23,27 @@ type Options struct {
 	Sampling                         map[int]resource.Sampling
 	CompareInCode, StrongExchange    bool
 	DenseBindings                    bool
+	Quirks                           quirk.Set
+	OrdersImages                     bool // what FencesImages said of the module before its fences were merged
 }
 
 // Output is a written module.
 type Output struct {
-	Text, Entry      string
-	Slots            []resource.Slot
-	AddedSharedBytes int
+	Text, Entry string
+	Slots       []resource.Slot
 }
 
-// Write translates source, which it leaves as it is. Errors go to report.
-func Write(source *tree.Module, resources []resource.Resource, opts Options, report *diag.Reporter) Output {
-	m := source.Clone()
-	first := firstResources(source, m, resources)
-	ordersImages := fencesImages(m)
-	elements := lower(m, report)
-	if report.Err() != nil {
-		return Output{}
-	}
-	added := barrier.Lower(m, report)
-	for v, e := range elements {
-		first[v] = first[e.Array] + e.Index
-	}
+// Write prints a lowered module. First has the index, among the program's resources,
+// of each of its globals. Errors go to report.
+func Write(m *tree.Module, first map[*tree.Var]int, opts Options, report *diag.Reporter) Output {
 	w := newWriter(m, opts, report)
 	w.nameGlobals()
-	w.planResources(first, ordersImages)
+	w.planResources(first, opts.OrdersImages)
 	w.planMemory()
 	for _, fn := range m.Funcs {
 		w.function(fn)
 	}
-	out := w.assemble()
-	out.AddedSharedBytes = added
-	return out
-}
-
-// lower rewrites m into the part of the language that the writer prints.
-func lower(m *tree.Module, report *diag.Reporter) map[*tree.Var]pass.Element {
-	pass.DropDebug(m)
-	pass.MoveInitializers(m, isFinite)
-	if pass.Specialize(m, report); report.Err() != nil {
-		return nil
-	}
-	pass.Unroll(m)
-	pass.Flatten(m, nil)
-	pass.LoopCopies(m)
-	pass.WholeVectors(m)
-	elements := pass.SplitResources(m)
-	pass.DropUncalled(m)
-	return elements
-}
-
-// firstResources maps each global of the clone m to its first resource.
-func firstResources(source, m *tree.Module, resources []resource.Resource) map[*tree.Var]int {
-	index := map[*tree.Var]int{}
-	for i, r := range slices.Backward(resources) {
-		index[r.Var] = i
-	}
-	first := map[*tree.Var]int{}
-	for i, v := range source.Globals {
-		if at, ok := index[v]; ok {
-			first[m.Globals[i]] = at
-		}
-	}
-	return first
+	return w.assemble()
 }
 
 type writer struct {

@@ -48,7 +48,8 @@ fn main(@builtin(local_invocation_index) gl_LocalInvocationIndex: u32) {
     if lane >= 6u {
         live = false;
     }
-    if any_invocation(live) {
+    let some_live = any_invocation(live);
+    if some_live {
         for (var tile = 0u; tile <= tiles; tile++) {
             let passOn_result = passOn(held + tile, live, gl_LocalInvocationIndex);
             if live {
@@ -64,7 +65,8 @@ fn main(@builtin(local_invocation_index) gl_LocalInvocationIndex: u32) {
                 live = false;
             }
         }
-        if !any_invocation(live) {
+        let some_live_2 = any_invocation(live);
+        if !some_live_2 {
             break;
         }
         var skipped = false;

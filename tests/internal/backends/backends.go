@@ -17,6 +17,7 @@ import (
 	_ "github.com/tandem-gpu/tandem/backend_wgpu/headless" // for TANDEM_TEST_DEVICES=browser
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/internal/prereq"
+	_ "github.com/tandem-gpu/tandem/internal/shaders/validate" // checks the tree after each pass
 )
 
 // Selectors returns the devices to test: those in TANDEM_TEST_DEVICES, separated

@@ -1,0 +1,61 @@
+package shape
+
+import (
+	"math/bits"
+
+	"github.com/tandem-gpu/tandem/shaders/quirk"
+	"github.com/tandem-gpu/tandem/shaders/tree"
+)
+
+// Drivers start groups at a limited rate, so short invocations run fastest in large
+// groups and several to a thread. A shader with loops gets smaller groups, which spread
+// better over a GPU, and one invocation to a thread, as a budget of rounds is the thread's.
+const (
+	straightThreads = 256
+	loopingThreads  = 128
+	// maxRepeatedBranches is the most that a driver with quirk.BranchyLoops is given
+	// in the loop over a thread's invocations.
+	maxRepeatedBranches = 12
+)
+
+// Reshape picks the hardware groups, of at most limit threads, for a shader whose
+// invocations do not cooperate.
+func (o *Options) Reshape(m *tree.Module, loops bool, quirks quirk.Set, limit int) {
+	o.Threads = straightThreads
+	if loops {
+		o.Threads = loopingThreads
+	}
+	o.Threads = 1 << (bits.Len(uint(min(o.Threads, limit))) - 1)
+	o.Repeat = !loops && (!quirks.Has(quirk.BranchyLoops) || branches(m) <= maxRepeatedBranches)
+}
+
+// branches counts the places where the entry's control flow splits, with every call inlined.
+func branches(m *tree.Module) int {
+	count := map[*tree.Func]int{}
+	for _, fn := range m.Funcs {
+		tree.Statements(fn.Body, func(s tree.Stmt) {
+			switch s := s.(type) {
+			case *tree.If:
+				count[fn]++
+			case *tree.Switch:
+				count[fn] += len(s.Cases)
+			}
+		})
+		tree.Roots(fn.Body, func(root *tree.Expr) {
+			tree.Inspect(*root, func(e tree.Expr) bool {
+				switch e := e.(type) {
+				case *tree.Call:
+					count[fn] += count[e.Func]
+				case *tree.Select:
+					count[fn]++
+				case *tree.Binary:
+					if e.Op == tree.And || e.Op == tree.Or {
+						count[fn]++
+					}
+				}
+				return true
+			})
+		})
+	}
+	return count[m.Entry]
+}

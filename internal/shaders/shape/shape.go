@@ -1,0 +1,32 @@
+// Package shape is what the compiler and package compute agree on about a launch:
+// the freedoms that a rewritten shader gives the host, and the blocks that it adds.
+package shape
+
+// Options say which freedoms the rewritten shader gives the host.
+type Options struct {
+	// Exact makes invocations past the last one do nothing. It is implied by Threads.
+	Exact bool
+	// Threads, if not zero, is a power of two: the hardware group is a row of that
+	// many threads, which covers a tile whose shape the host picks for each launch.
+	Threads int
+	// Repeat lets a thread run several invocations. It needs Threads.
+	Repeat bool
+	// Folded numbers the hardware groups in a row and spreads them over the
+	// launch, so that one dispatch can stand for a launch of any shape.
+	Folded bool
+	// Guard reports a thread whose loops the driver has cut short.
+	Guard bool
+}
+
+// The names of the blocks that the rewrite adds. The members of InputsBlock say what
+// each dispatch covers. StatusBlock, which comes with Guard, has a word for each dispatch.
+const (
+	InputsBlock = "TandemLaunch"
+	StatusBlock = "TandemStatus"
+)
+
+// StatusLoopRounds is the status word of a dispatch whose loops were cut short.
+const StatusLoopRounds = 1
+
+// FoldWidth is the most hardware groups along x and along y in a folded dispatch.
+const FoldWidth = 1 << 15

@@ -1,0 +1,81 @@
+package pipeline
+
+import (
+	"github.com/tandem-gpu/tandem/internal/shaders/hook"
+	"github.com/tandem-gpu/tandem/shaders/internal/barrier"
+	"github.com/tandem-gpu/tandem/shaders/internal/debug"
+	"github.com/tandem-gpu/tandem/shaders/internal/glsl"
+	"github.com/tandem-gpu/tandem/shaders/internal/launch"
+	"github.com/tandem-gpu/tandem/shaders/internal/pass"
+	"github.com/tandem-gpu/tandem/shaders/internal/wgsl"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
+	"github.com/tandem-gpu/tandem/shaders/tree"
+)
+
+// passes is the table of passes, in the order in which they run. Each function says what
+// it does and why, and testdata has an example of each. The table goes on in glslPasses.
+var passes = []Pass{
+	// What the host needs. These add blocks, which it then binds.
+	{Name: "debug", For: Variant, When: func(u *Unit) bool { return u.DebugBytes > 0 }, Needed: true,
+		Run: func(u *Unit) { u.Debug = debug.Apply(u.Module, u.DebugBytes) }},
+	{Name: "launch-ids", For: Variant, After: "debug", When: launched, Needed: true,
+		Run: func(u *Unit) { u.launch = launch.ReplaceInputs(u.Module, u.measured(), *u.Launch) }},
+	{Name: "loop-exits", For: Variant, After: "launch-ids", When: launched, Quirk: quirk.LateLanes,
+		Run: func(u *Unit) { u.launch.AddExits() }},
+	{Name: "launch-entry", For: Variant, After: "loop-exits", When: launched, Needed: true,
+		Run: func(u *Unit) { u.launch.WrapEntry() }},
+
+	// Down to the part of the language that every writer prints.
+	{Name: "drop-debug", For: code, Needed: true, Run: func(u *Unit) { pass.DropDebug(u.Module) }},
+	{Name: "move-initializers", For: code, Needed: true, Run: func(u *Unit) {
+		pass.MoveInitializers(u.Module, func(c *tree.Const) bool { return u.Output == GLSL || wgsl.IsFinite(c) })
+	}},
+	{Name: "specialize", For: code, After: "move-initializers", Needed: true, Run: func(u *Unit) { pass.Specialize(u.Module, u.Report) }},
+	{Name: "unroll", For: code, Run: func(u *Unit) { pass.Unroll(u.Module) }},
+	{Name: "flatten", For: code, After: "move-initializers", Needed: true, Leaves: hook.Flat,
+		Run: func(u *Unit) { pass.Flatten(u.Module, u.Output == GLSL && u.Quirks.Has(quirk.StructArguments)) }},
+	{Name: "split-resources", For: code, After: "flatten", Needed: true, Run: func(u *Unit) {
+		for v, element := range pass.SplitResources(u.Module) {
+			u.First[v] = u.First[element.Array] + element.Index
+		}
+	}},
+	{Name: "drop-uncalled", For: code, After: "split-resources", Needed: true, Run: func(u *Unit) { pass.DropUncalled(u.Module) }},
+
+	// One meaning on every device.
+	{Name: "barriers", For: WGSL, After: "drop-uncalled", Needed: true,
+		Run: func(u *Unit) { u.AddedSharedBytes = barrier.Lower(u.Module, u.Report) }},
+
+	// What drivers get wrong. These come last, as earlier passes may write such forms.
+	{Name: "loop-copies", For: code, After: "flatten", Quirk: quirk.SlowCopies, Run: func(u *Unit) { pass.LoopCopies(u.Module) }},
+	{Name: "whole-vectors", For: code, After: "flatten", Quirk: quirk.ComponentStores, Run: func(u *Unit) { pass.WholeVectors(u.Module) }},
+}
+
+// glslPasses is the end of the table, which only GLSL needs. It is a variable of its
+// own so that a program which writes only WGSL, as a web page does, is linked without it.
+var glslPasses = []Pass{
+	{Name: "zero-shared", For: GLSL, After: "flatten", Needed: true, Run: func(u *Unit) { glsl.ZeroShared(u.Module) }},
+	{Name: "plain-loops", For: GLSL, After: "flatten", Quirk: quirk.LoopHeaders, Run: func(u *Unit) { pass.PlainLoops(u.Module) }},
+	{Name: "guard-stores", For: GLSL, After: "whole-vectors", Quirk: quirk.NestedStores, Run: func(u *Unit) { pass.GuardStores(u.Module) }},
+	{Name: "copy-columns", For: GLSL, After: "whole-vectors", Quirk: quirk.MatrixCopies, Run: func(u *Unit) { pass.CopyColumns(u.Module) }},
+	{Name: "fence-barriers", For: GLSL, After: "flatten", Quirk: quirk.UnfencedBarriers, Run: func(u *Unit) { glsl.FenceBarriers(u.Module) }},
+
+	// Down to GLSL 4.30.
+	{Name: "bind", For: GLSL, After: "split-resources", Needed: true, Leaves: hook.Printable, Run: func(u *Unit) { u.gl.Bind() }},
+	{Name: "glsl-builtins", For: GLSL, After: "bind", Needed: true, Run: func(u *Unit) { u.gl.Builtins(u.SafeIndexing, u.SafeBuffers) }},
+	{Name: "signed-builtins", For: GLSL, After: "glsl-builtins", Quirk: quirk.SignedBuiltins, Run: func(u *Unit) { u.gl.SignedBuiltins() }},
+	{Name: "wide-builtins", For: GLSL, After: "glsl-builtins", Quirk: quirk.WideBuiltins, Run: func(u *Unit) { u.gl.WideBuiltins() }},
+	{Name: "word-blocks", For: GLSL, After: "glsl-builtins", Needed: true, Run: func(u *Unit) { u.gl.WordBlocks() }},
+	{Name: "hide-constants", For: GLSL, After: "word-blocks", Quirk: quirk.RepeatedLoads, Run: func(u *Unit) { glsl.HideConstants(u.Module) }},
+}
+
+func launched(u *Unit) bool { return u.Launch != nil }
+
+// measured returns the blocks whose run-time length the shader asks for.
+func (u *Unit) measured() (blocks []*tree.Var) {
+	for _, v := range u.Module.Globals {
+		if i, ok := u.First[v]; ok && u.Resources[i].Measured {
+			blocks = append(blocks, v)
+		}
+	}
+	return blocks
+}

@@ -1,0 +1,97 @@
+// Package quirk lists what drivers are known to get wrong, and says which of it
+// applies to a device. A backend names its driver with Of, and the compiler then
+// runs only the rewrites that the driver needs.
+//
+// The package serves authors of backends, and may change in any release.
+package quirk
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// API is the interface through which a driver is given its code.
+type API uint8
+
+// The APIs.
+const (
+	OpenGL API = iota + 1
+	Vulkan
+	OtherAPI // such as a browser's WebGPU, which has a compiler of its own
+)
+
+// driver is a set of the drivers whose faults have been searched for.
+type driver uint8
+
+const (
+	nvidiaGL driver = 1 << iota
+	nvidiaVulkan
+	llvmpipe
+	lavapipe
+	swiftShader
+
+	nvidia = nvidiaGL | nvidiaVulkan
+	mesa   = llvmpipe | lavapipe
+)
+
+// version is a hundred times a driver's major version, plus its minor one. It is 0 if unknown.
+type version int
+
+// Set holds the quirks of one driver. The zero Set is that of an unknown driver,
+// which has every quirk whose workaround is harmless to other drivers.
+type Set struct {
+	driver  driver
+	version version
+}
+
+// Of returns the quirks of a device, from its name and its driver's name and version.
+func Of(api API, device, driverName string) Set {
+	pick := func(onOpenGL, onVulkan driver) driver {
+		if api == OpenGL {
+			return onOpenGL
+		}
+		return onVulkan
+	}
+	switch {
+	case strings.Contains(device, "zink") && strings.Contains(device, "llvmpipe"):
+		return Set{mesa, versionAfter(driverName, "Mesa ")}
+	case strings.Contains(device, "llvmpipe"):
+		return Set{pick(llvmpipe, lavapipe), versionAfter(driverName, "Mesa ")}
+	case strings.Contains(strings.ToLower(device), "swiftshader"):
+		return Set{driver: swiftShader}
+	case api != OtherAPI && strings.HasPrefix(driverName, "NVIDIA "):
+		return Set{pick(nvidiaGL, nvidiaVulkan), versionAfter(driverName, "NVIDIA ")}
+	}
+	return Set{}
+}
+
+// versionAfter reads the "22.3" that follows a word in text.
+func versionAfter(text, word string) version {
+	_, text, _ = strings.Cut(text, word)
+	major, rest, _ := strings.Cut(text, ".")
+	minor, _, _ := strings.Cut(rest, ".")
+	high, _ := strconv.Atoi(major)
+	low, _ := strconv.Atoi(minor)
+	return version(100*high + min(low, 99))
+}
+
+// Has reports whether the driver needs the workaround of q.
+func (s Set) Has(q Quirk) bool {
+	e := &table[q]
+	if s.driver == 0 {
+		return !e.harmful
+	}
+	return e.drivers&s.driver != 0 && (e.fixed == 0 || s.version < e.fixed)
+}
+
+// LoopRounds returns how many rounds all the loops of one thread get, or 0 if there is no limit.
+func (s Set) LoopRounds() int {
+	if s.Has(LoopBudget) {
+		return math.MaxUint16
+	}
+	return 0
+}
+
+// Known reports whether the driver is one whose faults have been searched for.
+func (s Set) Known() bool { return s.driver != 0 }

@@ -1,0 +1,85 @@
+package quirk
+
+// Quirk is one thing that some driver gets wrong.
+type Quirk uint8
+
+// The quirks, which the table below describes.
+const (
+	None Quirk = iota
+
+	LoopHeaders
+	ComponentStores
+	NestedStores
+	OnlyItem
+	MatrixCopies
+	RepeatedLoads
+	StructArguments
+	SignedBuiltins
+	RowMajorStores
+	StaleLoads
+	SharedBools
+
+	LoopBudget
+	LateLanes
+	UnfencedBarriers
+	WideBuiltins
+	FourthUniform
+	SlowCopies
+
+	BranchyLoops
+	GatheredVectors
+)
+
+type entry struct {
+	drivers driver
+	seen    version // where the fault was found; 0 if the driver tells no version
+	fixed   version // the first that is known to be free of it, or 0
+	harmful bool    // the workaround would cost another driver speed or a limit
+	symptom string
+	test    string
+}
+
+const miscompiled = "TestFormsThatDriversMiscompile"
+
+var table = [...]entry{
+	LoopHeaders: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
+		symptom: "part of a loop's condition is worked out only once, and its step runs once more after a break"},
+	ComponentStores: {drivers: nvidia, seen: 580_00, test: miscompiled,
+		symptom: "a store to a component in a local array with a varying index lands in the wrong place"},
+	NestedStores: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
+		symptom: "a load misses a store at a varying index into nested local arrays and structs"},
+	OnlyItem: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
+		symptom: "a store at a varying index into an array of one element is lost"},
+	MatrixCopies: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
+		symptom: "a copy of a local matrix misses an earlier store to one column"},
+	RepeatedLoads: {drivers: nvidiaGL, seen: 580_00, test: "TestALoadedValueOutlivesAStoreToItsPlace",
+		symptom: "a load from a known place in a buffer is repeated after a store that may change it"},
+	StructArguments: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
+		symptom: "a struct in a coherent, volatile or restrict block is refused as an argument"},
+	SignedBuiltins: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
+		symptom: "a count of a uint's bits is taken to be unsigned, and sign is wrong for some negative ints"},
+	RowMajorStores: {drivers: nvidiaGL, seen: 580_00, test: "TestMatrixStoresSharedBoolsAndLoadsAfterAtomics",
+		symptom: "a store to a row-major matrix is misplaced or refused"},
+	StaleLoads: {drivers: nvidiaGL, seen: 580_00, test: "TestMatrixStoresSharedBoolsAndLoadsAfterAtomics",
+		symptom: "a plain load misses the invocation's own atomic just before it"},
+	SharedBools: {drivers: nvidiaVulkan, seen: 580_00, test: "TestMatrixStoresSharedBoolsAndLoadsAfterAtomics",
+		symptom: "bools in shared memory are garbled"},
+
+	LoopBudget: {drivers: mesa, seen: 22_03, fixed: 26_02, harmful: true, test: "TestCases",
+		symptom: "all of a thread's loops share 65,535 rounds, and then end without a word"},
+	LateLanes: {drivers: mesa, seen: 22_03, harmful: true, test: "TestLanesThatLeaveALoopFirstKeepTheirValues",
+		symptom: "a loop that works before its test gives one round too many to the lanes that leave first"},
+	UnfencedBarriers: {drivers: llvmpipe, seen: 22_03, test: "TestCases",
+		symptom: "a load of shared memory moves past a barrier that has no fence"},
+	WideBuiltins: {drivers: llvmpipe, seen: 22_03, test: "TestWideOperands",
+		symptom: "nested min and max of 64-bit integers crash the compiler, and ldexp scales a double zero"},
+	FourthUniform: {drivers: lavapipe, seen: 22_03, harmful: true, test: "TestThreeUniformBlocks",
+		symptom: "the driver crashes as it looks for constants in a fourth uniform buffer"},
+	SlowCopies: {drivers: mesa | nvidia | swiftShader, seen: 22_03, test: "TestHugeArrayIsCopiedByLoop",
+		symptom: "a copy of a whole array is written out, in a time that grows with its square"},
+
+	BranchyLoops: {drivers: mesa | swiftShader, harmful: true, test: "TestManyBranchesWithoutLoop",
+		symptom: "the time to compile a loop is exponential in the branches that it holds"},
+	GatheredVectors: {drivers: swiftShader, test: "TestCopyOfPackedVectorsToPaddedOnes",
+		symptom: "the device crashes if vec3s that were gathered without a loop are stored as an array"},
+}
