@@ -3,7 +3,7 @@ package reflection
 import (
 	"math"
 
-	"github.com/tandem-gpu/tandem/internal/shaders/texel"
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/layout"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -69,29 +69,13 @@ func values(c *tree.Const) (list []any) {
 	return list
 }
 
+// value gives the floats that JSON lacks as the strings that JavaScript's Number reads.
 func value(kind tree.Kind, bits uint64) any {
-	switch spare := 64 - 8*kind.Size(); {
-	case kind == tree.Bool:
-		return bits != 0
-	case kind.IsSigned():
-		return int64(bits) << spare >> spare
-	case kind == tree.Half:
-		return number(texel.FromHalf(uint16(bits)))
-	case kind == tree.Float:
-		return number(math.Float32frombits(uint32(bits)))
-	case kind == tree.Double:
-		return number(math.Float64frombits(bits))
-	}
-	return bits
-}
-
-// number gives the floats that JSON lacks as the strings that JavaScript's Number reads.
-func number[F float32 | float64](x F) any {
-	switch wide := float64(x); {
-	case math.IsInf(wide, 0):
-		return either(wide < 0, "-Infinity", "Infinity")
-	case math.IsNaN(wide):
+	switch x := eval.ToFloat(kind, bits); {
+	case math.IsInf(x, 0):
+		return either(x < 0, "-Infinity", "Infinity")
+	case math.IsNaN(x):
 		return "NaN"
 	}
-	return x
+	return eval.GoValue(kind, bits)
 }

@@ -1,12 +1,10 @@
 package observe
 
 import (
-	"encoding/binary"
-	"math"
-	"strconv"
+	"fmt"
 	"strings"
 
-	"github.com/tandem-gpu/tandem/internal/shaders/texel"
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/layout"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -51,22 +49,7 @@ func appendList(text []byte, brackets string, count int, appendItem func([]byte,
 }
 
 func appendScalar(text []byte, kind tree.Kind, data []byte) []byte {
-	var word [8]byte
-	copy(word[:], data[:kind.Size()])
-	bits, spare := binary.LittleEndian.Uint64(word[:]), 64-8*kind.Size()
-	switch {
-	case kind == tree.Bool:
-		return strconv.AppendBool(text, bits != 0)
-	case kind == tree.Half:
-		return strconv.AppendFloat(text, float64(texel.FromHalf(uint16(bits))), 'g', -1, 32)
-	case kind == tree.Float:
-		return strconv.AppendFloat(text, float64(math.Float32frombits(uint32(bits))), 'g', -1, 32)
-	case kind == tree.Double:
-		return strconv.AppendFloat(text, math.Float64frombits(bits), 'g', -1, 64)
-	case kind.IsSigned():
-		return strconv.AppendInt(text, int64(bits)<<spare>>spare, 10)
-	}
-	return strconv.AppendUint(text, bits, 10)
+	return fmt.Append(text, eval.GoValue(kind, eval.Load(data, kind.Size())))
 }
 
 // Clip shortens text to about limit bytes, so that no snapshot or event is large.

@@ -1,77 +1,53 @@
 package contents
 
 import (
-	"encoding/binary"
+	"fmt"
 	"math"
 	"strconv"
 
 	"github.com/tandem-gpu/tandem/compute/inspect"
-	"github.com/tandem-gpu/tandem/internal/shaders/texel"
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
+	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
 // bits returns a column's bytes in a row, as an unsigned number.
 func bits(c inspect.Column, row []byte) uint64 {
-	b := row[c.Offset:]
-	switch c.Scalar.Size() {
-	case 1:
-		return uint64(b[0])
-	case 2:
-		return uint64(binary.LittleEndian.Uint16(b))
-	case 4:
-		return uint64(binary.LittleEndian.Uint32(b))
+	return eval.Load(row[c.Offset:], int(c.Scalar.Size()))
+}
+
+// ones holds the level that stands for 1 in each norm, by OpenGL 4.6, section 2.3.5.1.
+var ones = map[inspect.Scalar]float64{
+	inspect.Unorm8: math.MaxUint8, inspect.Unorm16: math.MaxUint16, inspect.Snorm8: math.MaxInt8, inspect.Snorm16: math.MaxInt16,
+}
+
+// decoder returns the function that gives a scalar's value from its bits.
+func decoder(s inspect.Scalar) func(uint64) float64 {
+	switch kind, one := kinds[s], ones[s]; {
+	case kind == tree.Bool:
+		return func(b uint64) float64 { return float64(min(b, 1)) }
+	case one != 0:
+		return func(b uint64) float64 { return max(-1, eval.ToFloat(kind, b)/one) }
+	default:
+		return func(b uint64) float64 { return eval.ToFloat(kind, b) }
 	}
-	return binary.LittleEndian.Uint64(b)
 }
-
-// decoders give a scalar's value from its bits. The norms follow OpenGL 4.6, section 2.3.5.1.
-var decoders = map[inspect.Scalar]func(uint64) float64{
-	inspect.Bool:    func(b uint64) float64 { return float64(min(b, 1)) },
-	inspect.Int8:    func(b uint64) float64 { return float64(int8(b)) },
-	inspect.Int16:   func(b uint64) float64 { return float64(int16(b)) },
-	inspect.Int32:   func(b uint64) float64 { return float64(int32(b)) },
-	inspect.Int64:   func(b uint64) float64 { return float64(int64(b)) },
-	inspect.Uint8:   unsigned,
-	inspect.Uint16:  unsigned,
-	inspect.Uint32:  unsigned,
-	inspect.Uint64:  unsigned,
-	inspect.Float16: func(b uint64) float64 { return float64(texel.FromHalf(uint16(b))) },
-	inspect.Float32: func(b uint64) float64 { return float64(math.Float32frombits(uint32(b))) },
-	inspect.Float64: math.Float64frombits,
-	inspect.Unorm8:  func(b uint64) float64 { return float64(b) / math.MaxUint8 },
-	inspect.Unorm16: func(b uint64) float64 { return float64(b) / math.MaxUint16 },
-	inspect.Snorm8:  func(b uint64) float64 { return max(-1, float64(int8(b))/math.MaxInt8) },
-	inspect.Snorm16: func(b uint64) float64 { return max(-1, float64(int16(b))/math.MaxInt16) },
-}
-
-func unsigned(b uint64) float64 { return float64(b) }
 
 // reader returns the function that gives a column's value in a row.
 func reader(c inspect.Column) func(row []byte) float64 {
-	if c.Scalar == inspect.Float32 { // by far the most common
-		return func(row []byte) float64 {
-			return float64(math.Float32frombits(binary.LittleEndian.Uint32(row[c.Offset:])))
-		}
+	if c.Scalar == inspect.Float32 { // by far the most common, and worth inlining
+		return func(row []byte) float64 { return eval.ToFloat(tree.Float, eval.Load(row[c.Offset:], 4)) }
 	}
-	decode := decoders[c.Scalar]
-	return func(row []byte) float64 { return decode(bits(c, row)) }
+	decode, size := decoder(c.Scalar), int(c.Scalar.Size())
+	return func(row []byte) float64 { return decode(eval.Load(row[c.Offset:], size)) }
 }
 
 func text(c inspect.Column, row []byte) string { return format(c.Scalar, bits(c, row)) }
 
 func format(s inspect.Scalar, b uint64) string {
-	switch s {
-	case inspect.Bool:
-		return strconv.FormatBool(b != 0)
-	case inspect.Int64:
-		return strconv.FormatInt(int64(b), 10)
-	case inspect.Int8, inspect.Int16, inspect.Int32:
-		return strconv.FormatInt(int64(decoders[s](b)), 10)
-	case inspect.Uint8, inspect.Uint16, inspect.Uint32, inspect.Uint64:
-		return strconv.FormatUint(b, 10)
-	case inspect.Float64:
-		return formatFloat(decoders[s](b), 64)
+	if kind := kinds[s]; kind.IsFloat() || ones[s] != 0 {
+		return formatFloat(decoder(s)(b), max(32, 8*kind.Size()))
 	}
-	return formatFloat(decoders[s](b), 32)
+	return fmt.Sprint(eval.GoValue(kinds[s], b))
 }
 
 // formatFloat keeps exponents for numbers that would be long without one.
