@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/remedy"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 )
 
@@ -150,10 +151,10 @@ func (c *Call) checkComplete() error {
 		return nil
 	}
 	names, all := strings.Join(missing, ", "), c.p.params.list()
-	if all == "it takes "+names {
-		all = "name each in Args"
+	if all != "it takes "+names {
+		names += "; " + all
 	}
-	return errorf(ErrBind, "%s was given no value for %s; %s", c.p.Name, names, all)
+	return errorf(ErrBind, "%s was given no value for %s; %w", c.p.Name, names, remedy.GiveArguments{})
 }
 
 // checkSharing holds a slot to WebGPU's rules for memory that an earlier slot has too.

@@ -3,6 +3,7 @@ package compute
 import (
 	"math/bits"
 
+	"github.com/tandem-gpu/tandem/internal/remedy"
 	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 )
 
@@ -64,8 +65,8 @@ func (p *program) boxOf(g Grid) (b box, err error) {
 	for axis, size := range p.Module.LocalSize {
 		if p.Cooperates && all > 0 && b.count[axis]%int64(size) != 0 {
 			return b, errorf(ErrInvalid, "cannot run %s with a count of %d along %c: its invocations cooperate (barriers, shared memory or subgroups), "+
-				"so they need whole groups of %d; use RunGroups(%d, %d, %d) (--groups on the command line) and guard against the extra ones in the shader",
-				p.Name, b.count[axis], "xyz"[axis], size, b.total[0], b.total[1], b.total[2])
+				"so they need whole groups of %d; %w",
+				p.Name, b.count[axis], "xyz"[axis], size, remedy.WholeGroups{Groups: b.total})
 		}
 	}
 	return b, nil

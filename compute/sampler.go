@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/remedy"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -62,7 +63,7 @@ func (d *Device) checkSampler(s Sampler) (kind, err error) {
 	case max(s.Filter, s.MipFilter) > Linear || wrap > ClampToBorder:
 		return ErrBind, errors.New("its sampler has a filter or wrap that is not one of the package's constants")
 	case wrap == ClampToBorder && !d.info.BorderColor:
-		return ErrUnsupported, fmt.Errorf("%s has no border colour; use ClampToEdge, and test the coordinate in the shader", d.info.Name)
+		return ErrUnsupported, fmt.Errorf("%s has no border colour; %w", d.info.Name, remedy.ClampToEdge{})
 	}
 	return nil, nil
 }
@@ -85,7 +86,7 @@ func (c *Call) checkImage(r *resource.Resource, im Image) (kind, err error) {
 	case im.level > 0 && r.Kind != resource.Image:
 		return ErrBind, errors.New("it is one level; bind the whole image, and choose the level with textureLod or texelFetch")
 	case r.Type.Kind != tree.Float && im.sampler.Filter|im.sampler.MipFilter != Nearest:
-		return ErrBind, fmt.Errorf("integer texels (%s) cannot be filtered; use Nearest", format.Format)
+		return ErrBind, fmt.Errorf("integer texels (%s) cannot be filtered; %w", format.Format, remedy.NearestFilter{})
 	}
 	return c.p.device.checkSampler(im.sampler)
 }

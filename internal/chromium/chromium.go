@@ -42,13 +42,14 @@ var flags = []string{
 // Find returns the path of the browser called program. If that is empty, it
 // takes TANDEM_BROWSER, and then looks on PATH and in the usual places.
 func Find(program string) (string, error) {
+	which := "the browser"
 	if program == "" {
-		program = os.Getenv("TANDEM_BROWSER")
+		program, which = os.Getenv("TANDEM_BROWSER"), "the browser that TANDEM_BROWSER names"
 	}
 	if program != "" {
 		path, err := exec.LookPath(program)
 		if err != nil {
-			return "", fmt.Errorf("the browser named by --browser or TANDEM_BROWSER cannot run: %w", err)
+			return "", fmt.Errorf("%s cannot run: %w", which, err)
 		}
 		return path, nil
 	}

@@ -336,3 +336,12 @@ func TestPlaygroundAnswersOnlyLoopbackNames(t *testing.T) {
 		}
 	}
 }
+
+func TestPlaygroundWordsARemedyForItsOwnFields(t *testing.T) {
+	chromiumtest.Require(t)
+	b := visit(t, playground(t), "/#saxpy")
+	b.shows("tbody", "0\t10\n")
+	b.edit("local_size_x = 64) in;", "local_size_x = 60) in; shared float s; void wait() { s = 0.0; barrier(); }")
+	b.edit("void main() {", "void main() { wait();")
+	b.shows("#failure", "set the invocations to 1080 and guard")
+}

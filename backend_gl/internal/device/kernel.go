@@ -201,5 +201,5 @@ func refused(getLog func(id uint32, size int32, length *int32, text *uint8), id 
 			return fmt.Errorf("%w: the OpenGL driver says: %s", driver.ErrLimit, log)
 		}
 	}
-	return fmt.Errorf("the OpenGL driver refuses the generated code, which `tandem translate --to glsl` shows:\n%s", log)
+	return fmt.Errorf("the OpenGL driver refuses the generated code:\n%s", log)
 }

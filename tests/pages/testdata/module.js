@@ -149,6 +149,9 @@ export const cases = {
     await refused(loose.kernel.run(4, { x, y: device.buffer(Float32Array, 4), a: 1 }), "bind", "await it");
     await refused(loose.kernel.run(4, { x, y, a: "2" }), "bind", "String");
     await refused(kernel.run(4, { x, y, a: loose.ring }), "bind", "holds itself");
+    await refused(kernel.run(4, { x, y }), "bind", "the object of arguments");
+    const cooperating = await device.compile(shader("void main() { barrier(); }"));
+    same((await refused(cooperating.run(5, {}), "invalid", "use runGroups([2, 1, 1], args)")).remedy?.groups, [2, 1, 1]);
     await refused(kernel.run(1.5, { x, y, a: 1 }), "invalid", "whole number");
     await refused(kernel.run([1, 1, 1, 1], { x, y, a: 1 }), "invalid", "1 to 3");
     await refused(loose.device.buffer([1, 2]), "invalid", "typed array");

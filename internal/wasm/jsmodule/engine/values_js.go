@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"iter"
 	"maps"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/internal/remedy"
 	"github.com/tandem-gpu/tandem/shaders/diag"
 )
 
@@ -149,7 +151,17 @@ func describeError(err error) any {
 	for _, f := range findings {
 		list = append(list, diag.Diagnostic{Position: f.Position, Message: string(f.Bug) + ": " + f.Message})
 	}
-	return object{"kind": errorKinds[kind], "message": err.Error(), "diagnostics": describeDiagnostics(list)}
+	fields := object{"kind": errorKinds[kind], "message": err.Error(), "diagnostics": describeDiagnostics(list)}
+	switch problem, r := remedy.Split(err); r := r.(type) {
+	case remedy.WholeGroups:
+		fields["message"] = fmt.Sprintf("%s; use runGroups([%d, %d, %d], args) and guard against the extra ones in the shader", problem, r.Groups[0], r.Groups[1], r.Groups[2])
+		fields["remedy"] = object{"kind": "whole-groups", "problem": problem, "groups": []any{r.Groups[0], r.Groups[1], r.Groups[2]}}
+	case remedy.GiveArguments:
+		fields["message"] = problem + "; name each in the object of arguments"
+	case remedy.NearestFilter:
+		fields["message"] = problem + `; use the filter "nearest"`
+	}
+	return fields
 }
 
 func describeDiagnostics(list diag.List) []any {

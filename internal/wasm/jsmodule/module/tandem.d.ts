@@ -11,10 +11,21 @@ export function sampler(options?: SamplerOptions): Sampler;
 
 /** What every promise here is rejected with. */
 export class TandemError extends Error {
-  constructor(kind: ErrorKind, message: string, diagnostics?: Diagnostic[]);
+  constructor(kind: ErrorKind, message: string, diagnostics?: Diagnostic[], remedy?: Remedy);
   readonly kind: ErrorKind;
   /** The places in the shader, for a failure to compile or a bug found in a run. */
   readonly diagnostics: Diagnostic[];
+  /** The way out, where a page may want to put it in its own words. */
+  readonly remedy?: Remedy;
+}
+
+/** The shader must run in whole workgroups. Later versions may add other kinds. */
+export interface Remedy {
+  kind: "whole-groups";
+  /** The message without its remedy. */
+  problem: string;
+  /** The fewest groups that cover the count. */
+  groups: [number, number, number];
 }
 
 export type ErrorKind =

@@ -4,12 +4,13 @@
 /** @import * as api from "./tandem.js" */
 
 export class TandemError extends Error {
-  /** @param {api.ErrorKind} kind @param {string} message @param {api.Diagnostic[]} [diagnostics] */
-  constructor(kind, message, diagnostics = []) {
+  /** @param {api.ErrorKind} kind @param {string} message @param {api.Diagnostic[]} [diagnostics] @param {api.Remedy} [remedy] */
+  constructor(kind, message, diagnostics = [], remedy = undefined) {
     super(message);
     this.name = "TandemError";
     this.kind = kind;
     this.diagnostics = diagnostics;
+    this.remedy = remedy;
   }
 }
 
@@ -65,7 +66,7 @@ class Engine {
       this.#waiting.add(reject);
       this.#enter(handle, method, args, (/** @type {any} */ error, /** @type {unknown} */ result) => {
         this.#waiting.delete(reject);
-        if (error) reject(new TandemError(error.kind, error.message, error.diagnostics));
+        if (error) reject(new TandemError(error.kind, error.message, error.diagnostics, error.remedy));
         else resolve(result);
       });
     });

@@ -4,7 +4,7 @@
 /** @import { Input, Pass, Plan, Project } from "./types.js" */
 import { countsIn, filler, numbersIn, put, tableOf } from "./memory.js";
 import { settingOf } from "./plan.js";
-import { sampler } from "./tandem.js";
+import { sampler, TandemError } from "./tandem.js";
 
 /** @typedef {{time: number[], frame: number[], pointer: number[]}} Driven The values of the uniforms that the playground sets. */
 
@@ -83,7 +83,12 @@ export class Session {
       const times = pass.times ?? 1;
       if (!Number.isInteger(times) || times < 0 || times > maxTimes) throw new Error(`a pass runs 0 to ${maxTimes} times, and ${pass.entry} has ${times}`);
       for (let i = 0; i < times; i++) {
-        await this.#kernels.get(pass.entry)?.run(counts, this.#argsOf(pass.entry, driven));
+        const kernel = this.#kernels.get(pass.entry);
+        await kernel?.run(counts, this.#argsOf(pass.entry, driven)).catch((error) => {
+          if (!(error instanceof TandemError) || error.remedy?.kind !== "whole-groups") throw error;
+          const whole = counts.map((_, axis) => (error.remedy?.groups[axis] ?? 1) * kernel.groupSize[axis]).join(", ");
+          throw new Error(`${error.remedy.problem}; set the invocations to ${whole} and guard against the extra ones in the shader`);
+        });
         if (pass.swap?.trim()) this.#swap(pass.swap);
       }
     }
