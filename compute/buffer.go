@@ -8,7 +8,12 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/tandem-gpu/tandem/compute/internal/alloc"
+	"github.com/tandem-gpu/tandem/compute/internal/fault"
 	"github.com/tandem-gpu/tandem/compute/internal/host"
+	"github.com/tandem-gpu/tandem/compute/internal/observe"
+	"github.com/tandem-gpu/tandem/compute/internal/queue"
+	"github.com/tandem-gpu/tandem/compute/internal/transfer"
 )
 
 // Buffer is device memory that holds elements of type T, or a view of part of it.
@@ -17,13 +22,17 @@ import (
 // by the garbage collector.
 type Buffer[T any] struct{ span span }
 
-// span is a Buffer without its type: a range of a memory.
+// span is a Buffer without its type.
 type span struct {
-	owner        *owner // nil for the kit's own memory
-	memory       *memory
-	offset, size int64
-	element      *host.Element
-	view         bool
+	transfer.Span
+	holder
+}
+
+// holder is what a buffer and an image have in common.
+type holder struct {
+	device *Device
+	mode   Access
+	view   bool
 }
 
 // Access says how the host uses a buffer after making it.
@@ -43,69 +52,92 @@ const (
 )
 
 // MemoryOption is a setting of a new buffer or image.
-type MemoryOption func(*memory)
+type MemoryOption func(*memoryConfig)
+
+type memoryConfig struct {
+	label string
+	mode  Access
+}
 
 // Label names a buffer or image in messages and on the dashboard.
-func Label(label string) MemoryOption { return func(m *memory) { m.label = label } }
+func Label(label string) MemoryOption { return func(c *memoryConfig) { c.label = label } }
 
 // WithAccess sets the access mode. For an image, Mirrored is the same as ReadWrite.
-func WithAccess(mode Access) MemoryOption { return func(m *memory) { m.mode = mode } }
+func WithAccess(mode Access) MemoryOption { return func(c *memoryConfig) { c.mode = mode } }
 
-func newMemory(options []MemoryOption) (*memory, error) {
-	m := &memory{}
+// newMemory returns a buffer, or with no element an image, that is yet to be allocated.
+func (d *Device) newMemory(element *host.Element, options []MemoryOption) (*alloc.Memory, holder, error) {
+	var c memoryConfig
 	for _, option := range options {
 		if option != nil {
-			option(m)
+			option(&c)
 		}
 	}
-	if m.mode > Mirrored {
-		return nil, errorf(ErrInvalid, "%d is not an access mode", m.mode)
+	if c.mode > Mirrored {
+		return nil, holder{}, errorf(ErrInvalid, "%d is not an access mode", c.mode)
 	}
-	return m, nil
+	return observe.NewMemory(c.label, element), holder{device: d, mode: c.mode}, nil
 }
 
 // Alloc makes a buffer of n zeroed elements.
 func Alloc[T any](d *Device, n int, options ...MemoryOption) (*Buffer[T], error) {
-	return newBuffer[T](d, n, options, d.newBuffer)
+	return typed[T](d.newSpan(reflect.TypeFor[T](), n, options, func(m *alloc.Memory, _ Access) error { return d.allocator.Buffer(d.queue.Life(), m) }))
 }
 
-func newBuffer[T any](d *Device, n int, options []MemoryOption, allocate func(*memory) error) (_ *Buffer[T], err error) {
-	defer func() { err = d.refused(err) }()
+// Scratch makes a buffer of n elements for temporary use, whose contents are
+// unspecified. Closing it keeps its memory for the next Scratch on the device, so a
+// function may take, use and close one on every call, with no wait and no allocation
+// on the device. No two open ones share memory, and none inherits a failure.
+//
+// The device keeps no more of them than were ever open at once, until Trim is
+// called or it runs out of memory.
+func Scratch[T any](d *Device, n int, options ...MemoryOption) (*Buffer[T], error) {
+	return typed[T](d.newSpan(reflect.TypeFor[T](), n, options, func(m *alloc.Memory, mode Access) error {
+		if mode == Mirrored { // a mirror starts as zeros, and so must its buffer
+			return d.allocator.Buffer(d.queue.Life(), m)
+		}
+		return d.allocator.Scratch(d.queue.Life(), m)
+	}))
+}
+
+func typed[T any](s span, err error) (*Buffer[T], error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Buffer[T]{s}, nil
+}
+
+func (d *Device) newSpan(t reflect.Type, n int, options []MemoryOption, allocate func(*alloc.Memory, Access) error) (s span, err error) {
 	if err := d.Err(); err != nil {
-		return nil, err
+		return s, err
 	}
-	element, err := elementOf[T]()
+	element, err := elementOf(t)
+	switch {
+	case err != nil:
+		return s, d.refused(err)
+	case n < 0:
+		return s, d.refusef(ErrInvalid, "a buffer cannot have %d elements", n)
+	case int64(n) > math.MaxInt64/2/int64(element.Size):
+		return s, d.refusef(ErrLimit, "a buffer of %d elements of %v is past the %s that %s allows", n, t, fault.Bytes(d.info.Limits.BufferBytes), d.info.Name)
+	}
+	m, h, err := d.newMemory(element, options)
+	if err == nil {
+		m.Size = int64(n) * int64(element.Size)
+		err = allocate(m, h.mode)
+	}
 	if err != nil {
-		return nil, err
+		return s, d.refused(err)
 	}
-	if n < 0 {
-		return nil, errorf(ErrInvalid, "a buffer cannot have %d elements", n)
+	s = span{d.transfers.Whole(m), h}
+	if s.Handle, s.Element = m.NewHandle(), element; h.mode == Mirrored {
+		s.Mirror()
 	}
-	if int64(n) > math.MaxInt64/2/int64(element.Size) {
-		return nil, errorf(ErrLimit, "a buffer of %d elements of %v is past the %s that %s allows",
-			n, element.Type, byteCount(d.info.Limits.BufferBytes), d.info.Name)
-	}
-	m, err := newMemory(options)
-	if err != nil {
-		return nil, err
-	}
-	m.size, m.typeName = int64(n)*int64(element.Size), element.Type.String()
-	m.record.element = element
-	if err := allocate(m); err != nil {
-		return nil, err
-	}
-	if m.mode == Mirrored {
-		m.mirror = newMirror(m.size)
-	}
-	return &Buffer[T]{span{owner: own(m), memory: m, size: m.size, element: element}}, nil
+	return s, nil
 }
 
-func elementOf[T any]() (*host.Element, error) {
-	element, err := host.ElementOf(reflect.TypeFor[T]())
-	if err != nil {
-		return nil, &Error{ErrInvalid, err}
-	}
-	return element, nil
+func elementOf(t reflect.Type) (*host.Element, error) {
+	element, err := host.ElementOf(t)
+	return element, fault.Wrap(ErrInvalid, err)
 }
 
 // Upload makes a buffer that holds a copy of data.
@@ -114,8 +146,8 @@ func Upload[T any](d *Device, data []T, options ...MemoryOption) (*Buffer[T], er
 	if err != nil {
 		return nil, err
 	}
-	if err := b.span.write(bytesOf(data)); err != nil {
-		b.span.memory.close()
+	if err := b.span.Write(bytesOf(data)); err != nil {
+		b.span.Memory.Close()
 		return nil, err
 	}
 	return b, nil
@@ -127,12 +159,12 @@ func Reinterpret[U, T any](b *Buffer[T]) (*Buffer[U], error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.element, err = elementOf[U](); err != nil {
+	if s.Element, err = elementOf(reflect.TypeFor[U]()); err != nil {
 		return nil, err
 	}
-	if s.size%int64(s.element.Size) != 0 {
-		return nil, b.Device().refused(errorf(ErrInvalid, "%v has %d bytes, which is not a whole number of %v, of %d each",
-			s.memory, s.size, s.element.Type, s.element.Size))
+	if s.Size%int64(s.Element.Size) != 0 {
+		return nil, b.Device().refusef(ErrInvalid, "%v has %d bytes, which is not a whole number of %v, of %d each",
+			s.Memory, s.Size, s.Element.Type, s.Element.Size)
 	}
 	s.view = true
 	return &Buffer[U]{s}, nil
@@ -144,10 +176,10 @@ func bytesOf[T any](data []T) []byte {
 }
 
 func (b *Buffer[T]) whole() (span, error) {
-	if b == nil || b.span.memory == nil {
+	if b == nil || b.span.Memory == nil {
 		return span{}, errorf(ErrInvalid, "there is no buffer; make one with Alloc or Upload")
 	}
-	return b.span, b.span.memory.device.Err()
+	return b.span, b.span.device.Err()
 }
 
 // part returns n elements from index at on.
@@ -157,31 +189,26 @@ func (b *Buffer[T]) part(at, n int) (span, error) {
 		return s, err
 	}
 	if at < 0 || n < 0 || at > b.Len() || n > b.Len()-at {
-		return s, s.memory.device.refused(errorf(ErrInvalid, "%d elements from index %d do not lie within %v, which has %d", n, at, s.memory, b.Len()))
+		return s, s.device.refusef(ErrInvalid, "%d elements from index %d do not lie within %v, which has %d", n, at, s.Memory, b.Len())
 	}
-	return s.cut(int64(at)*int64(s.element.Size), int64(n)*int64(s.element.Size)), nil
-}
-
-// cut returns size bytes of s from offset on.
-func (s span) cut(offset, size int64) span {
-	s.offset, s.size, s.view = s.offset+offset, size, true
-	return s
+	s.Span, s.view = s.Cut(int64(at)*int64(s.Element.Size), int64(n)*int64(s.Element.Size)), true
+	return s, nil
 }
 
 // Len returns the number of elements.
 func (b *Buffer[T]) Len() int {
-	if b == nil || b.span.memory == nil {
+	if b == nil || b.span.Memory == nil {
 		return 0
 	}
-	return int(b.span.size / int64(b.span.element.Size))
+	return int(b.span.Size / int64(b.span.Element.Size))
 }
 
 // Device returns the device that holds the buffer, or nil for a nil buffer.
 func (b *Buffer[T]) Device() *Device {
-	if b == nil || b.span.memory == nil {
+	if b == nil {
 		return nil
 	}
-	return b.span.memory.device
+	return b.span.device
 }
 
 // ByteOffset returns how many bytes into its buffer a view starts, and 0 for a whole buffer.
@@ -189,7 +216,7 @@ func (b *Buffer[T]) ByteOffset() int64 {
 	if b == nil {
 		return 0
 	}
-	return b.span.offset
+	return b.span.Offset
 }
 
 // Label returns the label that the buffer was made with.
@@ -197,7 +224,7 @@ func (b *Buffer[T]) Label() string {
 	if b.Device() == nil {
 		return ""
 	}
-	return b.span.memory.label
+	return b.span.Memory.Label
 }
 
 // String describes the buffer or view, without reading it.
@@ -205,38 +232,30 @@ func (b *Buffer[T]) String() string {
 	if b.Device() == nil {
 		return "no buffer"
 	}
-	return fmt.Sprintf("%v (%d elements of %v)", b.span.memory, b.Len(), b.span.element.Type)
+	return fmt.Sprintf("%v (%d elements of %v)", b.span.Memory, b.Len(), b.span.Element.Type)
 }
 
 // View returns the elements from index from up to index to, sharing their memory.
 // To be bound to a kernel, a view must start at a multiple of 256 bytes.
 func (b *Buffer[T]) View(from, to int) (*Buffer[T], error) {
-	s, err := b.part(from, to-from)
-	if err != nil {
-		return nil, err
-	}
-	return &Buffer[T]{s}, nil
+	return typed[T](b.part(from, to-from))
 }
 
 // Overlaps reports whether two buffers or views have memory in common.
 func Overlaps[T, U any](a *Buffer[T], b *Buffer[U]) bool {
-	return a.Device() != nil && b.Device() != nil && a.span.overlaps(b.span)
-}
-
-func (s span) overlaps(t span) bool {
-	return s.memory == t.memory && s.offset < t.offset+t.size && t.offset < s.offset+s.size
+	return a.Device() != nil && b.Device() != nil && a.span.Overlaps(b.span.Span)
 }
 
 // Write queues a copy of data into the buffer, from index at on.
 func (b *Buffer[T]) Write(at int, data []T) error {
 	s, err := b.part(at, len(data))
 	if err == nil {
-		err = s.memory.allows(writes)
+		err = s.allows(s.Memory, queue.Writes)
 	}
 	if err != nil {
 		return err
 	}
-	return s.write(bytesOf(data))
+	return s.Write(bytesOf(data))
 }
 
 // Read fills dst with the elements from index at on, as all the work queued
@@ -244,12 +263,12 @@ func (b *Buffer[T]) Write(at int, data []T) error {
 func (b *Buffer[T]) Read(ctx context.Context, at int, dst []T) error {
 	s, err := b.part(at, len(dst))
 	if err == nil {
-		err = s.memory.allows(reads)
+		err = s.allows(s.Memory, queue.Reads)
 	}
 	if err != nil {
 		return err
 	}
-	return s.read(ctx, bytesOf(dst))
+	return s.Read(orBackground(ctx), bytesOf(dst))
 }
 
 // Download returns all the elements, as Read does.
@@ -261,13 +280,13 @@ func (b *Buffer[T]) Download(ctx context.Context) ([]T, error) {
 	return data, nil
 }
 
-// allows says whether the access mode lets the host read or write.
-func (m *memory) allows(a access) error {
+// allows says whether the access mode lets the host read or write m.
+func (h holder) allows(m *alloc.Memory, a queue.Access) error {
 	switch {
-	case m.mode == DeviceOnly:
-		return m.device.refused(errorf(ErrInvalid, "%v is DeviceOnly, so the host cannot read or write it; copy it on the device, or make it ReadWrite", m))
-	case m.mode == HostReadable && a == writes:
-		return m.device.refused(errorf(ErrInvalid, "%v is HostReadable, so the host cannot write it; make it ReadWrite", m))
+	case h.mode == DeviceOnly:
+		return h.device.refusef(ErrInvalid, "%v is DeviceOnly, so the host cannot read or write it; copy it on the device, or make it ReadWrite", m)
+	case h.mode == HostReadable && a == queue.Writes:
+		return h.device.refusef(ErrInvalid, "%v is HostReadable, so the host cannot write it; make it ReadWrite", m)
 	}
 	return nil
 }
@@ -278,7 +297,7 @@ func (b *Buffer[T]) Fill(value T) error {
 	if err != nil {
 		return err
 	}
-	return s.fill(bytesOf([]T{value}))
+	return s.Fill(bytesOf([]T{value}))
 }
 
 // CopyFrom queues a copy of src, which has the same length. The two may overlap.
@@ -292,20 +311,17 @@ func (b *Buffer[T]) CopyFrom(ctx context.Context, src *Buffer[T]) error {
 	if err != nil {
 		return err
 	}
-	if from.size != to.size {
-		return b.Device().refused(errorf(ErrInvalid, "cannot copy %d elements into %d; use View to make the lengths equal", src.Len(), b.Len()))
+	if from.Size != to.Size {
+		return b.Device().refusef(ErrInvalid, "cannot copy %d elements into %d; use View to make the lengths equal", src.Len(), b.Len())
 	}
-	if from.memory.device != to.memory.device {
-		return to.copyAcross(ctx, from)
-	}
-	return to.copyFrom(from)
+	return to.CopyFrom(orBackground(ctx), from.Span)
 }
 
 // Close frees the buffer, once queued work is done with it, and ends its views.
 // Closing a view, or closing again, does nothing.
 func (b *Buffer[T]) Close() error {
 	if b.Device() != nil && !b.span.view {
-		b.span.memory.close()
+		b.span.Memory.Close()
 		runtime.KeepAlive(b)
 	}
 	return nil

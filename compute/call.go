@@ -8,6 +8,9 @@ import (
 
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/compute/internal/host"
+	"github.com/tandem-gpu/tandem/compute/internal/params"
+	"github.com/tandem-gpu/tandem/compute/internal/queue"
+	"github.com/tandem-gpu/tandem/compute/internal/transfer"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 )
 
@@ -16,27 +19,26 @@ import (
 type Call struct {
 	kernel *Kernel
 	p      *program
+	kind   queue.Kind // with amount, what a launch counts as
+	amount uint64
 
-	mu    sync.Mutex // guards the rest
-	slots []slot     // parallel to the program's Resources
+	mu    sync.Mutex    // guards the rest
+	slots []params.Slot // parallel to the program's Resources
 	// Once prepared, bindings and uses say what slots mean to the driver and the
 	// queue. Changing a uniform's value leaves them valid.
 	prepared bool
 	bindings []driver.Binding
-	uses     []use
+	uses     []queue.Use
 	variants [2]*variant // for direct and for indirect launches; nil until needed
 	scratch  []byte
-	last     lastRun
 	words    []word
-}
 
-// slot is the argument of one resource.
-type slot struct {
-	buffer  span   // if buffer.memory is set
-	data    []byte // the values of a uniform block that has no buffer
-	given   []bool // for each member of a uniform block
-	image   Image  // if image.memory is set
-	sampler Sampler
+	// run is the last dispatch. If it is a whole plain launch, repeats says so and grid is its grid.
+	run     queue.Run
+	inputs  []byte        // the run's launch block
+	ids     driver.Launch // the same for a device that Interprets
+	repeats bool
+	grid    Grid
 }
 
 // Bind checks the arguments and returns a call with them. Any that are left out
@@ -47,21 +49,18 @@ func (k *Kernel) Bind(args Args) (_ *Call, err error) {
 	}
 	p := k.state.program
 	defer func() { err = p.device.refused(err) }()
-	c := &Call{kernel: k, p: p, slots: make([]slot, len(p.Resources))}
-	for i := range c.slots {
-		c.slots[i].data, c.slots[i].given = slices.Clone(p.params.defaults[i]), make([]bool, len(p.params.needed[i]))
-	}
+	c := &Call{kernel: k, p: p, kind: queue.Launch, amount: 1, slots: p.params.Slots()}
 	// Sorted, so that one mistake gives one message, and a whole comes before its parts.
 	names := slices.Sorted(maps.Keys(args))
-	targets := make([]target, len(names))
+	targets := make([]params.Target, len(names))
 	for i, name := range names {
-		if targets[i], err = p.params.find(name); err != nil {
+		if targets[i], err = p.params.Find(name); err != nil {
 			return nil, err
 		}
 		for j, earlier := range targets[:i] {
-			if earlier.clashes(targets[i], args[names[j]], args[name]) {
+			if clash(earlier, targets[i], args[names[j]], args[name]) {
 				return nil, errorf(ErrBind, "the arguments %q and %q of %s both set %s; give only one",
-					names[j], name, p.Name, describe(&p.Resources[earlier.resources[0]]))
+					names[j], name, p.Name, params.Describe(&p.Resources[earlier.Resources[0]]))
 			}
 		}
 		if err := c.set(name, targets[i], reflect.ValueOf(args[name])); err != nil {
@@ -71,15 +70,15 @@ func (k *Kernel) Bind(args Args) (_ *Call, err error) {
 	return c, nil
 }
 
-// clashes reports whether two arguments set some of the same thing.
-func (t target) clashes(u target, tValue, uValue any) bool {
-	if !slices.ContainsFunc(t.resources, func(r int) bool { return slices.Contains(u.resources, r) }) {
+// clash reports whether two arguments set some of the same thing.
+func clash(t, u params.Target, tValue, uValue any) bool {
+	if !slices.ContainsFunc(t.Resources, func(r int) bool { return slices.Contains(u.Resources, r) }) {
 		return false
 	}
-	if t.value == nil || u.value == nil || spanIn(reflect.ValueOf(tValue)) != nil || spanIn(reflect.ValueOf(uValue)) != nil {
+	if t.Value == nil || u.Value == nil || spanIn(reflect.ValueOf(tValue)) != nil || spanIn(reflect.ValueOf(uValue)) != nil {
 		return true
 	}
-	return t.offset < u.offset+u.value.End() && u.offset < t.offset+t.value.End()
+	return t.Offset < u.Offset+u.Value.End() && u.Offset < t.Offset+t.Value.End()
 }
 
 // Clone returns a call with the same arguments, which can be set and run by itself.
@@ -89,10 +88,10 @@ func (c *Call) Clone() *Call {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	clone := &Call{kernel: c.kernel, p: c.p, slots: slices.Clone(c.slots), variants: c.variants}
+	clone := &Call{kernel: c.kernel, p: c.p, kind: c.kind, amount: c.amount, slots: slices.Clone(c.slots), variants: c.variants}
 	for i := range clone.slots {
 		s := &clone.slots[i]
-		s.data, s.given = slices.Clone(s.data), slices.Clone(s.given)
+		s.Data, s.Given = slices.Clone(s.Data), slices.Clone(s.Given)
 	}
 	return clone
 }
@@ -116,7 +115,7 @@ func (c *Call) Set(name string, value any) error {
 		return nil
 	}
 	defer c.mu.Unlock()
-	t, err := c.p.params.find(name)
+	t, err := c.p.params.Find(name)
 	if err != nil {
 		return c.p.device.refused(err)
 	}
@@ -154,25 +153,25 @@ func spanIn(v reflect.Value) *span {
 	return (*span)(v.UnsafePointer())
 }
 
-func (c *Call) set(name string, t target, v reflect.Value) error {
-	for _, index := range t.resources {
+func (c *Call) set(name string, t params.Target, v reflect.Value) error {
+	for _, index := range t.Resources {
 		if kind, err := c.setResource(index, t, v); err != nil {
-			return c.p.device.refused(errorf(kind, "argument %q of %s: %w", name, c.p.Name, err))
+			return c.p.device.refusef(kind, "argument %q of %s: %w", name, c.p.Name, err)
 		}
 	}
 	return nil
 }
 
 // setResource returns, with an error, its kind.
-func (c *Call) setResource(index int, t target, v reflect.Value) (kind, err error) {
+func (c *Call) setResource(index int, t params.Target, v reflect.Value) (kind, err error) {
 	r, s := &c.p.Resources[index], &c.slots[index]
 	buffer := spanIn(v)
 	switch {
 	case !v.IsValid():
 		return ErrBind, wrongValue(r, nil)
 	case buffer != nil && r.Kind.IsBlock() && r.Kind != resource.Loose:
-		if kind, err = c.checkBuffer(index, *buffer); err == nil {
-			s.buffer, c.prepared = *buffer, false
+		if kind, err = c.checkBuffer(index, buffer); err == nil {
+			s.Buffer, c.prepared = buffer.Span, false
 		}
 		return kind, err
 	case buffer == nil && r.Kind.IsUniform() && v.Type() != imageType:
@@ -180,30 +179,30 @@ func (c *Call) setResource(index int, t target, v reflect.Value) (kind, err erro
 	case r.Kind == resource.Sampler && v.Type() == samplerType:
 		sampler := samplerIn(v)
 		if kind, err = c.p.device.checkSampler(sampler); err == nil {
-			s.sampler, c.prepared = sampler, false
+			s.Sampler, c.prepared = sampler, false
 		}
 		return kind, err
 	case !r.Kind.IsBlock() && r.Kind != resource.Sampler && v.Type() == imageType && !v.IsNil():
-		image := *(*Image)(v.UnsafePointer())
+		image := (*Image)(v.UnsafePointer())
 		if kind, err = c.checkImage(r, image); err != nil {
 			return kind, err
 		}
-		if openFormat(r) && (s.image.memory == nil || s.image.Format() != image.Format()) {
+		if openFormat(r) && (s.Image.Memory == nil || c.format(index) != image.Format()) {
 			c.variants = [2]*variant{}
 		}
-		s.image, s.sampler, c.prepared = image, image.sampler, false
+		s.Image, s.Sampler, c.prepared = image.texels, image.sampler, false
 		return nil, nil
 	}
 	return ErrBind, wrongValue(r, v.Type())
 }
 
-func (c *Call) setUniform(index int, t target, v reflect.Value) error {
-	s, value := &c.slots[index], t.value
+func (c *Call) setUniform(index int, t params.Target, v reflect.Value) error {
+	s, value := &c.slots[index], t.Value
 	if value == nil {
 		value = c.p.Resources[index].Layout
 	}
-	c.scratch = withZeros(c.scratch[:0], value.End())
-	if t.value == nil && v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8 {
+	c.scratch = zeros(c.scratch, value.End())
+	if t.Value == nil && v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8 {
 		if v.Len() < len(c.scratch) {
 			return tooSmall(int64(v.Len()), &c.p.Resources[index])
 		}
@@ -213,13 +212,13 @@ func (c *Call) setUniform(index int, t target, v reflect.Value) error {
 	} else if err := host.Pack(c.scratch, value, v); err != nil {
 		return err
 	}
-	copy(s.data[t.offset:], c.scratch)
-	c.last.change(index)
-	if s.buffer.memory != nil {
-		s.buffer, c.prepared = span{}, false
+	copy(s.Data[t.Offset:], c.scratch)
+	c.run.Changed(index)
+	if s.Buffer.Memory != nil {
+		s.Buffer, c.prepared = transfer.Span{}, false
 	}
-	for i := range s.given {
-		s.given[i] = s.given[i] || t.value == nil || i == t.member
+	for i := range s.Given {
+		s.Given[i] = s.Given[i] || t.Value == nil || i == t.Member
 	}
 	return nil
 }
@@ -241,8 +240,8 @@ func (c *Call) Launch(grid Grid) error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	if c.repeat(&grid) {
-		return nil
+	if repeated, err := c.repeat(&grid); repeated {
+		return err
 	}
 	return c.launch(grid, runOptions{})
 }
@@ -252,14 +251,22 @@ func (c *Call) Start(grid Grid) (*Event, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
+	return c.start(grid, runOptions{timed: c.p.device.info.Timers})
+}
+
+func (c *Call) start(grid Grid, options runOptions) (*Event, error) {
 	d := c.p.device
-	e := d.newEvent()
-	err := c.launch(grid, runOptions{event: e, timed: d.info.Timers})
-	if err == nil {
-		err = d.conclude(e)
-	}
-	if err != nil {
+	options.event = d.queue.NewEvent()
+	if err := c.launch(grid, options); err != nil {
 		return nil, err
 	}
-	return e, nil
+	d.queue.Conclude(queue.Step{Event: options.event})
+	return d.event(options.event, d.Err())
+}
+
+// zeros returns n zero items in the room of s. Appending a made slice would allocate under the race detector.
+func zeros[T any](s []T, n int) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
 }

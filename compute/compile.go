@@ -1,17 +1,18 @@
 package compute
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tandem-gpu/tandem/compute/inspect"
+	"github.com/tandem-gpu/tandem/compute/internal/transfer"
 	"github.com/tandem-gpu/tandem/shaders"
 )
 
@@ -114,11 +115,6 @@ func (c *compileConfig) key() string {
 	return fmt.Sprintf("%q", parts)
 }
 
-// systemFiles opens the system's files by any path, absolute ones and ".." too.
-type systemFiles struct{}
-
-func (systemFiles) Open(name string) (fs.File, error) { return os.Open(filepath.FromSlash(name)) }
-
 // Compile makes a kernel of GLSL source. Compiling the same text with the same
 // options again costs almost nothing.
 func (d *Device) Compile(ctx context.Context, source string, options ...CompileOption) (*Kernel, error) {
@@ -158,18 +154,44 @@ func (d *Device) compile(ctx context.Context, source string, config *compileConf
 		return nil, err
 	}
 	key := programKey{config.key(), source}
-	p := d.programs.get(key, config.files)
-	if p == nil {
-		var err error
-		began := inspect.Now()
-		if p, err = d.newProgram(ctx, key, config); err != nil {
-			if d.Err() == nil && !errors.Is(err, ctx.Err()) {
-				d.report(d.refused(err))
-			}
-			return nil, err
-		}
-		p.noteCompiled(began)
-		d.programs.add(p)
+	p, cached := d.programs.Get(key, func(p *program) bool { return p.record.Includes.Match(config.files) })
+	if cached {
+		p.record.Hits.Add(1)
+		return newKernel(p), nil
 	}
+	began := inspect.Now()
+	p, err := d.newProgram(ctx, key, config)
+	if err != nil {
+		if d.Err() == nil && !errors.Is(err, ctx.Err()) {
+			d.report(d.refused(err))
+		}
+		return nil, err
+	}
+	if !config.internal {
+		d.observed.Compiled(p.record, config.entry, began)
+	}
+	d.programs.Add(key, p)
 	return newKernel(p), nil
+}
+
+// runHelper queues a run of one of the kit's own kernels, which the cache keeps compiled.
+func (d *Device) runHelper(h transfer.Helper) error {
+	k, err := d.Compile(d.queue.Life(), h.Source, Name("tandem helper"), func(c *compileConfig) { c.internal, c.defines = true, h.Macros })
+	if err != nil {
+		return cmp.Or(d.Err(), err)
+	}
+	defer k.state.close()
+	args := Args{}
+	for name, value := range h.Args {
+		if s, ok := value.(transfer.Span); ok {
+			value = &Buffer[byte]{span{s, holder{device: d}}}
+		}
+		args[name] = value
+	}
+	c, err := k.Bind(args)
+	if err != nil {
+		return err
+	}
+	c.kind, c.amount = h.Kind, uint64(h.Bytes)
+	return c.Launch(Grid{size: h.Count})
 }

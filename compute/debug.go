@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync/atomic"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/compute/internal/fault"
 	"github.com/tandem-gpu/tandem/internal/callers"
+	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/diag"
 )
@@ -75,8 +78,14 @@ type debugConfig struct {
 	report func(Report)
 }
 
+// debugger is what a device needs for them while it runs.
+type debugger struct {
+	output  driver.Buffer // what kernels print into; nil unless debugging is on
+	telling atomic.Bool   // Debug's function is running
+}
+
 // startDebugging makes the buffer that kernels print into, if they may.
-func (d *Device) startDebugging() (err error) {
+func (d *Device) startDebugging() error {
 	c := &d.config.debug
 	if !c.on && os.Getenv("TANDEM_DEBUG") == "1" {
 		c.on, c.report = true, func(r Report) { fmt.Fprint(os.Stderr, r.Output()) }
@@ -89,13 +98,14 @@ func (d *Device) startDebugging() (err error) {
 	case c.bytes == 0:
 		c.bytes = defaultDebugBytes
 	}
-	d.debug, err = d.newScratch(driver.MaxInline)
+	output, err := d.transfers.Temporary(d.queue.Life(), driver.MaxInline)
+	d.debugger.output = output.Memory.Buffer
 	return err
 }
 
 // debugBytes returns the room for the program's lines, or 0 if it has no debug buffer.
 func (p *program) debugBytes() int {
-	if p.device.debug == nil || !p.Prints {
+	if p.device.debugger.output == nil || !p.Prints {
 		return 0
 	}
 	return p.device.config.debug.bytes
@@ -109,52 +119,57 @@ func (v *variant) debugSize() int {
 	return v.Debug.Size()
 }
 
-// collect queues the reading of the debug buffer after a dispatch, and its clearing
-// for the next. The caller holds mu.
-func (d *Device) collect(b *batch, s *step, log *shaders.DebugLog) {
-	size := int64(log.Size())
-	s.log, b.bytes = log, b.bytes+log.Size()
-	b.commands = append(b.commands,
-		driver.Command{Op: driver.OpRead, Src: d.debug.buffer, Size: size},
-		driver.Command{Op: driver.OpClear, Dst: d.debug.buffer, Size: size})
+// statusTooLarge is the status word of an indirect launch that was left out.
+const statusTooLarge = 2
+
+// judge is the queue.Judge of a variant's dispatches.
+type judge struct {
+	device *Device
+	name   string
+	log    *shaders.DebugLog // nil unless the kernel prints
 }
 
-// debrief reports what a dispatch printed and found, and fails it if an assert did.
-func (d *Device) debrief(b *batch, s *step) {
-	if d.debug == nil || s.command == noCommand || b.err != nil {
-		return
+// Judge words a dispatch's status, reports what it printed and found, and fails it if an assert did.
+func (j *judge) Judge(status uint32, output []byte, err error) error {
+	d, report := j.device, Report{Kernel: j.name}
+	switch {
+	case err != nil:
+	case status == shape.StatusLoopRounds:
+		err = errorf(ErrLimit, "running %s: a thread used up the %d loop rounds that %s gives all its loops together, "+
+			"so its results are wrong; spread the work over more invocations or runs, or use a GPU or the cpu device",
+			j.name, d.info.Limits.LoopRounds, d.info.Name)
+	case status == statusTooLarge:
+		err = errorf(ErrLimit, "running %s: an indirect launch may have up to 2^30 groups, and 2^31 invocations on an axis; "+
+			"check the counts in its buffer", j.name)
 	}
-	report := Report{Kernel: s.what}
-	checked := errors.As(s.err, &report.Findings)
-	if s.log != nil {
-		data := make([]byte, s.log.Size())
-		if err := b.fetch(s.command+1, data); err != nil {
-			s.err = d.driverError(ErrRun, "reading what "+s.what+" printed", err)
-			return
-		}
-		var asserts Findings
-		report.Lines, report.Dropped, asserts = s.log.Read(data)
-		report.Findings = append(report.Findings, asserts...)
+	if d.debugger.output == nil {
+		return err
 	}
-	if len(report.Findings) > 0 && (checked || s.err == nil) {
-		s.err = &Error{ErrRun, report.Findings}
+	var findings Findings
+	checked := errors.As(err, &findings)
+	if j.log != nil {
+		report.Lines, report.Dropped, report.Findings = j.log.Read(output)
+	}
+	if report.Findings = append(findings, report.Findings...); len(report.Findings) > 0 && (checked || err == nil) {
+		err = fault.Wrap(ErrRun, report.Findings)
 	}
 	if d.config.debug.report != nil && len(report.Lines)+len(report.Findings)+int(report.Dropped) > 0 && d.Err() == nil {
-		s.err = cmp.Or(s.err, d.tell(report))
+		err = cmp.Or(err, d.tell(report))
 	}
+	return err
 }
 
 // tell calls Debug's function, on a goroutine of its own so that however that ends,
 // and even if it closes the device, the batch is retired whole.
 func (d *Device) tell(report Report) error {
-	d.telling.Store(true)
-	defer d.telling.Store(false)
+	d.debugger.telling.Store(true)
+	defer d.debugger.telling.Store(false)
 	ended := make(chan error, 1)
 	go runDebugFunc(d.config.debug.report, report, ended)
 	select {
 	case err := <-ended:
 		return err
-	case <-d.life.Done():
+	case <-d.queue.Life().Done():
 		return nil
 	}
 }
@@ -169,7 +184,7 @@ func runDebugFunc(f func(Report), report Report, ended chan<- error) {
 	f(report)
 }
 
-// inDebugFunc reports whether the caller is Debug's function, for which the queue waits.
-func (d *Device) inDebugFunc() bool {
+// isCalling reports whether the caller is Debug's function, for which the queue waits.
+func (d *debugger) isCalling() bool {
 	return d.telling.Load() && callers.Include("github.com/tandem-gpu/tandem/compute.runDebugFunc")
 }

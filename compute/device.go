@@ -6,59 +6,34 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/compute/inspect"
+	"github.com/tandem-gpu/tandem/compute/internal/alloc"
+	"github.com/tandem-gpu/tandem/compute/internal/cache"
+	"github.com/tandem-gpu/tandem/compute/internal/fault"
+	"github.com/tandem-gpu/tandem/compute/internal/observe"
+	"github.com/tandem-gpu/tandem/compute/internal/queue"
+	"github.com/tandem-gpu/tandem/compute/internal/transfer"
+	"github.com/tandem-gpu/tandem/internal/jscallback"
 )
 
 // Device is an open device with its own queue.
 type Device struct {
-	driver  driver.Device
-	info    Info
-	repeats bool // the driver is a Repeater
-	config  *openConfig
+	info   Info
+	config *openConfig
 
-	// life ends when the device is closed or lost; its cause is the error that
-	// every later call returns.
-	life context.Context
-	end  context.CancelCauseFunc
+	queue     *queue.Queue
+	allocator *alloc.Allocator
+	transfers *transfer.Device
+	observed  *observe.Device
+	programs  cache.Cache[programKey, *program]
+	planner   planner
+	debugger  debugger
 
-	// Locks are taken in this order: turn, retiring, mu. The first two are
-	// channels, so that a context can end the wait for them.
-	turn     chan struct{} // held around every call of driver, which it puts in order
-	retiring chan struct{} // held while waiting for the oldest batch and retiring it
-	wake     chan struct{} // tells the pump that there is work
-	reports  chan error    // on their way to OnError
-	lost     chan struct{}
-	retired  atomic.Uint64 // batches so far
-	closing  sync.Once
-	reported error // the last failure of queued work; guarded by retiring
-
-	allocated int64       // the bytes that the driver holds; guarded by turn
-	telling   atomic.Bool // Debug's function is running
-
-	status   *memory // a word for each command of a batch, which kernels set to report a fault
-	debug    *memory // what kernels print into; nil unless debugging is on
-	programs programCache
-	record   deviceRecord
-	planner  planner
-
-	mu       sync.Mutex // guards the rest, and the fields of memory that say so
-	open     *batch     // gathers commands
-	inFlight []*batch   // submitted, oldest first
-	spare    []*batch
-	trash    []releaser // unused by now; released by the next holder of turn
-	pumping  bool       // the pump is awake
-	failure  error      // the first failure of queued work since the last Wait
-	memories map[*memory]struct{}
-	idle     []*memory // closed scratch, by capacity
-	usage    MemoryUsage
-	doomed   int64 // the weight of what is closed but not yet released
-	sweepAt  int64 // the bytes in use past which an allocation looks for dropped buffers
+	reports chan error // on their way to OnError
+	closing sync.Once
 }
-
-type releaser interface{ Release() }
 
 // MemoryUsage is what a device's live buffers and images take.
 type MemoryUsage struct {
@@ -71,37 +46,40 @@ type MemoryUsage struct {
 	IdleBytes int64
 }
 
+// Counters are a device's totals since it was opened, and its present load.
+type Counters = inspect.Counters
+
 // open makes a Device around the driver's device that connect returns.
 func open(listed Info, config *openConfig, connect func(driver.Config) (driver.Device, error)) (*Device, error) {
-	d := &Device{
-		config: config, open: newBatch(), memories: map[*memory]struct{}{}, lost: make(chan struct{}),
-		turn: make(chan struct{}, 1), retiring: make(chan struct{}, 1), wake: make(chan struct{}, 1),
-		reports: make(chan error, maxReports),
-	}
-	d.life, d.end = context.WithCancelCause(context.Background())
-	var err error
-	if d.driver, err = connect(driver.Config{Log: d.log, Lost: d.lose}); err != nil {
-		d.end(err)
+	d := &Device{config: config, reports: make(chan error, maxReports)}
+	d.queue = queue.New(queue.Owner{MayWait: d.mayWait, Failed: d.failed, Refused: func(err error) { d.observed.Refused(err) }})
+	d.allocator = alloc.New(d.queue, &d.info)
+	d.transfers = &transfer.Device{Info: &d.info, Queue: d.queue, Allocator: d.allocator, Run: d.runHelper}
+	d.observed = observe.New(d.transfers)
+	device, err := connect(driver.Config{Log: d.log, Lost: d.queue.Lose})
+	if err != nil {
 		return nil, err
 	}
-	d.info = d.driver.Info()
-	d.info.Backend, d.info.Index = listed.Backend, listed.Index
-	if r, ok := d.driver.(driver.Repeater); ok {
-		d.repeats = r.Repeats()
+	d.info = device.Info()
+	if d.info.Backend = listed.Backend; listed.Index >= 0 { // else only the backend can tell which of its devices this is
+		d.info.Index = listed.Index
 	}
-	if d.status, err = d.newScratch(statusBytes); err != nil {
+	if err = d.queue.Start(device); err == nil {
+		err = d.startDebugging()
+	}
+	if err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
-	if err = d.startDebugging(); err != nil {
-		return nil, errors.Join(err, d.Close())
-	}
-	d.register()
-	go d.pump()
+	inspect.Register(d.observed)
+	go d.queue.Pump()
 	if config.onError != nil {
 		go d.deliverReports()
 	}
 	return d, nil
 }
+
+// exists reports whether d came from Open.
+func (d *Device) exists() bool { return d != nil && d.queue != nil }
 
 // Info describes the device.
 func (d *Device) Info() Info {
@@ -124,35 +102,46 @@ func (d *Device) String() string {
 
 // Memory returns the totals of the buffers and images that are not closed.
 func (d *Device) Memory() MemoryUsage {
-	if d == nil {
+	if !d.exists() {
 		return MemoryUsage{}
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.usage
+	return MemoryUsage(d.allocator.Usage())
+}
+
+// Trim frees the memory that closed Scratch buffers have left, once queued work is
+// done with it.
+func (d *Device) Trim() {
+	if d.exists() {
+		d.allocator.Trim()
+	}
+}
+
+// Counters returns the device's counters, which are always kept. To publish them:
+//
+//	expvar.Publish("gpu", expvar.Func(func() any { return dev.Counters() }))
+func (d *Device) Counters() Counters {
+	if !d.exists() {
+		return Counters{}
+	}
+	return d.observed.Counters()
 }
 
 // Err returns nil while the device works, and after that why it does not: an
 // error of the kind ErrClosed or ErrDeviceLost.
 func (d *Device) Err() error {
-	if d == nil || d.life == nil {
+	if !d.exists() {
 		return errorf(ErrInvalid, "there is no device; get one from Open")
 	}
-	select {
-	case <-d.life.Done():
-		return context.Cause(d.life)
-	default:
-		return nil
-	}
+	return d.queue.Err()
 }
 
 // Lost returns a channel that is closed if the device is lost. Closing the device
 // does not close it.
 func (d *Device) Lost() <-chan struct{} {
-	if d == nil {
+	if !d.exists() {
 		return nil
 	}
-	return d.lost
+	return d.queue.Lost()
 }
 
 // Wait waits for all the work queued so far. It returns the first failure of
@@ -162,67 +151,57 @@ func (d *Device) Wait(ctx context.Context) error {
 		return err
 	}
 	ctx = orBackground(ctx)
-	e, err := d.mark(ctx)
-	if err == nil {
-		err = e.Wait(ctx)
-	}
+	e, err := d.queue.Mark(ctx)
 	if err != nil {
-		return d.giveUp(ctx, err)
+		return d.queue.GiveUp(ctx, err)
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	err, d.failure = d.failure, nil
-	return err
+	if err := (&Event{d, e}).Wait(ctx); err != nil {
+		return err
+	}
+	return d.queue.TakeFailure()
 }
 
 // Close frees the device with all its kernels, buffers and images, and wakes every
 // call that waits on it. Unfinished work may be dropped. Closing again does nothing.
 func (d *Device) Close() (err error) {
-	if d == nil || d.life == nil {
-		return nil
+	if d.exists() {
+		d.closing.Do(func() {
+			inspect.Unregister(d.observed)
+			err = d.queue.Close()
+			d.programs.Forget()
+			d.allocator.Forget()
+		})
 	}
-	d.closing.Do(func() {
-		inspect.Unregister(observed{d})
-		d.end(errorf(ErrClosed, "the device is closed"))
-		d.turn <- struct{}{} // neither is given back: the driver sees no further call
-		d.retiring <- struct{}{}
-		if err = d.driver.Close(); err != nil {
-			err = classify(ErrRun, "closing the device", err)
-		}
-		d.programs.forget()
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		d.open, d.inFlight, d.spare, d.trash, d.memories = nil, nil, nil, nil, nil
-		d.idle, d.usage = nil, MemoryUsage{PeakBytes: d.usage.PeakBytes}
-	})
 	return err
 }
 
-// lose ends the device's life, unless it has ended.
-func (d *Device) lose(cause error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.Err() != nil {
-		return
+// mayWait refuses a wait that would never end: one inside a JavaScript callback,
+// or inside Debug's function.
+func (d *Device) mayWait() error {
+	if d.debugger.isCalling() {
+		return errorf(ErrInvalid, "the function given to Debug cannot wait for the device, which waits for it; make the call in another goroutine")
 	}
-	err := errorf(ErrDeviceLost, "%w; open the device again and upload its data anew", cause)
-	d.noteError(err, inspect.Site{})
-	d.end(err)
-	if errors.Is(context.Cause(d.life), err) {
-		close(d.lost)
-	}
+	return fault.Wrap(ErrInvalid, jscallback.Check())
 }
 
-// driverError turns what a backend returned into the caller's error. It is called
-// without mu.
-func (d *Device) driverError(kind error, doing string, err error) error {
-	if errors.Is(err, ErrDeviceLost) {
-		d.lose(err)
+// refused records the error of a call that the user made, if any, and returns it.
+func (d *Device) refused(err error) error {
+	if d.exists() {
+		return d.queue.Refuse(err)
 	}
-	if ended := d.Err(); ended != nil {
-		return ended
+	return err
+}
+
+// refusef is refused for a new error.
+func (d *Device) refusef(kind error, format string, args ...any) error {
+	return d.refused(errorf(kind, format, args...))
+}
+
+// failed takes a failure of queued work, or the loss of the device.
+func (d *Device) failed(err error, trace any) {
+	if d.observed.Failed(err, trace); !errors.Is(err, ErrDeviceLost) {
+		d.report(err)
 	}
-	return classify(kind, doing, err)
 }
 
 // maxReports is how many errors may wait for OnError; further ones are dropped
@@ -244,7 +223,7 @@ func (d *Device) deliverReports() {
 		select {
 		case err := <-d.reports:
 			d.config.onError(err)
-		case <-d.life.Done():
+		case <-d.queue.Life().Done():
 			for len(d.reports) > 0 {
 				d.config.onError(<-d.reports)
 			}

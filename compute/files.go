@@ -2,28 +2,20 @@ package compute
 
 import (
 	"errors"
-	"io"
 	"io/fs"
+	"os"
 	"path"
+	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
-	"sync"
+
+	"github.com/tandem-gpu/tandem/compute/internal/sources"
 )
 
-// maxFileBytes is more than the compiler accepts, and stops an endless file.
-const maxFileBytes = 64 << 20
+// systemFiles opens the system's files by any path, absolute ones and ".." too.
+type systemFiles struct{}
 
-func readText(files fs.FS, name string) (string, error) {
-	f, err := files.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	var text strings.Builder
-	_, err = io.Copy(&text, io.LimitReader(f, maxFileBytes))
-	return text.String(), err
-}
+func (systemFiles) Open(name string) (fs.File, error) { return os.Open(filepath.FromSlash(name)) }
 
 // load reads a shader's file, looking in the search path if it is not where its
 // name says, and names the shader after the place where it was found.
@@ -41,7 +33,7 @@ func (c *compileConfig) load(name string) (string, error) {
 		}
 	}
 	for _, place := range places {
-		source, err := readText(c.files, place)
+		source, err := sources.Read(c.files, place)
 		if err == nil {
 			c.name = place
 			return source, nil
@@ -62,68 +54,28 @@ func isFileName(source string) bool {
 	return !strings.ContainsAny(source, "\n{;#") && len(path.Ext(source)) > 1
 }
 
-// fileRecord is a file system that remembers what it was asked for and what it
-// gave, the absence of a file too, since a new one may hide another.
-type fileRecord struct {
-	files fs.FS
-	mu    sync.Mutex
-	reads []fileRead
-}
+// cacheOff is the value of TANDEM_CACHE that turns the disk cache off.
+const cacheOff = "off"
 
-func (r *fileRecord) add(read fileRead) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.reads = append(r.reads, read)
-}
+// CacheDir keeps the driver's program binaries in a folder, in place of the one
+// that TANDEM_CACHE names, or else "tandem" in the user's cache folder. Only
+// OpenGL has such binaries.
+func CacheDir(dir string) OpenOption { return func(c *openConfig) { c.cacheDir = dir } }
 
-// taken returns the reads so far.
-func (r *fileRecord) taken() []fileRead {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.Clone(r.reads)
-}
+// NoDiskCache keeps nothing on disk, as does TANDEM_CACHE=off.
+func NoDiskCache() OpenOption { return CacheDir(cacheOff) }
 
-type fileRead struct {
-	name, text string
-	found      bool
-}
-
-func (r *fileRecord) Open(name string) (fs.File, error) {
-	f, err := r.files.Open(name)
-	if err != nil {
-		r.add(fileRead{name: name})
-		return nil, err
+// cacheFolder returns the disk cache's folder, or "" if there is none.
+func (c *openConfig) cacheFolder() string {
+	dir := c.cacheDir
+	if dir == "" {
+		dir = os.Getenv("TANDEM_CACHE")
 	}
-	return &recordedFile{File: f, record: r, name: name}, nil
-}
-
-type recordedFile struct {
-	fs.File
-	record *fileRecord
-	name   string
-	text   strings.Builder
-	failed bool
-}
-
-func (f *recordedFile) Read(p []byte) (int, error) {
-	n, err := f.File.Read(p)
-	f.text.Write(p[:n])
-	f.failed = f.failed || err != nil && !errors.Is(err, io.EOF)
-	return n, err
-}
-
-func (f *recordedFile) Close() error {
-	f.record.add(fileRead{f.name, f.text.String(), !f.failed})
-	return f.File.Close()
-}
-
-// unchanged reports whether files would answer as they did when reads were made.
-func unchanged(files fs.FS, reads []fileRead) bool {
-	for _, read := range reads {
-		text, err := readText(files, read.name)
-		if (err == nil) != read.found || read.found && text != read.text {
-			return false
-		}
+	if dir == cacheOff {
+		return ""
 	}
-	return true
+	if base, err := os.UserCacheDir(); dir == "" && err == nil {
+		return filepath.Join(base, "tandem")
+	}
+	return dir
 }

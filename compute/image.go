@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/compute/internal/queue"
+	"github.com/tandem-gpu/tandem/compute/internal/transfer"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -103,13 +105,10 @@ type ImageSpec struct {
 // image with a sampler. Row 0 is first in memory and at coordinate 0. An image
 // that is dropped without Close is freed by the garbage collector.
 type Image struct {
-	owner        *owner
-	memory       *memory
-	kind         ImageKind
-	level        int
-	origin, size [3]int
-	sampler      Sampler
-	view         bool
+	texels transfer.Texels
+	holder
+	kind    ImageKind
+	sampler Sampler
 }
 
 // NewImage makes a zeroed image.
@@ -122,32 +121,20 @@ func newImage(d *Device, spec ImageSpec, options []MemoryOption, create func(dri
 	if err := d.Err(); err != nil {
 		return nil, err
 	}
-	m, err := newMemory(options)
+	m, h, err := d.newMemory(nil, options)
 	if err != nil {
 		return nil, err
 	}
-	if m.desc, err = d.describeImage(spec); err != nil {
+	if m.Desc, err = d.describeImage(spec); err != nil {
 		return nil, err
 	}
-	format, _ := spec.Format.Info()
-	for level := range m.desc.Levels {
-		m.size += texelCount(m.desc.LevelSize(level)) * int64(format.Size())
-	}
-	if m.size > d.info.Limits.BufferBytes {
-		return nil, errorf(ErrLimit, "an image of %s is past the %s that %s allows", byteCount(m.size), byteCount(d.info.Limits.BufferBytes), d.info.Name)
-	}
-	m.capacity, m.typeName = m.size, string(spec.Format)
-	err = d.allocate(m, func() (err error) {
-		m.image, err = create(d.driver, m.desc)
-		return err
-	})
-	if err != nil {
+	if err := d.allocator.Image(m, create); err != nil {
 		return nil, err
 	}
-	return &Image{owner: own(m), memory: m, kind: spec.Kind, size: m.desc.Size}, nil
+	im := &Image{texels: d.transfers.Level(m, 0), holder: h, kind: spec.Kind}
+	im.texels.Handle = m.NewHandle()
+	return im, nil
 }
-
-func texelCount(size [3]int) int64 { return int64(size[0]) * int64(size[1]) * int64(size[2]) }
 
 func (d *Device) checkFormat(format Format) error {
 	if format == "" {
@@ -216,19 +203,27 @@ func (d *Device) describeImage(spec ImageSpec) (desc driver.ImageDesc, err error
 	return driver.ImageDesc{Dim: shape.dim, Arrayed: shape.arrayed, Format: spec.Format, Size: size, Levels: levels}, nil
 }
 
+// allowed is check for a transfer in which the host reads or writes.
+func (im *Image) allowed(a queue.Access) error {
+	if err := im.check(); err != nil {
+		return err
+	}
+	return im.allows(im.texels.Memory, a)
+}
+
 func (im *Image) check() error {
-	if im == nil || im.memory == nil {
+	if im.Device() == nil {
 		return errorf(ErrInvalid, "there is no image; make one with NewImage or UploadImage")
 	}
-	return im.memory.device.Err()
+	return im.device.Err()
 }
 
 // Spec describes the image. For a view, the sizes are the view's.
 func (im *Image) Spec() ImageSpec {
-	if im == nil || im.memory == nil {
+	if im.Device() == nil {
 		return ImageSpec{}
 	}
-	return ImageSpec{im.kind, im.memory.desc.Format, im.size[0], im.size[1], im.size[2], im.memory.desc.Levels}
+	return ImageSpec{im.kind, im.texels.Memory.Desc.Format, im.texels.Size[0], im.texels.Size[1], im.texels.Size[2], im.texels.Memory.Desc.Levels}
 }
 
 // String describes the image or view, without reading it.
@@ -236,7 +231,7 @@ func (im *Image) String() string {
 	if im.Device() == nil {
 		return "no image"
 	}
-	return fmt.Sprintf("%v (%v, %d by %d by %d texels of %s)", im.memory, im.kind, im.size[0], im.size[1], im.size[2], im.Format())
+	return fmt.Sprintf("%v (%v, %d by %d by %d texels of %s)", im.texels.Memory, im.kind, im.texels.Size[0], im.texels.Size[1], im.texels.Size[2], im.Format())
 }
 
 // Format returns the format of the texels.
@@ -244,10 +239,10 @@ func (im *Image) Format() Format { return im.Spec().Format }
 
 // Device returns the device that holds the image, or nil for a nil image.
 func (im *Image) Device() *Device {
-	if im == nil || im.memory == nil {
+	if im == nil {
 		return nil
 	}
-	return im.memory.device
+	return im.device
 }
 
 // Level returns a view of one mip level, for transfers and as a storage image.
@@ -256,11 +251,11 @@ func (im *Image) Level(level int) (*Image, error) {
 	if err := im.check(); err != nil {
 		return nil, err
 	}
-	if level < 0 || level >= im.memory.desc.Levels {
-		return nil, im.Device().refused(errorf(ErrInvalid, "%v has %d levels, so there is no level %d", im.memory, im.memory.desc.Levels, level))
+	if level < 0 || level >= im.texels.Memory.Desc.Levels {
+		return nil, im.device.refusef(ErrInvalid, "%v has %d levels, so there is no level %d", im.texels.Memory, im.texels.Memory.Desc.Levels, level)
 	}
 	v := *im
-	v.level, v.origin, v.size, v.view = level, [3]int{}, im.memory.desc.LevelSize(level), true
+	v.texels.Level, v.texels.Origin, v.texels.Size, v.view = level, [3]int{}, im.texels.Memory.Desc.LevelSize(level), true
 	return &v, nil
 }
 
@@ -270,13 +265,13 @@ func (im *Image) Region(x, y, z, width, height, depth int) (*Image, error) {
 		return nil, err
 	}
 	v := *im
-	v.size, v.view = [3]int{width, height, depth}, true
+	v.texels.Size, v.view = [3]int{width, height, depth}, true
 	for axis, at := range [3]int{x, y, z} {
-		if at < 0 || v.size[axis] < 1 || at > im.size[axis] || v.size[axis] > im.size[axis]-at {
-			return nil, im.Device().refused(errorf(ErrInvalid, "a region of %d by %d by %d at (%d, %d, %d) is empty or not within %v, which is %d by %d by %d",
-				width, height, depth, x, y, z, im.memory, im.size[0], im.size[1], im.size[2]))
+		if at < 0 || v.texels.Size[axis] < 1 || at > im.texels.Size[axis] || v.texels.Size[axis] > im.texels.Size[axis]-at {
+			return nil, im.device.refusef(ErrInvalid, "a region of %d by %d by %d at (%d, %d, %d) is empty or not within %v, which is %d by %d by %d",
+				width, height, depth, x, y, z, im.texels.Memory, im.texels.Size[0], im.texels.Size[1], im.texels.Size[2])
 		}
-		v.origin[axis] += at
+		v.texels.Origin[axis] += at
 	}
 	return &v, nil
 }
@@ -285,7 +280,7 @@ func (im *Image) Region(x, y, z, width, height, depth int) (*Image, error) {
 // Closing a view, or closing again, does nothing.
 func (im *Image) Close() error {
 	if im.Device() != nil && !im.view {
-		im.memory.close()
+		im.texels.Memory.Close()
 		runtime.KeepAlive(im)
 	}
 	return nil

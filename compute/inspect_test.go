@@ -7,7 +7,6 @@ import (
 	"time"
 
 	_ "github.com/tandem-gpu/tandem/backend_cpu" // the device with the cheapest run
-	"github.com/tandem-gpu/tandem/compute/inspect"
 )
 
 func tinyCall(t testing.TB) *Call {
@@ -32,22 +31,22 @@ func tinyCall(t testing.TB) *Call {
 }
 
 // unwatchedHooks does all that inspection adds to one run while nobody watches.
-func unwatchedHooks(c *Call, s *step, options *runOptions) bool {
-	c.noteRun(s, options)
-	return inspect.Watching() || s.trace != nil
+func unwatchedHooks(c *Call) bool {
+	c.p.record.Ran(c.slots)
+	return c.p.device.queue.Observer() != nil
 }
 
 func TestUnwatchedHooksDoNotAllocate(t *testing.T) {
 	c := tinyCall(t)
-	if n := testing.AllocsPerRun(100, func() { unwatchedHooks(c, new(step), new(runOptions)) }); n != 0 {
+	if n := testing.AllocsPerRun(100, func() { unwatchedHooks(c) }); n != 0 {
 		t.Errorf("%v allocations a run", n)
 	}
 }
 
 func TestLossIsCountedAndShown(t *testing.T) {
 	d := tinyCall(t).p.device
-	d.lose(errors.New("unplugged"))
-	if s := (observed{d}).Snapshot(); !s.Counters.Lost || s.Counters.Errors != 1 || !strings.Contains(s.Lost, "unplugged") {
+	d.queue.Lose(errors.New("unplugged"))
+	if s := d.observed.Snapshot(); !s.Counters.Lost || s.Counters.Errors != 1 || !strings.Contains(s.Lost, "unplugged") {
 		t.Errorf("the counters are %+v, and the reason %q", s.Counters, s.Lost)
 	}
 }
@@ -57,13 +56,11 @@ func TestLossIsCountedAndShown(t *testing.T) {
 func BenchmarkUnwatched(b *testing.B) {
 	const runs = 2048
 	c := tinyCall(b)
-	var s step
-	var options runOptions
 	hooks, whole := time.Hour, time.Hour
 	for b.Loop() {
 		began := time.Now()
 		for range runs {
-			if unwatchedHooks(c, &s, &options) {
+			if unwatchedHooks(c) {
 				b.Fatal("somebody is watching")
 			}
 		}

@@ -3,10 +3,12 @@ package compute
 import (
 	"context"
 	"runtime"
-	"slices"
 
+	"github.com/tandem-gpu/tandem/compute/internal/queue"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/diag"
+	"github.com/tandem-gpu/tandem/shaders/layout"
+	"github.com/tandem-gpu/tandem/shaders/resource"
 )
 
 // Kernel is a compiled shader. One that is dropped without Close is freed by the
@@ -16,7 +18,7 @@ type Kernel struct{ state *kernelState }
 // kernelState is apart from Kernel so that a cleanup can hold it.
 type kernelState struct {
 	*program
-	closed bool // guarded by the device's mu
+	object queue.Object // every run uses it, so that none is queued once it is closed
 }
 
 // Args are a kernel's arguments. A name is that of a block, its instance or one of
@@ -32,19 +34,18 @@ type kernelState struct {
 type Args map[string]any
 
 func newKernel(p *program) *Kernel {
-	k := &Kernel{&kernelState{program: p}}
+	k := &Kernel{&kernelState{p, queue.Object{Owner: kernelName(p.Name)}}}
 	runtime.AddCleanup(k, (*kernelState).close, k.state)
 	return k
 }
 
+type kernelName string
+
+func (n kernelName) String() string { return "the kernel " + string(n) }
+
 func (k *kernelState) close() {
-	d := k.device
-	d.mu.Lock()
-	was := k.closed
-	k.closed = true
-	d.mu.Unlock()
-	if !was {
-		d.programs.drop(k.program)
+	if k.device.queue.Shut(&k.object) {
+		k.device.programs.Drop(k.key, k.program)
 	}
 }
 
@@ -76,7 +77,7 @@ func (k *Kernel) String() string {
 	if k.check() != nil {
 		return "no kernel"
 	}
-	return "kernel " + k.state.Name + " (" + k.state.params.list() + ")"
+	return "kernel " + k.state.Name + " (" + k.state.params.List() + ")"
 }
 
 // Program returns the checked shader, with its resources and their layouts. It
@@ -86,6 +87,29 @@ func (k *Kernel) Program() *shaders.Program {
 		return nil
 	}
 	return k.state.Program
+}
+
+// Param is what the name of an argument stands for.
+type Param struct {
+	Resource *resource.Resource
+	// Value is the type of the uniform that the name picks out of a uniform block.
+	// It is nil when the name stands for the whole resource.
+	Value *layout.Type
+	// Image is the kind of image to bind, if the resource is an image or a texture.
+	Image ImageKind
+}
+
+// Param looks up the name of an argument, as Args describes them.
+func (k *Kernel) Param(name string) (Param, error) {
+	if err := k.check(); err != nil {
+		return Param{}, err
+	}
+	t, err := k.state.params.Find(name)
+	if err != nil {
+		return Param{}, err
+	}
+	r := &k.state.Resources[t.Resources[0]]
+	return Param{Resource: r, Value: t.Value, Image: imageKindFor(r.Type)}, nil
 }
 
 // GroupSize returns the shader's local_size.
@@ -113,15 +137,7 @@ func (k *Kernel) Warnings() diag.List {
 	if k.check() != nil {
 		return nil
 	}
-	list := slices.Clone(k.state.Warnings)
-	if code := k.state.first.kernel.Code(); code != nil {
-		for _, w := range code.Warnings {
-			if !slices.Contains(list, w) {
-				list = append(list, w)
-			}
-		}
-	}
-	return list
+	return k.state.record.Warnings()
 }
 
 // Run queues exactly n invocations. gl_NumWorkGroups reads ⌈n / local_size⌉. A

@@ -1,12 +1,16 @@
 package compute
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
-	"runtime"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
-	"github.com/tandem-gpu/tandem/compute/inspect"
+	"github.com/tandem-gpu/tandem/compute/internal/alloc"
+	"github.com/tandem-gpu/tandem/compute/internal/fault"
+	"github.com/tandem-gpu/tandem/compute/internal/observe"
+	"github.com/tandem-gpu/tandem/compute/internal/queue"
+	"github.com/tandem-gpu/tandem/compute/internal/transfer"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -48,42 +52,38 @@ func putWords(dst []byte, words ...int64) {
 	}
 }
 
-// commonInputs returns a launch block, in the call's scratch, with all that does
+// commonInputs returns a launch block, in the call's inputs, with all that does
 // not depend on the dispatch.
 func (c *Call) commonInputs(v *variant, t tiling) []byte {
 	in := &v.inputs
-	c.scratch = withZeros(c.scratch[:0], in.size)
-	putWords(c.scratch[in.rounds:], t.rounds)
-	putWords(c.scratch[in.shift:], int64(t.shift[0]), int64(t.shift[1]))
+	c.inputs = zeros(c.inputs, in.size)
+	putWords(c.inputs[in.rounds:], t.rounds)
+	putWords(c.inputs[in.shift:], int64(t.shift[0]), int64(t.shift[1]))
 	for _, length := range in.lengths {
 		tail, _ := c.p.Resources[length.resource].Layout.Tail()
-		size := roundUp(c.slots[length.resource].buffer.size, 4)
-		putWords(c.scratch[length.offset:], max(size-int64(tail.Offset), 0)/int64(tail.Type.Stride))
+		size := alloc.RoundUp(c.slots[length.resource].Buffer.Size, 4)
+		putWords(c.inputs[length.offset:], max(size-int64(tail.Offset), 0)/int64(tail.Type.Stride))
 	}
-	return c.scratch
+	return c.inputs
 }
 
 // runOptions are the unusual parts of a launch.
 type runOptions struct {
-	event *Event
+	event *queue.Event
 	timed bool
-	trace *trace
-	more  bool // further dispatches of the launch follow
+	trace any
 	// A slice of a launch has the caller's context, and its part of the grid.
 	ctx  context.Context
 	part *box
-	// plain says that the launch has none of the above and is one dispatch, so that it can be repeated.
-	plain bool
 }
 
 func (c *Call) launch(grid Grid, options runOptions) (err error) {
-	defer runtime.KeepAlive(c.kernel)
 	d := c.p.device
 	if err := d.Err(); err != nil {
 		return err
 	}
 	if options.ctx == nil {
-		options.ctx = d.life
+		options.ctx = d.queue.Life()
 	}
 	var all box
 	if options.part != nil {
@@ -95,41 +95,49 @@ func (c *Call) launch(grid Grid, options runOptions) (err error) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.last = lastRun{grid: grid}
-	var done func() error
+	c.repeats, c.grid = false, grid
+	var copies []transfer.Span
 	if !c.prepared {
 		if err = c.prepare(); err == nil {
-			done, err = c.standIn()
+			copies, err = c.standIn(options.ctx)
 		}
 	}
-	if inspect.Watching() && err == nil {
-		options.trace = c.traceLaunch(grid, options.part)
-		options.timed = options.timed || options.trace != nil && d.info.Timers
-		if finish := c.startCapture(options.trace); finish != nil {
+	if hook := d.observed.Hook(); hook != nil && err == nil {
+		var finish func(error)
+		if options.trace, finish = hook.Launch(c.describe(grid, options.part)); finish != nil {
 			defer func() { finish(err) }()
 		}
+		options.timed = options.timed || options.trace != nil && d.info.Timers
 	}
-	options.plain = options.event == nil && options.trace == nil && options.part == nil && !d.info.Interprets
 	switch {
 	case err != nil:
 	case grid.indirect:
-		err = c.launchIndirect(grid.counts, options)
+		err = c.launchIndirect(grid.counts, &options)
 	case all.invocations() == 0:
-		if _, err = c.reserve(options.ctx, 0); err == nil {
-			d.commit()
+		if _, err = d.queue.Version(c.uses...); err == nil { // it uses nothing, but checks its arguments and waits for room
+			err = d.queue.Add(options.ctx, nil, queue.Step{})
 		}
 	default:
-		err = c.launchBox(all, options)
+		err = c.launchBox(all, &options)
 	}
-	if done != nil {
-		if late := done(); err == nil {
-			err = late
-		}
+	if copies != nil {
+		err = cmp.Or(err, c.standDown(options.ctx, copies))
 	}
-	if err != nil {
-		return d.refused(err)
+	return d.refused(err)
+}
+
+// describe returns a launch as an observer is shown it.
+func (c *Call) describe(grid Grid, part *box) observe.Launch {
+	l := observe.Launch{Kernel: c.p.record, Slots: c.slots, Kind: c.kind, Amount: c.amount, Unit: "invocations"}
+	switch l.Size = [3]int64{int64(grid.size[0]), int64(grid.size[1]), int64(grid.size[2])}; {
+	case part != nil:
+		l.Unit, l.Size, l.First = "slice", part.count, part.first
+	case grid.counts != nil:
+		l.Counts = grid.counts.span.Span
+	case grid.inGroups:
+		l.Unit = "groups"
 	}
-	return nil
+	return l
 }
 
 // variant returns the variant for the images that are bound.
@@ -139,14 +147,13 @@ func (c *Call) variant(ctx context.Context, folded bool) (v *variant, err error)
 		cached = &c.variants[1]
 	}
 	if *cached == nil {
-		formats := c.p.formats(func(i int) tree.Format { return c.slots[i].image.Format() })
-		*cached, err = c.p.variant(ctx, variantKey{folded, formats})
+		*cached, err = c.p.variant(ctx, variantKey{folded, c.p.formats(c.format)})
 	}
 	return *cached, err
 }
 
 // launchBox queues as many dispatches as the device's limit on groups calls for.
-func (c *Call) launchBox(all box, options runOptions) error {
+func (c *Call) launchBox(all box, options *runOptions) error {
 	v, err := c.variant(options.ctx, false)
 	if err != nil {
 		return err
@@ -162,54 +169,68 @@ func (c *Call) launchBox(all box, options runOptions) error {
 		return errorf(ErrLimit, "cannot run %s: the launch would take %d dispatches on this device, and the limit is %d; run it in parts",
 			c.p.Name, dispatches, maxDispatches)
 	}
-	options.plain = options.plain && dispatches == 1
 	for n := range dispatches {
 		part, i := all, n
-		options.more = i < dispatches-1
 		for axis := range step {
 			pieces := ceilDiv(all.count[axis], step[axis])
 			at := i % pieces * step[axis]
 			part.first[axis], part.count[axis], i = all.first[axis]+at, min(all.count[axis]-at, step[axis]), i/pieces
 		}
-		if err := c.dispatch(v, t, part, options); err != nil {
+		c.newRun(v, options)
+		c.aim(v, &t, &part)
+		if n < dispatches-1 {
+			c.run.Step.More, c.run.Step.Amount = true, 0
+		}
+		if err := c.dispatch(options.ctx); err != nil {
 			if n > 0 {
-				c.p.device.endSteps(classify(ErrRun, "a launch of "+c.p.Name+" was left unfinished", err), c.uses...)
+				c.p.device.queue.Conclude(queue.Step{Err: fault.Classify(ErrRun, "a launch of "+c.p.Name+" was left unfinished", err)}, c.uses...)
 			}
 			return err
 		}
 	}
+	c.repeats = dispatches == 1 && options.event == nil && options.trace == nil
 	return nil
 }
 
-// reserve is the device's reserve, with the check that the kernel is open.
-func (c *Call) reserve(ctx context.Context, bytes int) (*batch, error) {
-	d := c.p.device
-	b, err := d.reserve(ctx, bytes, c.uses...)
-	if err == nil && c.kernel.state.closed {
-		d.mu.Unlock()
-		return nil, c.p.closedError()
+// newRun makes the call's run a dispatch of v with its arguments, and with the buffers
+// that the rewriting added. The counts and the launch block are left to the caller.
+func (c *Call) newRun(v *variant, options *runOptions) {
+	d, bindings := c.p.device, zeros(c.run.Command.Bindings, len(v.Resources))
+	for i := range c.bindings {
+		if v.Resources[i].Used { // else only its length was asked for
+			bindings[i] = c.bindings[i]
+		}
 	}
-	return b, err
+	c.run = queue.Run{Uses: c.uses, Tally: &c.p.record.Runs, Guarded: v.status >= 0}
+	command, step := &c.run.Command, &c.run.Step
+	command.Op, command.Kernel, command.Bindings, command.Timed = driver.OpDispatch, v.kernel, bindings, options.timed
+	step.What, step.Kind, step.Amount, step.Event, step.Trace = c.p.Name, c.kind, c.amount, options.event, options.trace
+	if v.status >= 0 || d.debugger.output != nil {
+		step.Judge = v.judge
+	}
+	if v.status >= 0 {
+		bindings[v.status] = d.queue.Status()
+	}
+	if v.debug >= 0 {
+		c.run.Output = driver.Binding{Buffer: d.debugger.output, Size: int64(v.debugSize())}
+		bindings[v.debug] = c.run.Output
+	}
+	if d.info.Interprets {
+		c.ids, command.Launch = driver.Launch{Cancel: options.ctx.Done()}, &c.ids
+	}
 }
 
-func (c *Call) dispatch(v *variant, t tiling, part box, options runOptions) error {
-	b, err := c.reserve(options.ctx, v.inputs.size+v.debugSize())
-	if err != nil {
-		return err
-	}
-	defer c.p.device.commit()
-	command := c.command(b, v, options)
+// aim has the call's run cover a box.
+func (c *Call) aim(v *variant, t *tiling, part *box) {
 	var firstGroup [3]int64
 	for axis := range firstGroup {
 		firstGroup[axis] = part.first[axis] / int64(c.p.Module.LocalSize[axis])
-		command.Groups[axis] = uint32(ceilDiv(part.count[axis], t.extent[axis]))
-		if l := command.Launch; l != nil {
-			l.Base[axis], l.Total[axis] = uint32(firstGroup[axis]), uint32(part.total[axis])
-			l.Last[axis] = uint32(part.first[axis] + part.count[axis] - 1)
-		}
+		c.run.Command.Groups[axis] = uint32(ceilDiv(part.count[axis], t.extent[axis]))
+		c.ids.Base[axis], c.ids.Total[axis] = uint32(firstGroup[axis]), uint32(part.total[axis])
+		c.ids.Last[axis] = uint32(part.first[axis] + part.count[axis] - 1)
 	}
 	if v.launch >= 0 && v.Resources[v.launch].Used {
-		in, data := &v.inputs, c.commonInputs(v, t)
+		in, data := &v.inputs, c.commonInputs(v, *t)
 		if c.p.shape.Threads == 0 {
 			putWords(data[in.base:], firstGroup[:]...)
 		} else {
@@ -217,49 +238,15 @@ func (c *Call) dispatch(v *variant, t tiling, part box, options runOptions) erro
 		}
 		putWords(data[in.last:], part.count[0]-1, part.count[1]-1, part.count[2]-1)
 		putWords(data[in.total:], part.total[:]...)
-		putWords(data[in.serial:], int64(len(b.commands)))
-		command.Bindings[v.launch].Data = b.keepData(data)
+		c.run.Command.Bindings[v.launch].Data, c.run.Slot = data, data[in.serial:][:4]
 	}
-	c.add(b, v, &command, v.status >= 0, options, c.uses)
-	if options.plain {
-		c.remember(b, v)
-	}
-	return nil
 }
 
-// command returns a dispatch with the call's arguments, copied into the batch.
-func (c *Call) command(b *batch, v *variant, options runOptions) driver.Command {
-	d := c.p.device
-	start := len(b.bindings)
-	b.bindings = append(b.bindings, c.bindings...)
-	b.bindings = withZeros(b.bindings, len(v.Resources)-len(c.bindings))
-	command := driver.Command{Op: driver.OpDispatch, Kernel: v.kernel, Bindings: b.bindings[start:], Timed: options.timed}
-	for i := range c.bindings {
-		if binding := &command.Bindings[i]; !v.Resources[i].Used { // only its length was asked for
-			*binding = driver.Binding{}
-		} else if binding.Data != nil {
-			binding.Data = b.keepData(binding.Data)
-		}
+// dispatch queues the call's run. Every launch ends here. The caller holds mu.
+func (c *Call) dispatch(ctx context.Context) error {
+	joined, err := c.p.device.queue.Dispatch(ctx, &c.run)
+	if err == nil && !joined {
+		c.p.record.Ran(c.slots)
 	}
-	if v.status >= 0 {
-		command.Bindings[v.status] = driver.Binding{Buffer: d.status.buffer, Size: d.status.size}
-	}
-	if v.debug >= 0 {
-		command.Bindings[v.debug] = driver.Binding{Buffer: d.debug.buffer, Size: int64(v.debugSize())}
-	}
-	if d.info.Interprets {
-		b.launches = append(b.launches, driver.Launch{Cancel: options.ctx.Done()})
-		command.Launch = &b.launches[len(b.launches)-1]
-	}
-	return command
-}
-
-// add puts a dispatch in the batch.
-func (c *Call) add(b *batch, v *variant, command *driver.Command, guarded bool, options runOptions, uses []use) {
-	s := b.add(command, c.p.Name, options.event, uses...)
-	c.noteRun(s, &options)
-	s.guarded, b.guarded = guarded, b.guarded || guarded
-	if v.Debug != nil {
-		c.p.device.collect(b, s, v.Debug)
-	}
+	return err
 }

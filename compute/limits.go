@@ -3,6 +3,7 @@ package compute
 import (
 	"fmt"
 
+	"github.com/tandem-gpu/tandem/compute/internal/params"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 )
 
@@ -58,11 +59,11 @@ func (p *program) checkLimits() error {
 	for i := range p.Resources {
 		switch r := &p.Resources[i]; {
 		case r.Used && r.Type.Multisampled:
-			return errorf(ErrUnsupported, "%s uses %s, and no device makes multisampled images; use an array with a layer for each sample", p.Name, describe(r))
+			return errorf(ErrUnsupported, "%s uses %s, and no device makes multisampled images; use an array with a layer for each sample", p.Name, params.Describe(r))
 		case r.Used && r.Kind.IsUniform():
-			needs = append(needs, need{"bytes in " + describe(r), int64(r.MinBinding()), limits.UniformBytes, "use a buffer block"})
+			needs = append(needs, need{"bytes in " + params.Describe(r), int64(r.MinBinding()), limits.UniformBytes, "use a buffer block"})
 		case r.Used && r.Kind.IsBlock():
-			needs = append(needs, need{"bytes in " + describe(r), int64(r.MinBinding()), limits.StorageBytes, "split the block"})
+			needs = append(needs, need{"bytes in " + params.Describe(r), int64(r.MinBinding()), limits.StorageBytes, "split the block"})
 		}
 	}
 	for _, n := range needs {

@@ -3,6 +3,8 @@ package compute
 import (
 	_ "embed" // the kernel that makes a level
 
+	"github.com/tandem-gpu/tandem/compute/internal/queue"
+	"github.com/tandem-gpu/tandem/compute/internal/transfer"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -16,9 +18,9 @@ func (im *Image) GenerateMips() error {
 	if err != nil {
 		return err
 	}
-	desc := im.memory.desc
+	desc := im.texels.Memory.Desc
 	if im.format().Kind() != tree.Float {
-		return errorf(ErrInvalid, "integer texels (%s) have no mean; write each level of %v yourself", desc.Format, im.memory)
+		return errorf(ErrInvalid, "integer texels (%s) have no mean; write each level of %v yourself", desc.Format, im.texels.Memory)
 	}
 	macros := map[string]string{"TYPE": "i" + im.kind.String()[1:], "HALVE": "ivec3(1, 1, 0)", "COORD": "xyz"}
 	switch im.kind {
@@ -35,9 +37,9 @@ func (im *Image) GenerateMips() error {
 	for level := 1; level < desc.Levels; level++ {
 		below, err := im.Level(level)
 		if err == nil {
-			err = im.memory.inSteps(below.writeUse().access, func() error {
-				return im.Device().runHelper(mipsSource, macros, Count(below.size[0], below.size[1], below.size[2]),
-					Args{"above": above.With(Sampler{}), "below": below.With(Sampler{}), "aboveSize": above.size})
+			err = im.device.queue.InSteps(below.texels.Written(), func() error {
+				return im.device.runHelper(transfer.Helper{Source: mipsSource, Macros: macros, Kind: queue.Copy, Count: below.texels.Size,
+					Args: Args{"above": above.With(Sampler{}), "below": below.With(Sampler{}), "aboveSize": above.texels.Size}})
 			})
 		}
 		if err != nil {

@@ -2,9 +2,13 @@ package compute
 
 import (
 	"context"
+	"reflect"
 	"runtime"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/compute/internal/alloc"
+	"github.com/tandem-gpu/tandem/compute/internal/fault"
+	"github.com/tandem-gpu/tandem/compute/internal/queue"
 	"github.com/tandem-gpu/tandem/internal/bridge"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -13,11 +17,10 @@ import (
 // application made. Package bridge describes them.
 func init() {
 	bridge.Open = func(backend string, connect func(driver.Config) (driver.Device, error), options any) (any, error) {
-		d, err := open(Info{Backend: backend}, newOpenConfig(options.([]OpenOption)), connect)
+		d, err := open(Info{Backend: backend, Index: -1}, newOpenConfig(options.([]OpenOption)), connect)
 		if err != nil {
-			return nil, classify(ErrNoDevice, backend, err)
+			return nil, fault.Classify(ErrNoDevice, backend, err)
 		}
-		d.info.Index = d.driver.Info().Index // only the backend can tell which of its devices this is
 		return d, nil
 	}
 	bridge.InOrder = func(ctx context.Context, owner any, f func(driver.Device, bridge.Memory) error) error {
@@ -52,14 +55,7 @@ func (d *Device) withDriver(ctx context.Context, f func(driver.Device, bridge.Me
 	if err := d.Err(); err != nil {
 		return err
 	}
-	if err := d.lock(ctx, d.turn); err != nil {
-		return err
-	}
-	defer func() { <-d.turn }()
-	if err := d.submit(ctx); err != nil {
-		return err
-	}
-	return f(d.driver, bridge.Memory{})
+	return d.share(ctx, bridge.Memory{}, f)
 }
 
 func (b *Buffer[T]) withDriver(ctx context.Context, f func(driver.Device, bridge.Memory) error) error {
@@ -67,35 +63,25 @@ func (b *Buffer[T]) withDriver(ctx context.Context, f func(driver.Device, bridge
 	if err != nil {
 		return err
 	}
-	if s.memory.mode == Mirrored {
-		return errorf(ErrInvalid, "%v is Mirrored, and its copy in RAM would miss an application's writes; make it ReadWrite", s.memory)
+	if s.mode == Mirrored {
+		return errorf(ErrInvalid, "%v is Mirrored, and its copy in RAM would miss an application's writes; make it ReadWrite", s.Memory)
 	}
-	return s.memory.share(ctx, bridge.Memory{Buffer: s.memory.buffer, Offset: s.offset, Size: s.size}, f)
+	return s.device.share(ctx, bridge.Memory{Buffer: s.Memory.Buffer, Offset: s.Offset, Size: s.Size}, f, s.Use(0))
 }
 
 func (im *Image) withDriver(ctx context.Context, f func(driver.Device, bridge.Memory) error) error {
 	if err := im.check(); err != nil {
 		return err
 	}
-	return im.memory.share(ctx, bridge.Memory{Image: im.memory.image, Level: im.level, Origin: im.origin, Extent: im.size}, f)
+	return im.device.share(ctx, bridge.Memory{Image: im.texels.Memory.Image, Level: im.texels.Level, Origin: im.texels.Origin, Extent: im.texels.Size}, f, im.texels.Use(0))
 }
 
-func (m *memory) share(ctx context.Context, part bridge.Memory, f func(driver.Device, bridge.Memory) error) error {
-	d := m.device
-	return d.withDriver(ctx, func(device driver.Device, _ bridge.Memory) error {
-		d.mu.Lock()
-		err := checkOpen([]use{{m, writes}})
-		m.version++ // the application may write it
-		d.mu.Unlock()
-		if err != nil {
-			return err
-		}
-		return f(device, part)
-	})
+func (d *Device) share(ctx context.Context, part bridge.Memory, f func(driver.Device, bridge.Memory) error, uses ...queue.Use) error {
+	return d.queue.InOrder(ctx, func(_ context.Context, device driver.Device) error { return f(device, part) }, uses...)
 }
 
 func (b *Buffer[T]) adopt(d *Device, size int64, options []MemoryOption, adopt func(driver.Device) (driver.Buffer, error)) error {
-	element, err := elementOf[T]()
+	element, err := elementOf(reflect.TypeFor[T]())
 	if err != nil {
 		return err
 	}
@@ -103,18 +89,15 @@ func (b *Buffer[T]) adopt(d *Device, size int64, options []MemoryOption, adopt f
 		return errorf(ErrInvalid, "the application's buffer has %d bytes; give it a positive multiple of 4 and of %d, the size of %v",
 			size, element.Size, element.Type)
 	}
-	made, err := newBuffer[T](d, int(size/int64(element.Size)), options, func(m *memory) error {
-		if m.mode == Mirrored {
+	b.span, err = d.newSpan(element.Type, int(size/int64(element.Size)), options, func(m *alloc.Memory, mode Access) error {
+		if mode == Mirrored {
 			return errorf(ErrInvalid, "an application's buffer cannot be Mirrored, as the copy in RAM would miss its writes")
 		}
-		m.capacity = m.size
-		return d.allocate(m, func() (err error) {
-			m.buffer, err = adopt(d.driver)
+		m.Capacity = m.Size
+		return d.allocator.Make(d.queue.Life(), m, func(device driver.Device) (err error) {
+			m.Buffer, err = adopt(device)
 			return err
 		})
 	})
-	if err == nil {
-		*b = *made
-	}
 	return err
 }

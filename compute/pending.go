@@ -2,9 +2,11 @@ package compute
 
 import (
 	"context"
-	"runtime"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/compute/internal/alloc"
+	"github.com/tandem-gpu/tandem/compute/internal/queue"
+	"github.com/tandem-gpu/tandem/compute/internal/transfer"
 )
 
 // Pending is a read that has started.
@@ -12,7 +14,7 @@ type Pending[T any] struct {
 	data  []T
 	event *Event
 	// A large read keeps a copy on the device until the first Wait fetches it.
-	copied span
+	copied transfer.Span
 	busy   chan struct{}
 }
 
@@ -22,18 +24,17 @@ type Pending[T any] struct {
 func (b *Buffer[T]) StartRead() (*Pending[T], error) {
 	s, err := b.whole()
 	if err == nil {
-		err = s.memory.allows(reads)
+		err = s.allows(s.Memory, queue.Reads)
 	}
 	if err != nil {
 		return nil, err
 	}
-	defer runtime.KeepAlive(s.owner)
-	d := s.memory.device
+	d := s.device
 	p := &Pending[T]{data: make([]T, b.Len()), busy: make(chan struct{}, 1)}
-	if s.words().size <= driver.MaxInline {
-		p.event, err = s.startRead(d.life, bytesOf(p.data), reads)
-	} else if p.copied, err = s.snapshot(); err == nil {
-		p.copied.owner = own(p.copied.memory)
+	if s.Words().Size <= driver.MaxInline {
+		p.event, err = d.event(s.StartRead(d.queue.Life(), bytesOf(p.data)))
+	} else if p.copied, err = s.Snapshot(&alloc.Memory{}); err == nil {
+		p.copied.Handle = p.copied.Memory.NewHandle()
 		p.event, err = d.Mark()
 	}
 	if err != nil {
@@ -64,12 +65,12 @@ func (p *Pending[T]) Wait(ctx context.Context) ([]T, error) {
 		}
 	}
 	defer func() { <-p.busy }()
-	if p.copied.memory != nil {
-		if err := p.copied.read(ctx, bytesOf(p.data)); err != nil {
+	if p.copied.Memory != nil {
+		if err := p.copied.Read(ctx, bytesOf(p.data)); err != nil {
 			return nil, err
 		}
-		p.copied.memory.close()
-		p.copied = span{}
+		p.copied.Memory.Close()
+		p.copied = transfer.Span{}
 	}
 	return p.data, nil
 }

@@ -6,6 +6,7 @@ import (
 	"image/color"
 	"math"
 
+	"github.com/tandem-gpu/tandem/compute/internal/queue"
 	"github.com/tandem-gpu/tandem/internal/shaders/texel"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -21,7 +22,7 @@ func UploadImage(d *Device, picture image.Image, format Format, options ...Memor
 		return nil, err
 	}
 	if err := im.writePicture(picture); err != nil {
-		im.memory.close()
+		im.texels.Memory.Close()
 		return nil, err
 	}
 	return im, nil
@@ -32,24 +33,20 @@ func UploadImage(d *Device, picture image.Image, format Format, options ...Memor
 // not multiplied by alpha, and keep their gamma. They run from 0 to 1, or in an
 // integer format from 0 to 255.
 func (im *Image) WritePicture(picture image.Image) error {
-	err := im.check()
-	if err == nil {
-		err = im.memory.allows(writes)
-	}
-	if err != nil {
+	if err := im.allowed(queue.Writes); err != nil {
 		return err
 	}
 	return im.writePicture(picture)
 }
 
 func (im *Image) pictureBounds() image.Rectangle {
-	return image.Rect(0, 0, im.size[0], im.size[1]*im.size[2])
+	return image.Rect(0, 0, im.texels.Size[0], im.texels.Size[1]*im.texels.Size[2])
 }
 
 func (im *Image) writePicture(picture image.Image) error {
 	size := im.pictureBounds().Size()
 	if isNil(picture) || picture.Bounds().Size() != size {
-		return errorf(ErrInvalid, "%v takes a picture of %d by %d pixels; use Region to write a part", im.memory, size.X, size.Y)
+		return errorf(ErrInvalid, "%v takes a picture of %d by %d pixels; use Region to write a part", im.texels.Memory, size.X, size.Y)
 	}
 	f, corner := im.format(), picture.Bounds().Min
 	data := make([]byte, size.X*size.Y*f.Size())
@@ -70,7 +67,7 @@ func (im *Image) writePicture(picture image.Image) error {
 			texel.Encode(&f, row[x*f.Size():], v)
 		}
 	}
-	return im.write(data)
+	return im.texels.Write(data)
 }
 
 // levelsOf returns a colour's 16-bit channels, not multiplied by alpha.
@@ -89,14 +86,10 @@ func levelsOf(c color.Color) [4]uint16 {
 // with values clamped to the range it gives. The picture is an *image.NRGBA for
 // 8-bit and integer formats, and else an *image.NRGBA64. One channel shows as grey.
 func (im *Image) Picture(ctx context.Context) (image.Image, error) {
-	err := im.check()
-	if err == nil {
-		err = im.memory.allows(reads)
-	}
-	if err != nil {
+	if err := im.allowed(queue.Reads); err != nil {
 		return nil, err
 	}
-	data, err := im.read(ctx)
+	data, err := im.texels.Read(orBackground(ctx))
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/compute/internal/fault"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -74,7 +75,7 @@ func Platforms(ctx context.Context) []Platform {
 	for _, backend := range backends("") {
 		found, err := adaptersOf(orBackground(ctx), backend)
 		if err != nil {
-			list = append(list, Platform{Backend: backend.Name(), Err: &Error{ErrNoDevice, err}})
+			list = append(list, Platform{Backend: backend.Name(), Err: fault.Wrap(ErrNoDevice, err)})
 		}
 		for _, c := range found {
 			i := slices.IndexFunc(list, c.belongsTo)

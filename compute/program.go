@@ -8,7 +8,14 @@ import (
 	"sync"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/compute/internal/diskcache"
+	"github.com/tandem-gpu/tandem/compute/internal/fault"
 	"github.com/tandem-gpu/tandem/compute/internal/host"
+	"github.com/tandem-gpu/tandem/compute/internal/observe"
+	"github.com/tandem-gpu/tandem/compute/internal/params"
+	"github.com/tandem-gpu/tandem/compute/internal/queue"
+	"github.com/tandem-gpu/tandem/compute/internal/sources"
+	"github.com/tandem-gpu/tandem/compute/internal/transfer"
 	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/diag"
@@ -24,15 +31,11 @@ type program struct {
 	device   *Device
 	key      programKey
 	config   *compileConfig
-	includes []fileRead
-	binaries binaries
-	params   *params
+	binaries diskcache.Binaries
+	params   *params.Table
 	shape    shape.Options
-	first    *variant      // built by Compile
-	record   *kernelRecord // nil for one of the kit's own
-
-	users int // guarded by the cache's mu
-	hits  uint64
+	first    *variant // built by Compile
+	record   *observe.Kernel
 
 	building sync.Mutex // guards variants, which is nil once the program is freed
 	variants map[variantKey]*variant
@@ -41,6 +44,8 @@ type program struct {
 	fits    map[fitKey]error
 }
 
+type programKey struct{ options, source string }
+
 // variant is a program as the driver built it.
 type variant struct {
 	*shaders.Program
@@ -48,6 +53,7 @@ type variant struct {
 	// The indices in Resources of the blocks that the rewriting added, or -1.
 	launch, status, debug int
 	inputs                launchInputs
+	judge                 queue.Judge
 }
 
 type variantKey struct {
@@ -64,7 +70,7 @@ type fitKey struct {
 func (d *Device) newProgram(ctx context.Context, key programKey, config *compileConfig) (*program, error) {
 	features := d.info.Features
 	options := config.parseOptions(features)
-	record := &fileRecord{files: config.files}
+	record := &sources.Recorder{Files: config.files}
 	if config.files != nil {
 		options.FS = record
 	}
@@ -73,21 +79,23 @@ func (d *Device) newProgram(ctx context.Context, key programKey, config *compile
 		err = checked.Require(features)
 	}
 	if err != nil {
-		return nil, &Error{ErrCompile, err}
+		return nil, fault.Wrap(ErrCompile, err)
 	}
 	p := &program{
-		Program: checked, device: d, key: key, config: config, includes: record.taken(),
-		binaries: binaries{device: d, byName: config.binaries},
+		Program: checked, device: d, key: key, config: config,
+		record:   &observe.Kernel{Program: checked, Source: key.source, Includes: record.Texts()},
 		variants: map[variantKey]*variant{}, fits: map[fitKey]error{},
 	}
+	p.binaries = diskcache.Binaries{Dir: d.config.cacheFolder(), Hits: &p.record.Hits, Log: d.log, Saved: config.binaries}
 	if err := p.checkLimits(); err != nil {
 		return nil, err
 	}
-	p.params, p.shape = newParams(checked), p.chooseShape()
+	p.params, p.shape = params.New(checked), p.chooseShape()
 	formats := p.formats(func(i int) tree.Format { return p.Resources[i].DefaultFormat() })
 	if p.first, err = p.variant(ctx, variantKey{formats: formats}); err != nil {
 		return nil, err
 	}
+	p.record.Built = p.first.kernel
 	return p, nil
 }
 
@@ -112,7 +120,7 @@ func (p *program) variant(ctx context.Context, key variantKey) (*variant, error)
 	p.building.Lock()
 	defer p.building.Unlock()
 	if p.variants == nil {
-		return nil, p.closedError()
+		return nil, errorf(ErrClosed, "%v is closed", kernelName(p.Name))
 	}
 	if v := p.variants[key]; v != nil {
 		return v, nil
@@ -124,21 +132,19 @@ func (p *program) variant(ctx context.Context, key variantKey) (*variant, error)
 	if v.debugSize() > driver.MaxInline {
 		return nil, errorf(ErrLimit, "%s has too many asserts for its debug buffer; remove some, or turn debugging off", p.Name)
 	}
-	d := p.device
-	if err := d.lock(ctx, d.turn); err != nil {
-		return nil, err
-	}
-	defer func() { <-d.turn }()
-	within, stop := d.within(ctx)
-	defer stop()
-	if v.kernel, err = d.driver.NewKernel(within, driver.KernelDesc{Program: v.Program, Binaries: &p.binaries}); err != nil {
+	q := p.device.queue
+	err = q.Call(ctx, func(ctx context.Context, device driver.Device) (err error) {
+		v.kernel, err = device.NewKernel(ctx, driver.KernelDesc{Program: v.Program, Binaries: &p.binaries})
 		if list := (diag.List)(nil); errors.As(err, &list) {
-			return nil, &Error{ErrCompile, err}
+			return fault.Wrap(ErrCompile, err)
 		}
-		if within.Err() != nil && isContextError(err) {
-			return nil, d.ended(ctx)
+		if ctx.Err() != nil && fault.OfContext(err) {
+			return err
 		}
-		return nil, d.driverError(ErrCompile, "compiling "+p.Name, err)
+		return q.DriverError(ErrCompile, "compiling "+p.Name, err)
+	})
+	if err != nil {
+		return nil, err
 	}
 	p.variants[key] = v
 	return v, nil
@@ -159,9 +165,9 @@ func (p *program) rewrite(key variantKey) (*variant, error) {
 	}
 	rewritten, err := p.Variant(options)
 	if err != nil {
-		return nil, &Error{ErrCompile, err}
+		return nil, fault.Wrap(ErrCompile, err)
 	}
-	v := &variant{Program: rewritten}
+	v := &variant{Program: rewritten, judge: &judge{p.device, p.Name, rewritten.Debug}}
 	v.launch, v.status, v.debug = v.added(shape.InputsBlock), v.added(shape.StatusBlock), v.added(shaders.DebugBlock)
 	if v.launch >= 0 {
 		v.inputs = newLaunchInputs(&v.Resources[v.launch], p.Resources)
@@ -174,30 +180,25 @@ func (v *variant) added(name string) int {
 	return slices.IndexFunc(v.Resources, func(r resource.Resource) bool { return r.Var.Added && r.Name == name })
 }
 
-func (p *program) closedError() error { return errorf(ErrClosed, "the kernel %s is closed", p.Name) }
-
-// free releases the variants once queued work is done with them.
-func (p *program) free() {
-	p.noteFreed()
+// Free releases the variants once queued work is done with them. The cache calls it.
+func (p *program) Free() {
+	p.device.observed.Freed(p.record)
 	p.building.Lock()
-	variants := p.variants
-	p.variants = nil
-	p.building.Unlock()
-	p.device.mu.Lock()
-	for _, v := range variants {
-		p.device.discard(v.kernel)
+	defer p.building.Unlock()
+	for _, v := range p.variants {
+		p.device.queue.Discard(v.kernel)
 	}
-	p.device.commit()
+	p.variants = nil
 }
 
 // fit says whether a buffer's elements can back a block.
-func (p *program) fit(index int, s span, block *layout.Type) error {
-	key := fitKey{index, s.element, s.size > int64(s.element.Size)}
+func (p *program) fit(index int, s *transfer.Span, block *layout.Type) error {
+	key := fitKey{index, s.Element, s.Size > int64(s.Element.Size)}
 	p.fitting.Lock()
 	defer p.fitting.Unlock()
 	err, known := p.fits[key]
 	if !known {
-		err = s.element.Fits(block, key.several)
+		err = s.Element.Fits(block, key.several)
 		p.fits[key] = err
 	}
 	return err

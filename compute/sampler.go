@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/compute/internal/params"
 	"github.com/tandem-gpu/tandem/internal/remedy"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -69,21 +70,21 @@ func (d *Device) checkSampler(s Sampler) (kind, err error) {
 }
 
 // checkImage says whether an image can be the argument of an image or texture.
-func (c *Call) checkImage(r *resource.Resource, im Image) (kind, err error) {
-	if kind, err = c.checkMemory(im.memory); err != nil {
+func (c *Call) checkImage(r *resource.Resource, im *Image) (kind, err error) {
+	if kind, err = c.checkMemory(im.texels.Memory, im.device); err != nil {
 		return kind, err
 	}
-	format, _ := im.memory.desc.Format.Info()
+	format := im.format()
 	switch want := imageKindFor(r.Type); {
 	case im.kind != want:
-		return ErrBind, fmt.Errorf("it is an %v, and %s needs an %v", im.kind, describe(r), want)
+		return ErrBind, fmt.Errorf("it is an %v, and %s needs an %v", im.kind, params.Describe(r), want)
 	case r.Kind == resource.Image && r.Format != tree.NoFormat && r.Format != format.Format:
-		return ErrBind, fmt.Errorf("its format is %s, and %s is declared %s; make them agree, or declare no format", format.Format, describe(r), r.Format)
+		return ErrBind, fmt.Errorf("its format is %s, and %s is declared %s; make them agree, or declare no format", format.Format, params.Describe(r), r.Format)
 	case format.Kind() != r.Type.Kind:
-		return ErrBind, fmt.Errorf("its format %s holds %v values, and %s needs %v ones", format.Format, format.Kind(), describe(r), r.Type.Kind)
-	case im.size != im.memory.desc.LevelSize(im.level):
+		return ErrBind, fmt.Errorf("its format %s holds %v values, and %s needs %v ones", format.Format, format.Kind(), params.Describe(r), r.Type.Kind)
+	case !im.texels.IsWhole():
 		return ErrBind, errors.New("it is a region; bind the whole image, and pass the region as a uniform")
-	case im.level > 0 && r.Kind != resource.Image:
+	case im.texels.Level > 0 && r.Kind != resource.Image:
 		return ErrBind, errors.New("it is one level; bind the whole image, and choose the level with textureLod or texelFetch")
 	case r.Type.Kind != tree.Float && im.sampler.Filter|im.sampler.MipFilter != Nearest:
 		return ErrBind, fmt.Errorf("integer texels (%s) cannot be filtered; %w", format.Format, remedy.NearestFilter{})
@@ -94,9 +95,9 @@ func (c *Call) checkImage(r *resource.Resource, im Image) (kind, err error) {
 // checkArrayFormat makes sure that an array of images without a format gets just one.
 func (c *Call) checkArrayFormat(i int) error {
 	r := &c.p.Resources[i]
-	if openFormat(r) && r.Element > 0 && c.slots[i].image.Format() != c.slots[i-1].image.Format() {
+	if openFormat(r) && r.Element > 0 && c.format(i) != c.format(i-1) {
 		return errorf(ErrBind, "%s of %s is %s and the image before it %s; the images of an array share one format",
-			r.Name, c.p.Name, c.slots[i].image.Format(), c.slots[i-1].image.Format())
+			r.Name, c.p.Name, c.format(i), c.format(i-1))
 	}
 	return nil
 }

@@ -3,10 +3,10 @@ package compute
 import (
 	"context"
 	"io"
-	"io/fs"
-	"strings"
 
+	"github.com/tandem-gpu/tandem/compute/internal/fault"
 	"github.com/tandem-gpu/tandem/compute/internal/kernelfile"
+	"github.com/tandem-gpu/tandem/compute/internal/sources"
 	"github.com/tandem-gpu/tandem/shaders"
 )
 
@@ -19,9 +19,9 @@ func (k *Kernel) Save(w io.Writer) error {
 	p, c := k.state.program, k.state.config
 	file := kernelfile.File{
 		Name: c.name, Source: p.key.source, Entry: c.entry, KeepShape: c.keepShape, Dirs: c.dirs,
-		Defines: c.defines, Constants: c.constants, Includes: map[string]string{}, Binaries: p.binaries.all(),
+		Defines: c.defines, Constants: c.constants, Includes: map[string]string{}, Binaries: p.binaries.All(),
 	}
-	record := &fileRecord{files: c.files}
+	record := &sources.Recorder{Files: c.files}
 	if c.files != nil { // a device with other features may take other branches, to other includes
 		for _, features := range []Features{0, ^Features(0)} {
 			options := c.parseOptions(features)
@@ -29,9 +29,11 @@ func (k *Kernel) Save(w io.Writer) error {
 			_, _ = shaders.Parse(c.name, file.Source, options) // its errors are for such a device to report
 		}
 	}
-	for _, read := range append(record.taken(), p.includes...) { // what was compiled has the last word
-		if delete(file.Includes, read.name); read.found {
-			file.Includes[read.name] = read.text
+	for _, texts := range []sources.Texts{record.Texts(), p.record.Includes} { // what was compiled has the last word
+		for name, text := range texts {
+			if delete(file.Includes, name); text != nil {
+				file.Includes[name] = *text
+			}
 		}
 	}
 	if _, err := w.Write(file.Encode()); err != nil {
@@ -53,11 +55,15 @@ func (d *Device) Load(ctx context.Context, r io.Reader) (*Kernel, error) {
 	}
 	file, err := kernelfile.Decode(data)
 	if err != nil {
-		return nil, &Error{ErrLoad, err}
+		return nil, fault.Wrap(ErrLoad, err)
+	}
+	includes := sources.Texts{}
+	for name, text := range file.Includes {
+		includes[name] = &text
 	}
 	return d.compile(ctx, file.Source, &compileConfig{
 		name: file.Name, entry: file.Entry, keepShape: file.KeepShape, dirs: file.Dirs,
-		defines: file.Defines, constants: file.Constants, files: savedFiles(file.Includes), binaries: file.Binaries,
+		defines: file.Defines, constants: file.Constants, files: includes, binaries: file.Binaries,
 	})
 }
 
@@ -66,19 +72,3 @@ func (d *Device) Load(ctx context.Context, r io.Reader) (*Kernel, error) {
 func IsSaved(data []byte) bool {
 	return string(data[:min(len(data), len(kernelfile.Magic))]) == kernelfile.Magic
 }
-
-// savedFiles are the includes of a saved kernel, by the paths they had.
-type savedFiles map[string]string
-
-func (s savedFiles) Open(name string) (fs.File, error) {
-	text, ok := s[name]
-	if !ok {
-		return nil, fs.ErrNotExist
-	}
-	return savedFile{strings.NewReader(text)}, nil
-}
-
-type savedFile struct{ io.Reader }
-
-func (savedFile) Stat() (fs.FileInfo, error) { return nil, fs.ErrInvalid }
-func (savedFile) Close() error               { return nil }

@@ -3,6 +3,8 @@ package compute
 import (
 	"context"
 	"sync"
+
+	"github.com/tandem-gpu/tandem/compute/internal/alloc"
 )
 
 // Share divides the range from 0 to n among devices, so that a faster one does
@@ -28,7 +30,7 @@ func Share(ctx context.Context, devices []*Device, n int, work func(ctx context.
 		mu.Lock()
 		defer mu.Unlock()
 		size := max((n-next)/(4*len(devices)), n/(64*len(devices)), 1)
-		from, next = next, next+min(int(roundUp(int64(size), 256)), n-next)
+		from, next = next, next+min(int(alloc.RoundUp(int64(size), 256)), n-next)
 		return from, next
 	}
 	var running sync.WaitGroup

@@ -39,10 +39,8 @@ func (c *Call) RunSliced(ctx context.Context, grid Grid, progress func(done, tot
 		if all.invocations() > 0 && d.config.mode == "" {
 			part, taken = c.p.nextSlice(all, &at, groups)
 		}
-		e, start := d.newEvent(), time.Now()
-		if err = c.launch(grid, runOptions{event: e, ctx: ctx, part: &part}); err == nil {
-			err = d.conclude(e)
-		}
+		start := time.Now()
+		e, err := c.start(grid, runOptions{ctx: ctx, part: &part})
 		if err == nil {
 			err = e.Wait(ctx)
 		}

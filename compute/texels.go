@@ -5,134 +5,24 @@ import (
 	"encoding/binary"
 	"math"
 	"reflect"
-	"runtime"
 
-	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/compute/internal/queue"
 	"github.com/tandem-gpu/tandem/internal/shaders/texel"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// Drivers copy texels only between an image and a buffer whose rows are padded.
-// Every transfer goes through such a buffer.
-
 func (im *Image) format() tree.FormatInfo {
-	info, _ := im.memory.desc.Format.Info()
+	info, _ := im.texels.Memory.Desc.Format.Info()
 	return info
 }
 
-// rows returns the bytes in a row of the view, that with padding, and how many rows there are.
-func (im *Image) rows() (bytes, pitch, count int64) {
-	bytes = int64(im.size[0] * im.format().Size())
-	return bytes, roundUp(bytes, driver.BindAlign), int64(im.size[1]) * int64(im.size[2])
-}
-
-func (im *Image) point() driver.ImagePoint {
-	return driver.ImagePoint{Image: im.memory.image, Level: im.level, Origin: im.origin}
-}
-
-func (im *Image) readUse() use { return use{im.memory, reads | atLevel(im.level)} }
-
-func (im *Image) writeUse() use {
-	a := writes | atLevel(im.level)
-	if im.size == im.memory.desc.LevelSize(im.level) {
-		a |= replaces
-	}
-	return use{im.memory, a}
-}
-
-// newPadded allocates a buffer for the view's padded rows.
-func (im *Image) newPadded(ctx context.Context) (*memory, error) {
-	d := im.memory.device
-	_, pitch, count := im.rows()
-	padded := &memory{size: pitch * count, internal: true}
-	if most := d.info.Limits.BufferBytes; padded.size > most {
-		return nil, d.refused(errorf(ErrLimit, "the rows of %v travel padded to %d bytes each, which makes %s, past the %s that %s allows; move it in parts, with Region",
-			im.memory, pitch, byteCount(padded.size), byteCount(most), d.info.Name))
-	}
-	return padded, d.newBufferWithin(ctx, padded)
-}
-
-// store has fill put the view's rows in a padded buffer, and copies that to the image.
-func (im *Image) store(fill func(padded span) error) error {
-	defer runtime.KeepAlive(im)
-	d := im.memory.device
-	_, pitch, _ := im.rows()
-	padded, err := im.newPadded(d.life)
-	if err != nil {
-		return err
-	}
-	defer padded.close()
-	if err := fill(padded.span()); err != nil {
-		return err
-	}
-	return d.queue(&driver.Command{Op: driver.OpBufferToImage, Src: padded.buffer, Texels: &driver.Texels{Dst: im.point(), Size: im.size, RowPitch: int(pitch)}},
-		"writing an image", use{padded, reads}, im.writeUse())
-}
-
-// load copies the view's rows to a padded buffer, and has take use that.
-func (im *Image) load(ctx context.Context, take func(padded span) error) error {
-	defer runtime.KeepAlive(im)
-	d := im.memory.device
-	_, pitch, _ := im.rows()
-	padded, err := im.newPadded(ctx)
-	if err != nil {
-		return err
-	}
-	defer padded.close()
-	err = d.queueWithin(ctx, &driver.Command{Op: driver.OpImageToBuffer, Dst: padded.buffer, Texels: &driver.Texels{Src: im.point(), Size: im.size, RowPitch: int(pitch)}},
-		"reading an image", im.readUse(), use{padded, writes})
-	if err != nil {
-		return err
-	}
-	return take(padded.span())
-}
-
-// write queues the view's texels, given row after row with no padding.
-func (im *Image) write(data []byte) error {
-	bytes, pitch, count := im.rows()
-	return im.store(func(padded span) error {
-		if bytes == pitch {
-			return padded.write(data)
-		}
-		spread := make([]byte, padded.size)
-		for row := range count {
-			copy(spread[row*pitch:], data[row*bytes:][:bytes])
-		}
-		return padded.write(spread)
-	})
-}
-
-// read returns the view's texels, row after row with no padding.
-func (im *Image) read(ctx context.Context) ([]byte, error) {
-	bytes, pitch, count := im.rows()
-	ctx = orBackground(ctx)
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	var data []byte
-	err := im.load(ctx, func(padded span) error {
-		data = make([]byte, padded.size)
-		return padded.read(ctx, data)
-	})
-	if err != nil {
-		return nil, im.Device().giveUp(ctx, err)
-	}
-	for row := int64(1); row < count && bytes != pitch; row++ {
-		copy(data[row*bytes:], data[row*pitch:][:bytes])
-	}
-	return data[:bytes*count], nil
-}
-
-// texelsAs checks that T can hold the image's texels. It reports whether they are
+// texelsAs checks that t can hold the image's texels. It reports whether they are
 // converted, which they are when float32 stands for channels of another width.
-func texelsAs[T any](im *Image, a access) (converted bool, err error) {
-	if err := im.check(); err != nil {
+func (im *Image) texelsAs(t reflect.Type, a queue.Access) (converted bool, err error) {
+	if err := im.allowed(a); err != nil {
 		return false, err
 	}
-	if err := im.memory.allows(a); err != nil {
-		return false, err
-	}
-	element, err := elementOf[T]()
+	element, err := elementOf(t)
 	if err != nil {
 		return false, err
 	}
@@ -144,7 +34,7 @@ func texelsAs[T any](im *Image, a access) (converted bool, err error) {
 	case channel == want && f.Size()%element.Size == 0, element.Type.Kind() == reflect.Uint8:
 		return false, nil
 	}
-	return false, im.Device().refused(errorf(ErrInvalid, "%v cannot hold %s texels; use %v for each channel, or bytes", element.Type, f.Format, want))
+	return false, im.device.refusef(ErrInvalid, "%v cannot hold %s texels; use %v for each channel, or bytes", element.Type, f.Format, want)
 }
 
 // channelType returns the Go type in which a format stores a channel.
@@ -166,18 +56,18 @@ func channelType(f tree.FormatInfo) reflect.Kind {
 // for any format that shaders see as floats, the half ones included, and the
 // values are then converted. Bytes are the stored bytes of any format.
 func WriteTexels[T any](im *Image, data []T) error {
-	converted, err := texelsAs[T](im, writes)
+	converted, err := im.texelsAs(reflect.TypeFor[T](), queue.Writes)
 	if err != nil {
 		return err
 	}
-	f, raw, count := im.format(), bytesOf(data), texelCount(im.size)
-	each := f.Size()
+	f, raw := im.format(), bytesOf(data)
+	each, count := f.Size(), im.texels.Bytes()/int64(f.Size())
 	if converted {
 		each = 4 * f.Channels
 	}
 	if want := count * int64(each); int64(len(raw)) != want {
-		return im.Device().refused(errorf(ErrInvalid, "%d by %d by %d texels of %s take %d elements of %v, not %d",
-			im.size[0], im.size[1], im.size[2], f.Format, want/int64(reflect.TypeFor[T]().Size()), reflect.TypeFor[T](), len(data)))
+		return im.device.refusef(ErrInvalid, "%d by %d by %d texels of %s take %d elements of %v, not %d",
+			im.texels.Size[0], im.texels.Size[1], im.texels.Size[2], f.Format, want/int64(reflect.TypeFor[T]().Size()), reflect.TypeFor[T](), len(data))
 	}
 	if converted {
 		floats := raw
@@ -190,16 +80,16 @@ func WriteTexels[T any](im *Image, data []T) error {
 			texel.Encode(&f, raw[i*f.Size():], v)
 		}
 	}
-	return im.write(raw)
+	return im.texels.Write(raw)
 }
 
 // ReadTexels returns the texels of an image or view, as WriteTexels takes them.
 func ReadTexels[T any](ctx context.Context, im *Image) ([]T, error) {
-	converted, err := texelsAs[T](im, reads)
+	converted, err := im.texelsAs(reflect.TypeFor[T](), queue.Reads)
 	if err != nil {
 		return nil, err
 	}
-	raw, err := im.read(ctx)
+	raw, err := im.texels.Read(orBackground(ctx))
 	if err != nil {
 		return nil, err
 	}
@@ -237,12 +127,12 @@ func (im *Image) Clear(r, g, b, a float64) error {
 			whole && f.Kind() == tree.Uint && x >= 0 && x <= math.MaxUint32:
 			v[c] = uint32(int64(x))
 		default:
-			return im.Device().refused(errorf(ErrInvalid, "%v is not a value for a channel of %s, which holds %v values", x, f.Format, f.Kind()))
+			return im.device.refusef(ErrInvalid, "%v is not a value for a channel of %s, which holds %v values", x, f.Format, f.Kind())
 		}
 	}
 	value := make([]byte, f.Size())
 	texel.Encode(&f, value, v)
-	return im.store(func(padded span) error { return padded.fill(value) })
+	return im.texels.Fill(value)
 }
 
 // CopyFrom queues a copy of an image or view of the same format and size. The two
@@ -253,22 +143,10 @@ func (im *Image) CopyFrom(ctx context.Context, src *Image) error {
 			return err
 		}
 	}
-	defer runtime.KeepAlive(src)
-	defer runtime.KeepAlive(im)
-	switch {
-	case src.Format() != im.Format() || src.size != im.size:
-		return im.Device().refused(errorf(ErrInvalid, "cannot copy %v texels of %s into %v of %s; the formats and sizes must be equal", src.size, src.Format(), im.size, im.Format()))
-	case src.Device() != im.Device():
-		data, err := src.read(ctx)
-		if err != nil {
-			return err
-		}
-		return im.write(data)
-	case src.memory == im.memory || src.kind != im.kind: // drivers copy directly only between two images of one kind
-		return src.load(im.Device().life, func(from span) error { return im.store(func(to span) error { return to.copyFrom(from) }) })
+	if src.Format() != im.Format() || src.texels.Size != im.texels.Size {
+		return im.device.refusef(ErrInvalid, "cannot copy %v texels of %s into %v of %s; the formats and sizes must be equal", src.texels.Size, src.Format(), im.texels.Size, im.Format())
 	}
-	return im.Device().queue(&driver.Command{Op: driver.OpCopyImage, Texels: &driver.Texels{Src: src.point(), Dst: im.point(), Size: im.size}},
-		"copying an image", src.readUse(), im.writeUse())
+	return im.texels.CopyFrom(orBackground(ctx), &src.texels)
 }
 
 // CopyToImage queues a copy of the buffer's bytes into an image or view, as its
@@ -278,9 +156,7 @@ func (b *Buffer[T]) CopyToImage(dst *Image) error {
 	if err != nil {
 		return err
 	}
-	defer runtime.KeepAlive(b)
-	bytes, pitch, count := dst.rows()
-	return dst.store(func(padded span) error { return moveRows(padded, pitch, s, bytes, bytes, count) })
+	return dst.texels.CopyFromBuffer(s.Span)
 }
 
 // CopyFromImage is the reverse of CopyToImage.
@@ -289,11 +165,7 @@ func (b *Buffer[T]) CopyFromImage(src *Image) error {
 	if err != nil {
 		return err
 	}
-	defer runtime.KeepAlive(b)
-	bytes, pitch, count := src.rows()
-	return src.load(b.Device().life, func(padded span) error {
-		return s.memory.inSteps(s.writeAccess(), func() error { return moveRows(s, bytes, padded, pitch, bytes, count) })
-	})
+	return src.texels.CopyToBuffer(s.Span)
 }
 
 func (b *Buffer[T]) texelsOf(im *Image) (span, error) {
@@ -304,11 +176,11 @@ func (b *Buffer[T]) texelsOf(im *Image) (span, error) {
 	if err != nil {
 		return s, err
 	}
-	switch bytes, _, count := im.rows(); {
+	switch bytes := im.texels.Bytes(); {
 	case im.Device() != b.Device():
-		return s, im.Device().refused(errorf(ErrInvalid, "%v and %v are on different devices; use CopyFrom to bring one over", s.memory, im.memory))
-	case s.size != bytes*count:
-		return s, im.Device().refused(errorf(ErrInvalid, "%v has %d bytes and the texels of %v have %d; use View or Region to make them equal", s.memory, s.size, im.memory, bytes*count))
+		return s, im.device.refusef(ErrInvalid, "%v and %v are on different devices; use CopyFrom to bring one over", s.Memory, im.texels.Memory)
+	case s.Size != bytes:
+		return s, im.device.refusef(ErrInvalid, "%v has %d bytes and the texels of %v have %d; use View or Region to make them equal", s.Memory, s.Size, im.texels.Memory, bytes)
 	}
 	return s, nil
 }

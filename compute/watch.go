@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"time"
+
+	"github.com/tandem-gpu/tandem/compute/internal/sources"
 )
 
 // Watched is a shader file that is compiled again when it or an include changes.
@@ -33,11 +35,11 @@ func (d *Device) WatchFS(ctx context.Context, files fs.FS, name string, changed 
 	}
 	w := &Watched{}
 	ctx, w.stop = context.WithCancel(orBackground(ctx))
-	var reads []fileRead
+	var reads sources.Texts
 	compile := func() error {
-		record := &fileRecord{files: files}
+		record := &sources.Recorder{Files: files}
 		k, err := d.CompileFS(ctx, record, name, options...)
-		if reads = record.taken(); err == nil {
+		if reads = record.Texts(); err == nil {
 			w.kernel.Store(k) // the old one may be in use, so it is left to the garbage collector
 		}
 		return err
@@ -48,7 +50,7 @@ func (d *Device) WatchFS(ctx context.Context, files fs.FS, name string, changed 
 	}
 	go func() {
 		for d.pause(ctx, watchEvery) {
-			if unchanged(files, reads) || !d.pause(ctx, watchEvery/4) { // lets an editor finish writing
+			if reads.Match(files) || !d.pause(ctx, watchEvery/4) { // lets an editor finish writing
 				continue
 			}
 			if err := compile(); changed != nil && ctx.Err() == nil && d.Err() == nil {
@@ -65,7 +67,7 @@ func (d *Device) pause(ctx context.Context, length time.Duration) bool {
 	case <-time.After(length):
 		return true
 	case <-ctx.Done():
-	case <-d.life.Done():
+	case <-d.queue.Life().Done():
 	}
 	return false
 }

@@ -29,7 +29,7 @@ func TestNoInputPanics(t *testing.T) {
 	var closers []reflect.Value
 	for _, v := range append(values, (*Error)(nil)) {
 		receiver := reflect.ValueOf(v)
-		if t := receiver.Type(); t.PkgPath() != packagePath && t != reflect.TypeFor[Maybe]() && (t.Kind() != reflect.Pointer || t.Elem().PkgPath() != packagePath) {
+		if t := receiver.Type(); t.PkgPath() != packagePath && t != reflect.TypeFor[Maybe]() && (t.Kind() != reflect.Pointer || t.Elem().PkgPath() != packagePath && t.Elem() != reflect.TypeFor[Error]()) {
 			continue
 		}
 		for method, f := range receiver.Methods() {
@@ -67,7 +67,7 @@ func handles(t *testing.T) []any {
 	im, imErr := NewImage(d, ImageSpec{Format: R32F, Width: 2, Height: 2})
 	e, eErr := d.Mark()
 	p, pErr := b.StartRead()
-	var files fs.FS = fstest.MapFS{"x": {Data: []byte(patchSource)}}
+	var files fs.FS = fstest.MapFS{"x": {Data: []byte(planSource)}}
 	w, wErr := d.WatchFS(t.Context(), files, "x", nil)
 	if err := errors.Join(bErr, imErr, eErr, pErr, wErr); err != nil {
 		t.Fatal(err)

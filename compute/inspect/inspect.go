@@ -3,7 +3,8 @@
 // it and package web, the dashboard, reads from it.
 //
 // Inspection is passive. Until somebody calls [Watch], a device pays one atomic
-// load for each command, and keeps only its [Counters].
+// load for each command, and keeps only its [Counters]. A program that never
+// calls it does not link the code that makes events.
 package inspect
 
 import (
@@ -51,11 +52,15 @@ type Device interface {
 	Capture(kernel ID, keep bool) error
 }
 
+// Watchable is a Device that wants to know whether anybody watches. Watched must not wait.
+type Watchable interface{ Watched(on bool) }
+
 // registry holds the open devices, oldest first, and the watchers.
 var registry struct {
 	sync.Mutex
 	devices  []Device
 	watchers []*Watcher
+	tell     func(Device) // calls Watched; set by the first Watch, so that only then is that linked
 }
 
 // Register adds d, which must be comparable, to the open devices.
@@ -63,6 +68,9 @@ func Register(d Device) {
 	registry.Lock()
 	defer registry.Unlock()
 	registry.devices = append(registry.devices, d)
+	if registry.tell != nil {
+		registry.tell(d)
+	}
 }
 
 // Unregister removes d from the open devices, and leaves its last snapshot

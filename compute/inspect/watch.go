@@ -59,8 +59,7 @@ func Watch(onClose func()) *Watcher {
 	}
 	registry.Lock()
 	defer registry.Unlock()
-	registry.watchers = append(slices.Clone(registry.watchers), w)
-	watching.Store(true)
+	setWatchers(append(slices.Clone(registry.watchers), w))
 	return w
 }
 
@@ -68,8 +67,20 @@ func Watch(onClose func()) *Watcher {
 func (w *Watcher) Stop() {
 	registry.Lock()
 	defer registry.Unlock()
-	registry.watchers = slices.DeleteFunc(slices.Clone(registry.watchers), func(other *Watcher) bool { return other == w })
-	watching.Store(len(registry.watchers) > 0)
+	setWatchers(slices.DeleteFunc(slices.Clone(registry.watchers), func(other *Watcher) bool { return other == w }))
+}
+
+// setWatchers tells the devices whether there are any. The caller holds the registry.
+func setWatchers(list []*Watcher) {
+	registry.watchers, registry.tell = list, func(d Device) {
+		if w, ok := d.(Watchable); ok {
+			w.Watched(len(list) > 0)
+		}
+	}
+	for _, d := range registry.devices {
+		registry.tell(d)
+	}
+	watching.Store(len(list) > 0)
 }
 
 // watchers returns a list that is never changed, only replaced.

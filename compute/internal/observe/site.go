@@ -17,7 +17,7 @@ const module = "github.com/tandem-gpu/tandem/"
 
 // Stack is enough of a call stack to reach from the depths of the kit, algo
 // included, to its caller. Taking one is cheap; naming its functions is left for later.
-type Stack [20]uintptr
+type Stack [24]uintptr
 
 // Here records the calling goroutine's stack.
 func (s *Stack) Here() { runtime.Callers(2, s[:]) }

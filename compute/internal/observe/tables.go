@@ -1,6 +1,3 @@
-// Package observe holds what package compute needs to describe itself to
-// package inspect, and that needs no device: tables for layouts, text for
-// values, call sites, and the distribution of a kernel's times.
 package observe
 
 import (

@@ -1,0 +1,215 @@
+package queue
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tandem-gpu/tandem/compute/driver"
+)
+
+// These bound the queue: a producer that is faster than the device waits for room.
+const (
+	maxBatchCommands  = 256
+	maxBatchBytes     = 4 << 20 // written and read by one batch
+	repeatsPerCommand = 4       // so many of a command's further runs take the room of one
+	maxInFlight       = 8
+
+	// StatusBytes is the size of the one buffer that a queue makes for itself. It has a word
+	// for each command; an indirect launch that prints adds five at once.
+	StatusBytes = 4 * (maxBatchCommands + 4)
+)
+
+// Kind is what a step is to an observer.
+type Kind uint8
+
+// The kinds. A Hidden step is in no total, and is not traced.
+const (
+	Hidden Kind = iota
+	Launch
+	Upload
+	Download
+	Copy
+	Fill
+)
+
+// Totals holds the sum of the steps' amounts, for each kind.
+type Totals [Fill + 1]uint64
+
+// Step is the host's record of one piece of work, which may have no command.
+type Step struct {
+	What   string // for messages: a kernel's name, or the kind of transfer
+	Kind   Kind
+	More   bool   // further dispatches of the same launch follow
+	Amount uint64 // launches, or bytes
+	Event  *Event // gets the step's failure, times and data
+	Trace  any    // the observer's; nil unless somebody watches
+	Judge  Judge  // of a dispatch; may be nil
+	Err    error  // its own failure, whether known when it is queued or when it retires
+	// Command is set for the observer when the step retires, if the driver ran one.
+	Command *driver.Command
+
+	uses []Use
+	// The step has the batch's commands from first up to end. Those round main serve a Run.
+	first, main, end int32
+	guarded          bool
+}
+
+// batch is commands that go to the driver together, and what the host must do
+// when they have ended. Its slices are reused, so that queueing allocates nothing.
+type batch struct {
+	commands []driver.Command
+	steps    []Step
+	events   []*Event   // complete when the batch is retired
+	garbage  []Releaser // discarded while this batch was open
+	bytes    int
+	repeats  int  // the runs that are in a command's Again
+	guarded  bool // some step's kernel may write the status buffer
+
+	// What commands and steps point to.
+	bindings []driver.Binding
+	launches []driver.Launch
+	uses     []Use
+	data     []byte
+
+	fence driver.Fence // nil if there was nothing to submit, or that failed
+	err   error        // of the whole batch
+	words [StatusBytes]byte
+}
+
+func (b *batch) empty() bool { return len(b.steps)+len(b.garbage) == 0 }
+
+func (b *batch) hasRoom(bytes int) bool {
+	return max(len(b.steps), len(b.commands))+b.repeats/repeatsPerCommand < maxBatchCommands && (b.bytes == 0 || b.bytes+bytes <= maxBatchBytes)
+}
+
+// keep copies items to the end of an arena and returns the copy.
+func keep[T any](arena *[]T, items ...T) []T {
+	start := len(*arena)
+	*arena = append(*arena, items...)
+	return (*arena)[start:len(*arena):len(*arena)]
+}
+
+func (b *batch) keepData(data []byte) []byte {
+	if data == nil {
+		return nil
+	}
+	b.bytes += len(data)
+	return keep(&b.data, data...)
+}
+
+// collect appends the reading of the start of a buffer, and its clearing for the next user.
+func (b *batch) collect(buffer driver.Buffer, size int64) {
+	b.bytes += int(size)
+	b.commands = append(b.commands, driver.Command{Op: driver.OpRead, Src: buffer, Size: size}, driver.Command{Op: driver.OpClear, Dst: buffer, Size: size})
+}
+
+// reset empties the batch, and drops its pointers so that they keep nothing alive.
+func (b *batch) reset() {
+	b.commands, b.steps, b.events = emptied(b.commands), emptied(b.steps), emptied(b.events)
+	b.bindings, b.launches, b.uses = emptied(b.bindings), emptied(b.launches), emptied(b.uses)
+	b.garbage, b.data = emptied(b.garbage), b.data[:0]
+	b.bytes, b.repeats, b.guarded, b.fence, b.err = 0, 0, false, nil, nil
+}
+
+func emptied[T any](s []T) []T {
+	clear(s)
+	return s[:0]
+}
+
+// admit calls add, under mu, once the open batch has room for a step that moves
+// so many bytes. It fails if one of the objects is closed.
+func (q *Queue) admit(ctx context.Context, bytes int, uses []Use, add func(*batch)) error {
+	for {
+		q.mu.Lock()
+		err, closed := q.Err(), firstClosed(uses)
+		fits := err == nil && closed.Object == nil && q.open.hasRoom(bytes)
+		if fits {
+			add(q.open)
+		}
+		q.mu.Unlock()
+		switch {
+		case fits || err != nil:
+			return err
+		case closed.Object != nil:
+			return q.closedError(closed)
+		}
+		if err := q.Flush(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// record appends a step whose commands are the batch's last, and returns it. The caller holds mu.
+func (q *Queue) record(b *batch, s *Step, first, main int, uses []Use) *Step {
+	for _, u := range uses {
+		if u.Access&(Writes|Mirrored) == Writes {
+			u.version++
+		}
+	}
+	q.totals[s.Kind] += s.Amount
+	q.serial++
+	q.rouse()
+	s = &keep(&b.steps, *s)[0]
+	s.first, s.main, s.end, s.uses = int32(first), int32(main), int32(len(b.commands)), keep(&b.uses, uses...)
+	return s
+}
+
+// append adds a step that is no dispatch, which completes its event. The caller holds mu.
+func (q *Queue) append(b *batch, c *driver.Command, s *Step, uses []Use) {
+	at := len(b.commands)
+	if c != nil {
+		kept := &keep(&b.commands, *c)[0]
+		kept.Data, kept.Timed = b.keepData(c.Data), s.Trace != nil && q.timers
+		if c.Op == driver.OpRead {
+			b.bytes += int(c.Size)
+		}
+	}
+	if s.Event != nil {
+		b.events = append(b.events, s.Event)
+	}
+	q.record(b, s, at, at, uses)
+}
+
+// trace shows a transfer to the observer, unless it is unseen.
+func (q *Queue) trace(c *driver.Command, s *Step, uses []Use) {
+	if c == nil || slices.ContainsFunc(uses, func(u Use) bool { return u.Access&Unseen != 0 }) {
+		s.Kind = Hidden
+	} else if o := q.Observer(); o != nil {
+		s.Trace = o.Transfer(*s, *c, slices.Clone(uses))
+	}
+}
+
+// Add queues a copy of a command that is no dispatch, or with nil only the step.
+// It waits for room until ctx ends.
+func (q *Queue) Add(ctx context.Context, c *driver.Command, s Step, uses ...Use) error {
+	q.trace(c, &s, uses)
+	bytes := 0
+	if c != nil && (c.Op == driver.OpRead || c.Op == driver.OpWrite) {
+		bytes = int(c.Size) + len(c.Data)
+	}
+	return q.admit(ctx, bytes, uses, func(b *batch) { q.append(b, c, &s, uses) })
+}
+
+// Conclude queues a step that only ends those before it, and so needs no room of
+// its own. It is left out if all that it reads or writes has been closed.
+func (q *Queue) Conclude(s Step, uses ...Use) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.Err() == nil && (len(uses) == 0 || slices.ContainsFunc(uses, func(u Use) bool { return u.Access != 0 && !u.closed })) {
+		q.append(q.open, nil, &s, uses)
+	}
+}
+
+// Load returns the totals so far, and how many launches and transfers have not ended.
+func (q *Queue) Load() (totals Totals, depth int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, b := range append(slices.Clip(q.inFlight), q.open) {
+		for i := range b.steps {
+			if s := &b.steps[i]; s.first < s.end && !s.More && s.Kind != Hidden {
+				depth++
+			}
+		}
+	}
+	return q.totals, depth
+}

@@ -1,0 +1,145 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/compute/internal/fault"
+)
+
+// retireWhile waits for and retires batches, oldest first, while there are any
+// and more says so. It also returns when enough is closed, should another
+// goroutine be doing the same.
+func (q *Queue) retireWhile(ctx context.Context, enough <-chan struct{}, more func() bool) error {
+	if err := q.owner.MayWait(); err != nil {
+		return err
+	}
+	return q.withUnless(ctx, q.retiring, enough, func() error {
+		return q.within(ctx, func(ctx context.Context) error {
+			for q.Err() == nil && q.retired.Load() < q.submitted.Load() && more() {
+				q.mu.Lock()
+				b := q.inFlight[0]
+				q.mu.Unlock()
+				if b.fence != nil {
+					err := b.fence.Wait(ctx)
+					if err != nil && ctx.Err() != nil && fault.OfContext(err) {
+						return err
+					}
+					b.err = q.DriverError(fault.ErrRun, "waiting for the device", err)
+				}
+				q.retire(b)
+			}
+			return q.Err()
+		})
+	})
+}
+
+// retire hands out the results of the oldest batch, which has ended.
+func (q *Queue) retire(b *batch) {
+	if n := len(b.commands) - 2; b.guarded && b.err == nil {
+		b.err = q.DriverError(fault.ErrRun, "reading the kernels' status", b.fetch(n, b.words[:4*n]))
+	}
+	for i := range b.steps {
+		q.settle(b, &b.steps[i])
+	}
+	if o := q.Observer(); o != nil {
+		o.Retired(b.steps)
+	}
+	if b.fence != nil {
+		b.fence.Release()
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, e := range b.events {
+		e.err = cmp.Or(e.err, q.Err()) // a driver may go on answering, with zeros, once it is lost
+		close(e.done)
+	}
+	q.trash = append(q.trash, b.garbage...)
+	q.inFlight = slices.Delete(q.inFlight, 0, 1)
+	b.reset()
+	if len(q.spare) <= maxInFlight {
+		q.spare = append(q.spare, b)
+	}
+	q.retired.Add(1)
+}
+
+// fetch returns what collect read with command i.
+func (b *batch) fetch(i int, dst []byte) error {
+	if err := cmp.Or(b.commands[i].Err, b.commands[i+1].Err); err != nil {
+		return err
+	}
+	return b.fence.Data(i, 0, dst)
+}
+
+// settle works out whether a step succeeded. A failure, its own or that of what it
+// read, passes to all that it wrote, so that no read returns what was never made.
+func (q *Queue) settle(b *batch, s *Step) {
+	if s.first < s.end {
+		if s.Err = b.err; b.err == nil {
+			s.Command, s.Err = &b.commands[s.main], q.outcome(b, s)
+		}
+	}
+	err := s.Err
+	for i := 0; i < len(s.uses) && err == nil; i++ {
+		err = s.uses[i].met()
+	}
+	for _, u := range s.uses {
+		u.note(err)
+	}
+	if s.Event != nil {
+		s.Event.record(b, s, err)
+	}
+	if s.Err != nil {
+		q.mu.Lock()
+		q.failure = cmp.Or(q.failure, s.Err)
+		q.mu.Unlock()
+		// A loss is reported by itself, and the failure of a whole batch once.
+		if q.Err() == nil && !errors.Is(s.Err, q.reported) {
+			q.reported = s.Err
+			q.owner.Failed(s.Err, s.Trace)
+		}
+	}
+}
+
+// outcome returns the failure of a step's own commands, in a batch that ran.
+func (q *Queue) outcome(b *batch, s *Step) (err error) {
+	for i := s.first; i <= s.main && err == nil; i++ {
+		err = b.commands[i].Err
+	}
+	if what := s.What; err != nil {
+		if b.commands[s.main].Op == driver.OpDispatch {
+			what = "running " + what
+		}
+		if fault.OfContext(err) {
+			what += ": stopped"
+		}
+		err = q.DriverError(fault.ErrRun, what, err)
+	}
+	if s.Judge == nil {
+		return err
+	}
+	var status uint32
+	var output []byte
+	if s.guarded {
+		status = binary.LittleEndian.Uint32(b.words[4*s.first:])
+	}
+	if next := int(s.main + 1); next < int(s.end) {
+		output = make([]byte, b.commands[next].Size)
+		if err := b.fetch(next, output); err != nil {
+			return q.DriverError(fault.ErrRun, "reading what "+s.What+" printed", err)
+		}
+	}
+	return s.Judge.Judge(status, output, err)
+}
+
+// TakeFailure returns the first failure of queued work since it was last called.
+func (q *Queue) TakeFailure() (err error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	err, q.failure = q.failure, nil
+	return err
+}

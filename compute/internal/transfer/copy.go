@@ -1,0 +1,163 @@
+package transfer
+
+import (
+	"context"
+	_ "embed" // the kernels
+	"runtime"
+	"slices"
+	"strconv"
+	"unsafe"
+
+	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/compute/internal/alloc"
+	"github.com/tandem-gpu/tandem/compute/internal/queue"
+)
+
+var (
+	//go:embed patch.comp
+	patchSource string
+	//go:embed move.comp
+	moveSource string
+)
+
+// Helper is a launch of one of the kit's own kernels.
+type Helper struct {
+	Source string
+	Macros map[string]string
+	Count  [3]int         // of invocations
+	Args   map[string]any // with a Span for a buffer
+	// Kind and Bytes are the transfer that it shows as.
+	Kind  queue.Kind
+	Bytes int64
+}
+
+const (
+	// maxMoved is the most bytes that one run of the move kernel spans. It is well
+	// within the 128 MiB that every device can bind.
+	maxMoved = 64 << 20
+	// maxPattern is the longest row that a fill passes as a uniform.
+	maxPattern = 256
+)
+
+// CopyFrom queues a copy of a range of the same size. From another device it goes
+// through the host, and waits for it until ctx ends.
+func (s Span) CopyFrom(ctx context.Context, src Span) error {
+	defer runtime.KeepAlive(s.Handle)
+	defer runtime.KeepAlive(src.Handle)
+	const piece = 32 << 20 // of the host's memory
+	d := s.device
+	if src.device == d && s.Size == 0 {
+		return d.add(nil, "", queue.Hidden, 0, src.Use(0), s.Use(0))
+	}
+	// WebGPU has no copy within one buffer, and later writes must not show in later pieces.
+	if src.Memory == s.Memory || src.device != d && src.Size > piece {
+		var err error
+		if src, err = src.Snapshot(&alloc.Memory{}); err != nil {
+			return err
+		}
+		defer src.Memory.Close()
+	}
+	if src.device != d {
+		return s.copyAcross(ctx, src, make([]byte, min(s.Size, piece)))
+	}
+	if to := s.padded(); to.aligned() && src.Offset%4 == 0 && (to.Size == s.Size || src.padded().Size == to.Size) { // the padding stays zero
+		return to.copyWords(src)
+	}
+	return d.Queue.InSteps(s.written(), func() (err error) {
+		for at := int64(0); at < s.Size && err == nil; at += maxMoved {
+			n := min(s.Size-at, maxMoved)
+			err = s.Cut(at, n).move(Helper{Kind: queue.Copy, Bytes: n}, n, src.Cut(at, n), n, n)
+		}
+		return err
+	}, src.Use(0))
+}
+
+func (s Span) copyWords(src Span) error {
+	c := driver.Command{Op: driver.OpCopy, Src: src.Memory.Buffer, SrcOffset: src.Offset, Dst: s.Memory.Buffer, DstOffset: s.Offset, Size: s.Size}
+	return s.device.add(&c, "copying", queue.Copy, s.Size, src.Use(queue.Reads), s.written())
+}
+
+// Snapshot allocates m and returns a copy of s in it. The caller closes m.
+func (s Span) Snapshot(m *alloc.Memory) (Span, error) {
+	defer runtime.KeepAlive(s.Handle)
+	d, words := s.device, s.Words()
+	m.Size = words.Size
+	err := d.Allocator.Buffer(d.Queue.Life(), m)
+	if err == nil && m.Size > 0 {
+		if err = d.Whole(m).copyWords(words); err != nil {
+			m.Close()
+		}
+	}
+	return d.Whole(m).Cut(s.Offset-words.Offset, s.Size), err
+}
+
+// copyAcross copies from another device, through data.
+func (s Span) copyAcross(ctx context.Context, src Span, data []byte) error {
+	piece := int64(len(data))
+	if err := src.Cut(0, piece).Read(ctx, data); err != nil {
+		return err
+	}
+	return s.device.Queue.InSteps(s.written(), func() error {
+		err := s.Cut(0, piece).Write(data)
+		for at := piece; at < s.Size && err == nil; at += piece {
+			n := min(s.Size-at, piece)
+			if err = src.Cut(at, n).Read(ctx, data[:n]); err == nil {
+				err = s.Cut(at, n).Write(data[:n])
+			}
+		}
+		return err
+	})
+}
+
+// move runs the move kernel, as h, on as many rows at a time as can be bound. s and from
+// start a row at each multiple of their pitch. With no from, h.Args has the one row.
+func (s Span) move(h Helper, pitch int64, from Span, fromPitch, rowBytes int64) error {
+	if h.Source = moveSource; h.Args == nil {
+		h.Args = map[string]any{}
+	}
+	h.Args["toPitch"], h.Args["fromPitch"], h.Args["rowBytes"] = pitch, fromPitch, rowBytes
+	for first, rows, step := int64(0), s.Size/pitch, max(maxMoved/max(pitch, fromPitch), 1); first < rows; first += step {
+		n := min(rows-first, step)
+		part := s.Cut(first*pitch, (n-1)*pitch+rowBytes)
+		h.Args["to"], h.Args["toStart"] = part.Window()
+		h.Args["toSize"], h.Count = part.Size, [3]int{int(part.Words().Size / 4), 1, 1}
+		if from.Memory != nil {
+			h.Args["from"], h.Args["fromStart"] = from.Cut(first*fromPitch, (n-1)*fromPitch+rowBytes).Window()
+		}
+		if err := s.device.Run(h); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Fill queues the repeating of value, whose length divides that of s.
+func (s Span) Fill(value []byte) error {
+	defer runtime.KeepAlive(s.Handle)
+	d, size := s.device, int64(len(value))
+	if s.Size == 0 {
+		return d.add(nil, "", queue.Hidden, 0, s.written())
+	}
+	if to := s.padded(); to.aligned() && !slices.ContainsFunc(value, func(b byte) bool { return b != 0 }) {
+		return d.add(&driver.Command{Op: driver.OpClear, Dst: s.Memory.Buffer, DstOffset: s.Offset, Size: to.Size}, "filling", queue.Fill, to.Size, s.written())
+	}
+	return d.Queue.InSteps(s.written(), func() error {
+		if size <= maxPattern {
+			var words [maxPattern / 4]uint32
+			copy(unsafe.Slice((*byte)(unsafe.Pointer(&words)), maxPattern), value)
+			return s.move(Helper{
+				Kind: queue.Fill, Macros: map[string]string{"PATTERN": strconv.Itoa(maxPattern)},
+				Args: map[string]any{"from": words[:alloc.RoundUp(size, 16)/4], "fromStart": 0},
+			}, size, Span{}, 0, size)
+		}
+		pattern, err := d.Temporary(d.Queue.Life(), size)
+		if err != nil {
+			return err
+		}
+		defer pattern.Memory.Close()
+		if err := pattern.Write(value); err != nil {
+			return err
+		}
+		return s.move(Helper{Kind: queue.Copy}, size, pattern, 0, size)
+	})
+}
