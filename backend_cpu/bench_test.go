@@ -104,3 +104,26 @@ func BenchmarkTiledProduct(b *testing.B) {
 		return func() error { return call.Run2D(n, n) }
 	})
 }
+
+// Each step calls functions whose arguments checked mode tests.
+func BenchmarkFunctions(b *testing.B) {
+	const n = 1 << 16
+	x, y := ones(n), make([]int32, n)
+	ratios(b, n, func() {
+		for i, v := range x {
+			v := float64(v)
+			y[i] = int32(min(max(math.Sqrt(v)+math.Log(v+1)+math.Pow(v+1, 2.2), 0), v+9))
+		}
+	}, func(dev *compute.Device) func() error {
+		k := must(dev.Compile(b.Context(), `#version 450
+			layout(local_size_x = 256) in;
+			readonly buffer X { float x[]; };
+			buffer Y { int y[]; };
+			void main() {
+				float v = x[gl_GlobalInvocationID.x];
+				y[gl_GlobalInvocationID.x] = int(clamp(sqrt(v) + log(v + 1) + pow(v + 1, 2.2), 0, v + 9));
+			}`))
+		call := must(k.Bind(compute.Args{"x": must(compute.Upload(dev, x)), "y": must(compute.Upload(dev, y))}))
+		return func() error { return call.Run(n) }
+	})
+}

@@ -170,6 +170,8 @@ func TestRunCheckSeesTheWholeLaunch(t *testing.T) {
 	inFolder(t, "s.comp", shader("layout(binding = 0) buffer B { float last; };", "if (i % 5000 == 0) last = log(float(i));"))
 	run(t, "s.comp --check --n 6000 --zero last=1").fails(t, 1, "s.comp:5", "another workgroup")
 	run(t, "s.comp --check-nan --n 1 --zero last=1").fails(t, 1, "s.comp:5", "log gives a NaN or an infinity for 0")
+	run(t, "s.comp --check --n 1 --zero last=1").fails(t, 1, "s.comp:5", "GLSL leaves log(0) undefined")
+	inFolder(t, "s.comp", shader("layout(binding = 0) buffer B { float last; };", "last = 1.0 / float(i);"))
 	wantOutput(t, "s.comp --check --n 1 --zero last=1", "")
 }
 

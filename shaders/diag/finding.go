@@ -16,6 +16,9 @@ const (
 	DivergentBarrier Bug = "divergent barrier" // one that only some of a group reach
 	DivisionByZero   Bug = "division by zero"  // of integers
 	WideShift        Bug = "wide shift"        // by a negative count, or by the operand's width or more
+	OutOfDomain      Bug = "out of domain"     // arguments for which GLSL leaves a built-in function undefined
+	DoesNotFit       Bug = "does not fit"      // a float outside the range of the integer that it is converted to
+	MissingReturn    Bug = "missing return"    // control reached the end of a function that has a result
 	NotFinite        Bug = "not finite"        // a NaN or infinity made from finite numbers
 	FailedAssert     Bug = "failed assert"
 )

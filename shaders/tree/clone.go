@@ -82,7 +82,7 @@ func (c *Cloner) Stmt(s Stmt) Stmt {
 	case *Continue:
 		return dup(s)
 	case *Return:
-		return &Return{s.At, c.Expr(s.X)}
+		return &Return{s.At, c.Expr(s.X), s.Implicit}
 	}
 	panic("tree: unknown statement")
 }

@@ -64,6 +64,8 @@ type (
 	Return struct {
 		At diag.Pos
 		X  Expr // nil in a void function
+		// Implicit marks the zero that a function gives when control reaches its end.
+		Implicit bool
 	}
 )
 

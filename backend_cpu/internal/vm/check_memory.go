@@ -11,12 +11,32 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
+// site is a place in the source that accesses memory.
+type site struct {
+	at     diag.Pos
+	waived bool // its races are meant
+}
+
+// visitWaived records an access whose races are meant. A plain one leaves no
+// history, so that it hides no race between others.
+func (k *checker) visitWaived(history *race.Cell, site int, kind race.Kind, l lane) {
+	switch kind {
+	case race.Read, race.Watch:
+	case race.Write:
+		if !history.Written() {
+			k.order.Initialise(history)
+		}
+	default: // it may be the flag of a hand-over
+		k.order.Visit(history, site, kind, l)
+	}
+}
+
 // site numbers a place in the source for package race.
 func (c *compiler) site(at diag.Pos) int {
 	if len(c.sites) == race.MaxSites {
 		c.refuse("%w: the shader accesses memory in too many places to be checked", driver.ErrLimit)
 	}
-	c.sites = append(c.sites, at)
+	c.sites = append(c.sites, site{at, c.isWaived(at)})
 	return len(c.sites) - 1
 }
 
@@ -91,7 +111,7 @@ func (k *checker) ordered(w *wave, kind race.Kind, coherent bool, visit func(*wa
 //
 //go:norace
 func (a *watched) visit(w *wave, kind race.Kind) (flagged bool) {
-	k, addresses := w.checker, w.row(a.address)
+	k, addresses, waived := w.checker, w.row(a.address), w.program.sites[a.site].waived
 	needsValue := a.space == tree.Shared && kind != race.Write && !w.program.regions[a.region].zeroed
 	for _, l := range w.active {
 		address, region := addresses[l&laneMask], a.region
@@ -111,7 +131,9 @@ func (a *watched) visit(w *wave, kind race.Kind) (flagged bool) {
 				reported = a.unwritten(w, history, kind, l, int(offset), reported)
 			}
 			flagged = flagged || kind == race.Watch && history.IsFlag()
-			if earlier, racy := k.order.Visit(history, a.site, kind, l); racy && !reported {
+			if waived {
+				k.visitWaived(history, a.site, kind, l)
+			} else if earlier, racy := k.order.Visit(history, a.site, kind, l); racy && !reported && !w.program.sites[earlier.Site()].waived {
 				reported = true
 				a.raced(w, kind, l, region, int(offset), earlier)
 			}
@@ -124,7 +146,7 @@ func (a *watched) raced(w *wave, kind race.Kind, l lane, region, offset int, ear
 	if f := w.report(diag.DataRace, a.at, l); f != nil {
 		var element string
 		element, f.Variable, f.Index = w.program.element(region, offset)
-		w.describeRace(f, element, kind, earlier)
+		w.describeRace(f, element, a.space == tree.Shared, kind, earlier)
 	}
 }
 
@@ -141,7 +163,7 @@ func (a *watched) unwritten(w *wave, history *race.Cell, kind race.Kind, l lane,
 		var element string
 		element, f.Variable, f.Index = w.program.element(a.region, offset)
 		f.Action = kind.String()
-		f.Message = "nothing has written " + element + ", and shared memory starts with any value; write it first, then call barrier()"
+		f.Message = "nothing has written " + element + ", and GLSL leaves shared memory undefined until then; write it first, then call barrier()"
 	}
 	return true
 }
@@ -226,9 +248,11 @@ func (c *compiler) checkTexel(e *tree.Builtin, r *texelRef, kind race.Kind) {
 			} else if cells := w.checker.images[level]; cells != nil {
 				history := cells.Cell(uint64(i))
 				flagged = flagged || history.IsFlag()
-				if earlier, racy := w.checker.order.Visit(history, site, kind, l); racy {
+				if w.program.sites[site].waived {
+					w.checker.visitWaived(history, site, kind, l)
+				} else if earlier, racy := w.checker.order.Visit(history, site, kind, l); racy && !w.program.sites[earlier.Site()].waived {
 					if f := w.report(diag.DataRace, e.At, l); f != nil {
-						w.describeRace(f, r.describe(w, f, l, name), kind, earlier)
+						w.describeRace(f, r.describe(w, f, l, name), false, kind, earlier)
 					}
 				}
 			}

@@ -1,8 +1,8 @@
 package vm
 
 import (
+	"cmp"
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/tandem-gpu/tandem/internal/shaders/eval"
@@ -39,7 +39,7 @@ func (c *compiler) checkWritten(p place, partly bool) {
 				}
 				element := partOf(f, whole.t, cells[i].offset+int(w.get(address, l))-whole.offset)
 				f.Action, f.Variable = "read", p.name
-				f.Message = "nothing has written " + whole.name + element + ", so it may hold any value; initialise it, or assign it on every path"
+				f.Message = "nothing has written " + whole.name + element + ", and GLSL leaves its value undefined; initialise it, or assign it on every path"
 			}
 		}
 	})
@@ -74,12 +74,12 @@ func (c *compiler) checkOperands(e tree.Expr, operands [][]reg) {
 	case tree.Div, tree.Rem:
 		zero := c.constant(0)
 		c.checkRight(b, operands[1], diag.DivisionByZero, func(w *wave, y *row) []lane { return w.atLeast(w.row(zero), y) }, func(int64) string {
-			return "the right side of " + string(b.Op) + " is 0, and devices differ on the result; test the divisor first"
+			return "the right side of " + string(b.Op) + " is 0, and GLSL leaves the result undefined; test the divisor first"
 		})
 	case tree.Shl, tree.Shr:
 		limit := c.constant(uint64(width))
 		c.checkRight(b, operands[1], diag.WideShift, func(w *wave, y *row) []lane { return w.atLeast(y, w.row(limit)) }, func(n int64) string {
-			return fmt.Sprintf("a %d-bit value is shifted by %d, and devices differ on the result; keep the count from 0 to %d", width, n, width-1)
+			return fmt.Sprintf("a %d-bit value is shifted by %d, and GLSL leaves the result undefined; keep the count from 0 to %d", width, n, width-1)
 		})
 	}
 }
@@ -93,6 +93,22 @@ func (c *compiler) checkRight(b *tree.Binary, right []reg, bug diag.Bug, wrong f
 				if f := w.report(bug, at, l); f != nil {
 					f.Variable, f.Message = nameOf(b.Y), message(eval.ToInt(b.Y.Type().Kind, w.get(y, l)))
 				}
+			}
+		}
+	})
+}
+
+// checkReturn reports the end of a function that should have returned a value.
+func (c *compiler) checkReturn(s *tree.Return) {
+	if c.mode == Unchecked || !s.Implicit {
+		return
+	}
+	fn := c.frame.fn
+	c.emit(func(w *wave) {
+		for _, l := range w.active {
+			if f := w.report(diag.MissingReturn, s.At, l); f != nil {
+				f.Variable = fn.Name
+				f.Message = fmt.Sprintf("%s ends here without returning its %s, and GLSL leaves the result undefined; return a value on every path", fn.Name, fn.Result)
 			}
 		}
 	})
@@ -123,33 +139,53 @@ func (c *compiler) checkFinite(e tree.Expr, operands [][]reg, result []reg) {
 	at, t := c.at, e.Type()
 	c.emit(func(w *wave) {
 		for _, l := range w.active {
-			if _, finite := w.numbers(t.Kind, result[:t.Components()], l, false); !finite {
+			if !w.finite(t.Kind, result[:t.Components()], l) {
 				w.notFinite(at, l, name, args, operands)
 			}
 		}
 	})
 }
 
-// numbers reports whether a lane's scalars are all finite, and lists them if asked.
-func (w *wave) numbers(k tree.Kind, regs []reg, l lane, list bool) (text string, finite bool) {
+// finite reports whether a lane's scalars are all finite.
+func (w *wave) finite(k tree.Kind, regs []reg, l lane) bool {
 	for _, r := range regs {
-		x := eval.ToFloat(k, w.get(r, l))
-		if math.IsNaN(x) || math.IsInf(x, 0) {
-			return "", false
-		}
-		if list {
-			text += fmt.Sprintf(", %.7g", x)
+		if !isFinite(number(k, w.get(r, l))) {
+			return false
 		}
 	}
-	if text = strings.TrimPrefix(text, ", "); list && len(regs) > 1 {
-		text = "(" + text + ")"
+	return true
+}
+
+// values spells a lane's value of each operand.
+func (w *wave) values(args []tree.Expr, operands [][]reg, l lane) []string {
+	texts := make([]string, len(operands))
+	for i, regs := range operands {
+		var scalars []string
+		for _, r := range regs {
+			scalars = append(scalars, spell(args[i].Type().Kind, w.get(r, l)))
+		}
+		if texts[i] = strings.Join(scalars, ", "); len(regs) > 1 {
+			texts[i] = "(" + texts[i] + ")"
+		}
 	}
-	return text, true
+	return texts
+}
+
+func spell(k tree.Kind, bits uint64) string {
+	switch {
+	case k == tree.Double:
+		return fmt.Sprint(number(k, bits))
+	case k.IsFloat():
+		return fmt.Sprint(float32(number(k, bits)))
+	case k.IsSigned():
+		return fmt.Sprint(eval.ToInt(k, bits))
+	}
+	return fmt.Sprint(bits)
 }
 
 func (w *wave) notFinite(at diag.Pos, l lane, name string, args []tree.Expr, operands [][]reg) {
 	for i, regs := range operands {
-		if _, finite := w.numbers(args[i].Type().Kind, regs, l, false); !finite {
+		if !w.finite(args[i].Type().Kind, regs, l) {
 			return
 		}
 	}
@@ -157,12 +193,9 @@ func (w *wave) notFinite(at diag.Pos, l lane, name string, args []tree.Expr, ope
 	if f == nil {
 		return
 	}
-	var values []string
-	for i, regs := range operands {
-		text, _ := w.numbers(args[i].Type().Kind, regs, l, true)
-		if values = append(values, text); nameOf(args[i]) != "" {
-			f.Variable = nameOf(args[i])
-		}
+	for _, arg := range args[:len(operands)] {
+		f.Variable = cmp.Or(nameOf(arg), f.Variable)
 	}
-	f.Message = name + " gives a NaN or an infinity for " + strings.Join(values, " and ") + "; keep the operands within its domain and range"
+	f.Message = name + " gives a NaN or an infinity for " + strings.Join(w.values(args, operands, l), " and ") + "; keep the operands within its domain and range"
+	w.checker.madeNaN = true
 }

@@ -21,6 +21,7 @@ type checker struct {
 	shift    int                             // from an offset in bytes to the number of its cell
 	findings diag.Findings
 	known    map[findingKey]*diag.Finding
+	madeNaN  bool // a finding explains a NaN or infinity, so those that follow from it are no news
 }
 
 type findingKey struct {
@@ -95,16 +96,21 @@ func (w *wave) access(at diag.Pos, firstGroup uint64, l lane) diag.Access {
 }
 
 // describeRace completes a finding about an element that two invocations accessed.
-func (w *wave) describeRace(f *diag.Finding, element string, kind race.Kind, earlier race.Access) {
-	other := w.access(w.program.sites[earlier.Site()], earlier.Wave()*w.pack, earlier.Lane())
+// The message offers the waiver, except where shared memory only lacks a barrier.
+func (w *wave) describeRace(f *diag.Finding, element string, shared bool, kind race.Kind, earlier race.Access) {
+	other := w.access(w.program.sites[earlier.Site()].at, earlier.Wave()*w.pack, earlier.Lane())
 	f.Action, other.Action, f.Other = kind.String(), earlier.Kind().String(), &other
 	verbs := map[string]string{"read": "read", "write": "written", "atomic": "accessed atomically"}
-	who, remedy := "another invocation of the group, with no barrier between", "put barrier() between the two"
+	const addBarrier = "put barrier() between the two"
+	who, remedy := "another invocation of the group, with no barrier between", addBarrier
 	if other.Invocation.Group != f.Invocation.Group {
 		who, remedy = "another workgroup, which no barrier can order", "read from one buffer and write to another, or split the work into two launches"
 	}
 	if f.Action == "write" && other.Action == "write" || f.Line == other.Line && f.Column == other.Column {
 		remedy = "use an atomic function, or give each invocation an element of its own"
+	}
+	if !shared || remedy != addBarrier {
+		remedy += "; if the race is meant, end either line with // " + allowRace
 	}
 	f.Message = fmt.Sprintf("%s is %s here, and was %s at line %d by %s; %s", element, verbs[f.Action], verbs[other.Action], other.Line, who, remedy)
 }

@@ -31,6 +31,7 @@ func (c *compiler) statement(s tree.Stmt) {
 	case *tree.Continue:
 		c.emit(func(w *wave) { w.leave(continued) })
 	case *tree.Return:
+		c.checkReturn(s)
 		if s.X != nil {
 			c.store(c.frame.result, c.value(s.X))
 		}

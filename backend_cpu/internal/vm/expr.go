@@ -125,6 +125,7 @@ func (c *compiler) expand(e tree.Expr, operands [][]reg) []reg {
 		c.refuse("the CPU device cannot run a %T", e)
 	}
 	c.checkFinite(e, operands, result)
+	c.checkDomain(e, operands, result)
 	return result
 }
 

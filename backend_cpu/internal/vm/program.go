@@ -51,8 +51,8 @@ type Program struct {
 	constants map[uint64]reg
 	inputs    []input
 	regions   []region
-	sites     []diag.Pos // the places of checked accesses
-	controls  int        // instructions that need a list of lanes
+	sites     []site
+	controls  int // instructions that need a list of lanes
 
 	groupSize int
 	pack      int // the most groups in a wave
@@ -105,8 +105,9 @@ type compiler struct {
 	tables    map[tableKey]int
 	effects   map[tree.Expr]bool
 	outputs   map[*tree.Var]bool // variables that a call may leave unwritten
-	discarded tree.Expr          // the last expression whose value is not used
-	last      *operation         // the instruction that ends code, if it computes a temporary
+	waivers   [][2]diag.Pos
+	discarded tree.Expr  // the last expression whose value is not used
+	last      *operation // the instruction that ends code, if it computes a temporary
 
 	steps        int
 	synchronises bool // the shader uses atomics, or coherent or volatile memory
@@ -114,6 +115,7 @@ type compiler struct {
 
 // frame is a function with its registers.
 type frame struct {
+	fn     *tree.Func
 	body   block
 	result place
 	// The first used of the temporaries are live. Each statement frees its own.
@@ -128,6 +130,7 @@ func newCompiler(p *Program) *compiler {
 	return &compiler{
 		Program: p, functions: map[*tree.Func]*frame{}, places: map[*tree.Var]place{},
 		tables: map[tableKey]int{}, effects: map[tree.Expr]bool{}, outputs: outputsOf(p.source.Module),
+		waivers: waivers(p.source.Module.Files),
 	}
 }
 
@@ -164,7 +167,7 @@ func (c *compiler) module(m *tree.Module) block {
 }
 
 func (c *compiler) function(fn *tree.Func) {
-	c.frame = &frame{result: c.registerPlace(fn.Result)}
+	c.frame = &frame{fn: fn, result: c.registerPlace(fn.Result)}
 	c.functions[fn] = c.frame
 	for _, param := range fn.Params {
 		c.declare(param, param.Direction != tree.In)

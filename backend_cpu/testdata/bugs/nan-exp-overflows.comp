@@ -7,5 +7,5 @@ void main() {
 	x -= 127.0;
 #endif
 	float weight = exp(x); // finds: not finite, x
-	dst[GID] = int(weight / (weight + 1.0));
+	dst[GID] = int(weight / (weight + 1.0) > 0.5);
 }

@@ -60,7 +60,7 @@ func (c *checker) function(d *syntax.Func) {
 		c.fail(d.Name.Pos, "function '%s' never returns its %s; add a return statement", f.Name, f.Result)
 	}
 	// GLSL leaves the result undefined if control reaches the end; WGSL forbids it.
-	f.Body.List = append(f.Body.List, &tree.Return{At: d.Body.End, X: c.zero(f.Result, d.Body.End)})
+	f.Body.List = append(f.Body.List, &tree.Return{At: d.Body.End, X: c.zero(f.Result, d.Body.End), Implicit: true})
 }
 
 func (c *checker) declareParameter(f *function, p *tree.Var) {
