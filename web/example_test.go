@@ -38,6 +38,13 @@ func ExampleHandler() {
 	// /metrics/gpu 200 text/plain; version=0.0.4; charset=utf-8
 }
 
+func ExampleURL() {
+	secret := web.Token("example") // without it, Handler and URL agree on one that they make
+	http.NewServeMux().Handle("/debug/gpu/", web.Handler(secret))
+	fmt.Println(web.URL("http://localhost:8080/debug/gpu/", secret))
+	// Output: http://localhost:8080/debug/gpu/?token=example
+}
+
 func ExampleJoin() {
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()

@@ -52,10 +52,15 @@ func (d *fakeDevice) Read(_ context.Context, _ inspect.ID, offset int64, dst []b
 	return nil
 }
 
+// secret is the token of the dashboards that serve starts. get and dial send it.
+const secret = "secret"
+
+var bearer = http.Header{"Authorization": {"Bearer " + secret}}
+
 // serve starts a dashboard, and returns its URL without and with the token.
 func serve(t *testing.T, options ...Option) (base, full string) {
 	t.Helper()
-	full, err := Serve(t.Context(), options...)
+	full, err := Serve(t.Context(), append(options, Token(secret))...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -66,7 +71,12 @@ func serve(t *testing.T, options ...Option) (base, full string) {
 
 func get(t *testing.T, format string, args ...any) (status int, body string) {
 	t.Helper()
-	response, err := http.Get(fmt.Sprintf(format, args...))
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, fmt.Sprintf(format, args...), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	request.Header = bearer
+	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -89,7 +99,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 
 func dial(t *testing.T, url string, protocols ...string) *websocket.Conn {
 	t.Helper()
-	conn, response, err := (&websocket.Dialer{Subprotocols: protocols}).Dial("ws"+strings.TrimPrefix(url, "http"), nil)
+	conn, response, err := (&websocket.Dialer{Subprotocols: protocols}).Dial("ws"+strings.TrimPrefix(url, "http"), bearer)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,57 +1,66 @@
 package web
 
 import (
-	"crypto/subtle"
 	"errors"
+	"io"
+	"log"
+	"net"
 	"net/http"
-	"strings"
+	"net/url"
+	"time"
 
 	"github.com/tandem-gpu/tandem/internal/origin"
+	"github.com/tandem-gpu/tandem/internal/web/token"
 )
 
 var (
 	errOtherSite = errors.New("the dashboard does not answer other web sites; open it at its own URL")
-	errNeedToken = errors.New("this needs the dashboard's token: add ?token=… to the URL " +
-		"(the program sets it with web.Token or TANDEM_DASH_TOKEN)")
+	errNeedToken = errors.New("this needs the dashboard's token: open the whole URL that the program printed or logged, with its ?token=… " +
+		"(web.Serve and web.URL return it; web.Token or " + token.Variable + " chooses the token)")
 )
 
-// admitViewer returns why a request for data is refused, or nil.
-func admitViewer(r *http.Request, token string) error {
+// admitViewer returns why a request for data is refused, or nil. Where the request
+// comes from proves nothing: loopback is open to every user of the machine, and to
+// all whom a proxy on it serves.
+func (h *handler) admitViewer(r *http.Request) error {
 	if !origin.Same(r) {
 		return errOtherSite
 	}
-	if onLoopback(r) || hasToken(r, token) {
-		return nil
-	}
-	return errNeedToken
+	return h.admitProgram(r)
 }
 
 // admitProgram is admitViewer for a program that joins. A wasm program comes
 // from a page of any origin, so only the token counts.
-func admitProgram(r *http.Request, token string) error {
-	if hasToken(r, token) {
-		return nil
+func (h *handler) admitProgram(r *http.Request) error {
+	if !token.In(r, h.token) {
+		return errNeedToken
 	}
-	return errNeedToken
+	return nil
 }
 
-func hasToken(r *http.Request, token string) bool {
-	given, isBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
-	if query := r.URL.Query(); !isBearer || query.Has("token") {
-		given = query.Get("token")
-	}
-	return token != "" && subtle.ConstantTimeCompare([]byte(given), []byte(token)) == 1
+// serveProof shows a page that this server knows the token. A page that has lost
+// its connection asks before it sends the token again, as another user may have
+// taken the port meanwhile.
+func (h *handler) serveProof(w http.ResponseWriter, r *http.Request) {
+	_, _ = io.WriteString(w, token.Sign(h.token, r.URL.Query().Get("challenge"))) // a browser that has gone needs no answer
 }
 
-// onLoopback reports whether the request was made on this machine, for this
-// machine. DNS rebinding gives another site's name a loopback address, so the
-// name asked for matters as much as the peer; and a proxy on this machine
-// makes everybody's requests come from loopback.
-func onLoopback(r *http.Request) bool {
-	for _, header := range []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-Ip", "Via"} {
-		if r.Header.Get(header) != "" {
-			return false
+// announce logs the address of a page that was opened without the token, at most once
+// a minute. It names the listener, since the request's Host is the asker's to choose.
+func (h *handler) announce(r *http.Request) {
+	if !h.announces || token.In(r, h.token) {
+		return
+	}
+	now, last := time.Now(), h.announced.Load()
+	asked, err := url.ParseRequestURI(r.RequestURI)
+	if err != nil || last != nil && now.Sub(*last) < time.Minute || !h.announced.CompareAndSwap(last, &now) {
+		return
+	}
+	page := url.URL{Path: asked.Path}
+	if addr, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr); ok {
+		if page.Scheme, page.Host = "http", addr.String(); r.TLS != nil {
+			page.Scheme = "https"
 		}
 	}
-	return origin.IsLoopback(r.RemoteAddr) && origin.IsLoopback(r.Host)
+	log.Println("tandem: the dashboard is at", withToken(page.String(), h.token))
 }

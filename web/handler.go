@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"path"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/tandem-gpu/tandem/compute/inspect"
 	"github.com/tandem-gpu/tandem/internal/dashlink"
@@ -37,10 +39,13 @@ type handler struct {
 	ctx   context.Context // its end closes the sockets, which the HTTP server has let go of
 	token string
 	hub   *hub
+
+	announces bool // the program may not know its token
+	announced atomic.Pointer[time.Time]
 }
 
-func newHandler(ctx context.Context, c config) *handler {
-	h := &handler{ctx: ctx, token: c.token, hub: newHub(c.hub)}
+func newHandler(ctx context.Context, c config, token string) *handler {
+	h := &handler{ctx: ctx, token: token, hub: newHub(c.hub)}
 	if c.record {
 		h.hub.addViewers(1)
 		context.AfterFunc(ctx, func() { h.hub.addViewers(-1) })
@@ -58,17 +63,19 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch route := path.Base(dir) + "/" + name; {
 	case route == dashlink.JoinPath:
 		h.serveJoin(w, r)
+	case route == "api/proof":
+		h.serveProof(w, r)
 	case route == "api/live" || route == "api/access" || endpoints[route] != nil:
 		h.serveData(w, r, route)
 	case strings.HasPrefix(route, "assets/") && path.Ext(name) != "":
 		serveAsset(w, r, route)
 	default:
-		servePage(w, r)
+		h.servePage(w, r)
 	}
 }
 
 func (h *handler) serveData(w http.ResponseWriter, r *http.Request, route string) {
-	if err := admitViewer(r, h.token); err != nil {
+	if err := h.admitViewer(r); err != nil {
 		http.Error(w, err.Error(), http.StatusForbidden)
 		return
 	}
@@ -95,10 +102,11 @@ func statusOf(err error) int {
 }
 
 // servePage needs no guard: the page and its scripts hold no data.
-func servePage(w http.ResponseWriter, r *http.Request) {
+func (h *handler) servePage(w http.ResponseWriter, r *http.Request) {
 	// RequestURI is as the browser sent it, before any http.StripPrefix.
 	asked, query, hasQuery := strings.Cut(r.RequestURI, "?")
 	if asked == "" || strings.HasSuffix(asked, "/") {
+		h.announce(r)
 		serveAsset(w, r, "assets/index.html")
 		return
 	}

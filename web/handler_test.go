@@ -11,6 +11,7 @@ import (
 )
 
 func TestMountsUnderAnyPrefix(t *testing.T) {
+	t.Setenv("TANDEM_DASH_TOKEN", secret)
 	mux := http.NewServeMux()
 	mux.Handle("/debug/gpu/", Handler())
 	mux.Handle("/api/", Handler(nil)) // a nil option is none, as in package compute

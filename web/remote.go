@@ -53,7 +53,7 @@ func (h *handler) serveJoin(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h *handler) checkJoin(r *http.Request) (status int, err error) {
-	if err := admitProgram(r, h.token); err != nil {
+	if err := h.admitProgram(r); err != nil {
 		return http.StatusForbidden, err
 	}
 	if !h.hub.open {

@@ -2,17 +2,14 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"io"
 	"net"
-	"os"
-	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tandem-gpu/tandem/internal/web/token"
 	"github.com/tandem-gpu/tandem/web"
 )
 
@@ -27,9 +24,9 @@ func dashCommand() *cobra.Command {
 		Long: `Serve the dashboard as a hub. Programs that cannot listen, such as wasm in a
 browser, join it and show side by side, with their buffers, kernels and timings.
 
-Joining, and viewing from another machine, need the token in the printed URL. It
-is TANDEM_DASH_TOKEN if that is set. Otherwise it is made once and kept in your
-cache folder, so that programs and pages find the hub again after a restart.`,
+Viewing and joining need the token in the printed URL. It is TANDEM_DASH_TOKEN if
+that is set. Otherwise it is made once and kept in your cache folder, so that
+programs and pages find the hub again after a restart.`,
 		Example: `  tandem dash
   tandem dash --addr 127.0.0.1:9000 --record`,
 		Args: noArguments,
@@ -38,7 +35,7 @@ cache folder, so that programs and pages find the hub again after a restart.`,
 			if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil {
 				return usagef("--addr takes HOST:PORT, such as 127.0.0.1:7070, and got %q", addr)
 			}
-			options := []web.Option{web.Hub(), web.Addr(addr), web.Token(hubToken())}
+			options := []web.Option{web.Hub(), web.Addr(addr), web.Token(token.ForHub())}
 			if record {
 				options = append(options, web.Record())
 			}
@@ -54,26 +51,6 @@ cache folder, so that programs and pages find the hub again after a restart.`,
 	cmd.Flags().StringVar(&addr, "addr", "127.0.0.1:7070", "the `host:port` to listen on; port 0 takes any free one")
 	cmd.Flags().BoolVar(&record, "record", false, "collect events even while no page is open")
 	return cmd
-}
-
-// hubToken returns the user's token. Where it cannot be kept, each start has a new one.
-func hubToken() string {
-	if token := os.Getenv("TANDEM_DASH_TOKEN"); token != "" {
-		return token
-	}
-	token := rand.Text()
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return token
-	}
-	path := filepath.Join(cache, "tandem", "dash-token")
-	if kept, _ := os.ReadFile(path); len(strings.TrimSpace(string(kept))) >= len(token) {
-		return strings.TrimSpace(string(kept))
-	}
-	if os.MkdirAll(filepath.Dir(path), 0o700) == nil {
-		_ = os.WriteFile(path, []byte(token+"\n"), 0o600)
-	}
-	return token
 }
 
 // recordDashboard serves this process's dashboard, collecting from now on. The

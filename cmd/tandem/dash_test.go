@@ -68,10 +68,38 @@ func TestServeHasAHubForItsProgram(t *testing.T) {
 	}
 }
 
+func TestServeGivesNoTokenToOtherUsers(t *testing.T) {
+	inFolder(t, "main.go", "package main")
+	for flags, hub := range map[string]string{"": hubPath + "?token=", " --env TANDEM_DASH=/hub/?token=chosen": "token=chosen"} {
+		site, token, _ := strings.Cut(startServing(t, "serve main.go --port 0"+flags), "?")
+		get := func(path string) (int, string) {
+			response, err := http.Get(site + path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer response.Body.Close()
+			body, _ := io.ReadAll(response.Body)
+			return response.StatusCode, string(body)
+		}
+		if _, manifest := get("program.json?" + token); !strings.Contains(manifest, hub) {
+			t.Errorf("with the token, the page is told %s", manifest)
+		}
+		for _, path := range []string{"program.json", "program.json?token=guess", "./program.json", "program%2Ejson"} {
+			if status, manifest := get(path); status != http.StatusOK || strings.Contains(manifest, "token") {
+				t.Errorf("%s: %d %s", path, status, manifest)
+			}
+		}
+		if status, _ := get(hubPath[1:] + "api/access"); status < 400 {
+			t.Errorf("without the token, the hub answers %d", status)
+		}
+	}
+}
+
 func TestDashShowsTheRunThatCameBeforeIt(t *testing.T) {
 	inFolder(t, "s.comp", saxpyShader)
 	url := startServing(t, "run s.comp --device cpu --n 1 --set x=3 --zero y=1 --set a=2 --out y=y.bin --dash")
-	page, handshake, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(url, "http")+"api/live", nil)
+	url, token, _ := strings.Cut(url, "?")
+	page, handshake, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(url, "http")+"api/live?"+token, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,7 +114,7 @@ func TestDashShowsTheRunThatCameBeforeIt(t *testing.T) {
 	shown := ""
 	for _, device := range inspect.Devices() {
 		for _, r := range device.Snapshot().Resources {
-			response, err := http.Get(fmt.Sprintf("%sapi/rows?device=%d&id=%d", url, device.ID(), r.ID))
+			response, err := http.Get(fmt.Sprintf("%sapi/rows?device=%d&id=%d&%s", url, device.ID(), r.ID, token))
 			if err != nil {
 				t.Fatal(err)
 			}

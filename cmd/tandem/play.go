@@ -39,7 +39,7 @@ playground's WebAssembly with the go command, and caches it.`,
 			if err != nil {
 				return err
 			}
-			defer servePages(cmd, listener, handler).Close()
+			defer servePages(cmd, listener, handler, "/").Close()
 			<-cmd.Context().Done()
 			return nil
 		},

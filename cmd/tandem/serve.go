@@ -1,7 +1,6 @@
 package main
 
 import (
-	"crypto/rand"
 	"fmt"
 	"net"
 	"net/http"
@@ -10,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem-gpu/tandem/internal/wasm/site"
+	"github.com/tandem-gpu/tandem/internal/web/token"
 	"github.com/tandem-gpu/tandem/web"
 )
 
@@ -24,7 +24,8 @@ func serveCommand() *cobra.Command {
 		Long: `Build a Go main package, by default the current folder, for the browser and serve
 it on loopback, in a page that shows its output, panics and build errors. A change
 to a Go file, or to a shader or other file that it embeds, rebuilds it and reloads
-the page. The page links to a dashboard of the program's devices, buffers and timings.
+the page. Opened with the token in the printed URL, the page links to a dashboard
+of the program's devices, buffers and timings.
 
 The files of a folder "static" in the package are served too. An index.html there
 replaces the default page.`,
@@ -39,7 +40,8 @@ replaces the default page.`,
 			if err != nil {
 				return err
 			}
-			return serveProgram(cmd, listener, serverWithHub(program))
+			program.Token = token.ForListener(listener)
+			return serveProgram(cmd, listener, serverWithHub(program), web.URL("/", web.Token(program.Token)))
 		},
 	}
 	page.addTo(cmd)
@@ -56,10 +58,10 @@ func serverWithHub(program site.Program) *site.Server {
 	if _, chosen := program.Env["TANDEM_DASH"]; chosen {
 		return site.NewServer(program)
 	}
-	token := rand.Text()
-	program.Env["TANDEM_DASH"] = hubPath + "?token=" + token
+	secret := web.Token(program.Token)
+	program.Env["TANDEM_DASH"] = web.URL(hubPath, secret)
 	server := site.NewServer(program)
-	server.Handle(hubPath, web.Handler(web.Hub(), web.Token(token)))
+	server.Handle(hubPath, web.Handler(web.Hub(), secret))
 	return server
 }
 
@@ -75,15 +77,15 @@ func listenOnLoopback(port uint16, chosen bool) (net.Listener, error) {
 	return net.Listen("tcp", "127.0.0.1:0")
 }
 
-func servePages(cmd *cobra.Command, listener net.Listener, handler http.Handler) *http.Server {
+func servePages(cmd *cobra.Command, listener net.Listener, handler http.Handler, page string) *http.Server {
 	pages := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
 	go func() { _ = pages.Serve(listener) }() // It ends with an error when closed.
-	fmt.Fprintf(cmd.OutOrStdout(), "Serving http://%s/ (Ctrl-C stops)\n", listener.Addr())
+	fmt.Fprintf(cmd.OutOrStdout(), "Serving http://%s%s (Ctrl-C stops)\n", listener.Addr(), page)
 	return pages
 }
 
-func serveProgram(cmd *cobra.Command, listener net.Listener, server *site.Server) error {
-	defer servePages(cmd, listener, server).Close()
+func serveProgram(cmd *cobra.Command, listener net.Listener, server *site.Server, page string) error {
+	defer servePages(cmd, listener, server, page).Close()
 	return server.Run(cmd.Context(), func(err error) {
 		now := time.Now().Format(time.TimeOnly)
 		if err != nil {

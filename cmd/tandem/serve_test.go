@@ -30,7 +30,7 @@ func TestServeAndBuild(t *testing.T) {
 	if built, _ := lines.ReadString('\n'); !strings.HasSuffix(built, " built\n") {
 		t.Fatalf("printed %q, then %q", serving, built)
 	}
-	reply, err := http.Head(strings.Fields(serving)[1] + "main.wasm")
+	reply, err := http.Head(strings.Replace(strings.Fields(serving)[1], "/?", "/main.wasm?", 1))
 	if err != nil {
 		t.Fatal(err)
 	}

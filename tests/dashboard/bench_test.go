@@ -87,7 +87,7 @@ func median[T float64 | time.Duration](values []T) T {
 // view serves a dashboard and connects as a page does. One that is stalled never reads.
 func view(t testing.TB, stalled bool) (leave func()) {
 	ctx, stop := context.WithCancel(t.Context())
-	conn, response, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(must(web.Serve(ctx))(t), "http")+"api/live", nil)
+	conn, response, err := websocket.DefaultDialer.Dial("ws"+strings.Replace(must(web.Serve(ctx))(t)[len("http"):], "?", "api/live?", 1), nil)
 	must(0, err)(t)
 	go func() {
 		for err := error(nil); !stalled && err == nil; {
@@ -177,7 +177,7 @@ func BenchmarkReportedTime(b *testing.B) {
 func BenchmarkLargestBuffer(b *testing.B) {
 	onBackends(b, func(b *testing.B, dev *compute.Device) {
 		const page = 50
-		address := must(web.Serve(b.Context()))(b)
+		rows := strings.Replace(must(web.Serve(b.Context()))(b), "?", "api/rows?", 1)
 		largest := int(dev.Info().Limits.BufferBytes / 4)
 		small := must(compute.Alloc[uint32](dev, page))(b)
 		large, err := compute.Alloc[uint32](dev, largest)
@@ -191,7 +191,7 @@ func BenchmarkLargestBuffer(b *testing.B) {
 		for b.Loop() {
 			for i, resource := range state.Resources {
 				began := time.Now()
-				response := must(http.Get(fmt.Sprintf("%sapi/rows?device=%d&id=%d&start=%d&count=%d", address, state.ID, resource.ID, resource.Size/4-page, page)))(b)
+				response := must(http.Get(fmt.Sprintf("%s&device=%d&id=%d&start=%d&count=%d", rows, state.ID, resource.ID, resource.Size/4-page, page)))(b)
 				if body, _ := io.ReadAll(response.Body); response.Body.Close() != nil || !strings.Contains(string(body), `["42"]]`) {
 					b.Fatalf("the page is %s", body)
 				}

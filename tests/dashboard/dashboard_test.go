@@ -2,8 +2,11 @@ package dashboard
 
 import (
 	"context"
+	"net"
+	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -55,7 +58,9 @@ func TestEveryView(t *testing.T) {
 	t.Run("wasm", func(t *testing.T) {
 		// The hub is on another port than the program's page, as `tandem dash` is.
 		hub := must(web.Serve(t.Context(), web.Hub()))(t)
-		openPage(t, browser, buildSite(t, "testdata/inbrowser", hub)).shows("#state", "Running")
+		program := buildSite(t, "testdata/inbrowser", hub)
+		running := openPage(t, browser, program)
+		running.shows("#state", "Running")
 		p := openPage(t, browser, hub)
 		checkViews(p, "wgpu", "WGSL")
 
@@ -63,6 +68,14 @@ func TestEveryView(t *testing.T) {
 		t.Cleanup(must(web.Join(t.Context(), hub+"&name=native"))(t))
 		p.shows(".device header small", exactly("inbrowser\nnative"))
 		p.screenshot("hub")
+
+		// The program's page remembers its token. At an origin that never had it, the program runs without the hub.
+		plain, _, _ := strings.Cut(program, "?")
+		for address, link := range map[string]string{plain: hub, strings.Replace(plain, "127.0.0.1", "localhost", 1): ""} {
+			running.do(chromedp.Navigate(address))
+			running.shows("#state", "Running")
+			running.expect(property("#dashboard", "href"), exactly("%s", link))
+		}
 	})
 	t.Run("ended", func(t *testing.T) {
 		hub := must(web.Serve(t.Context(), web.Hub()))(t)
@@ -84,7 +97,7 @@ func TestEveryView(t *testing.T) {
 
 // buildSite serves a program as wasm, as `tandem serve` does, and returns its URL.
 func buildSite(t *testing.T, pkg, hub string) string {
-	program := site.NewServer(site.Program{Package: pkg, Env: map[string]string{"TANDEM_DASH": hub}})
+	program := site.NewServer(site.Program{Package: pkg, Env: map[string]string{"TANDEM_DASH": hub}, Token: "site"})
 	built := make(chan error, 1)
 	background(t, func(ctx context.Context) error {
 		return program.Run(ctx, func(err error) {
@@ -96,7 +109,7 @@ func buildSite(t *testing.T, pkg, hub string) string {
 	})
 	server := httptest.NewServer(program)
 	t.Cleanup(server.Close)
-	return must(server.URL, <-built)(t)
+	return must(server.URL+"/?token=site", <-built)(t)
 }
 
 // timerless stands for a device with no timer, which no driver here is.
@@ -127,6 +140,10 @@ func TestPage(t *testing.T) {
 		p.do(chromedp.Reload())
 		p.expect("document.documentElement.dataset.theme", map[string]string{"light": "dark", "dark": "light"}[theme])
 	})
+	t.Run("no token", func(t *testing.T) {
+		address, _, _ := strings.Cut(must(web.Serve(t.Context()))(t), "?")
+		openPage(t, browser, address).shows(".empty", "needs the dashboard's token")
+	})
 	t.Run("no timer", func(t *testing.T) {
 		dev := timerless{id: inspect.NewID()}
 		inspect.Register(dev)
@@ -153,7 +170,22 @@ func TestPage(t *testing.T) {
 		p.choose("2", "particles")
 		stop()
 		p.shows("#status", "Reconnecting")
-		must(web.Serve(t.Context(), web.Addr(must(url.Parse(address))(t).Host)))(t)
+		host := must(url.Parse(address))(t).Host
+
+		// Another user's program has the port for a while.
+		other := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Query().Has("token") {
+				t.Errorf("the page sent its token to another program: %s", r.URL)
+			}
+			web.Handler(web.Token("another")).ServeHTTP(w, r)
+		}))
+		_ = other.Listener.Close()
+		other.Listener = must(net.Listen("tcp", host))(t)
+		other.Start()
+		p.shows(".empty", "another token")
+		other.Close()
+
+		must(web.Serve(t.Context(), web.Addr(host)))(t)
 		p.shows("#status", "Live")
 		p.shows(`[data-index="7"]`, particleRow(7))
 	})

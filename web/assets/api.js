@@ -24,13 +24,40 @@ const restFactor = 4;
 /** @type {Map<string, Entry>} */
 const entries = new Map();
 
+export const token = new URLSearchParams(location.search).get("token") ?? "";
+
+/** Whether the server is the one that served the page, or has shown that it knows the token. */
+let trusted = true;
+
+/**
+ * Asks whoever answers at the page's address to show that it knows the token, and until it has, sends the token nowhere.
+ * @returns {Promise<"known" | "unknown" | "absent">}
+ */
+export async function identifyServer() {
+  trusted = false;
+  const challenge = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const response = await fetch(`api/proof?challenge=${challenge}`).catch(() => undefined);
+  if (!response?.ok) return "absent";
+  const proof = await response.text().catch(() => "");
+  // Browsers give no cryptography to a page that came over plain HTTP from another machine.
+  trusted = !token || !isSecureContext || proof === (await sign(challenge));
+  return trusted ? "known" : "unknown";
+}
+
+/** @param {string} text */
+async function sign(text) {
+  const utf8 = new TextEncoder();
+  const key = await crypto.subtle.importKey("raw", utf8.encode(token), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
+  const bytes = new Uint8Array(await crypto.subtle.sign("HMAC", key, utf8.encode(text)));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
 /**
  * @param {string} endpoint
  * @param {Params} params
  */
 export function address(endpoint, params = {}) {
-  const token = new URLSearchParams(location.search).get("token") ?? "";
-  return new URL(`api/${endpoint}?${encode({ ...params, token })}`, location.href).href;
+  return new URL(`api/${endpoint}?${encode({ ...params, token: trusted ? token : "" })}`, location.href).href;
 }
 
 /**
@@ -40,6 +67,7 @@ export function address(endpoint, params = {}) {
  * @param {(share: number) => void} [onProgress]
  */
 export async function request(endpoint, params, init, onProgress) {
+  if (!trusted) throw new Error("the connection is lost");
   const response = await fetch(address(endpoint, params), init);
   if (!response.ok || !response.body) throw new Error((await response.text()).trim());
   if (response.headers.get("Content-Type") === "image/png") return createImageBitmap(await response.blob());

@@ -1,6 +1,6 @@
 // The frame of the page, and its start.
 
-import { sweep } from "./api.js";
+import { sweep, token } from "./api.js";
 import { buffersView } from "./buffers.js";
 import { captureView } from "./capture.js";
 import { devicesView } from "./devices.js";
@@ -64,7 +64,6 @@ function noProgram() {
   if (store.status === "refused") return empty("This page may not see the program", store.refusal);
   if (store.programs.length > 0) return undefined;
   if (store.status !== "live") return empty("Looking for the program", "This page connects by itself as soon as the dashboard is served.");
-  const token = new URLSearchParams(location.search).get("token") ?? "TOKEN";
   const url = `${location.origin}${location.pathname}?token=${encodeURIComponent(token)}`;
   return empty(
     "Waiting for a program to join",

@@ -1,6 +1,6 @@
 // Keeps what the live socket has told us, and keeps that socket open.
 
-import { address } from "./api.js";
+import { address, identifyServer } from "./api.js";
 import { redraw } from "./redraw.js";
 import * as route from "./route.js";
 
@@ -101,18 +101,27 @@ function addSamples(program) {
   );
 }
 
+/** When the last socket was opened. */
+let connected = 0;
+
 export function connect() {
+  connected = performance.now();
   const socket = new WebSocket(address("live").replace(/^http/, "ws"));
   socket.onmessage = (message) => {
     take(JSON.parse(message.data));
     socket.send("next");
     redraw();
   };
-  socket.onclose = async () => {
-    const response = await fetch(address("access")).catch(() => undefined);
-    store.refusal = response?.status === 403 ? await response.text().catch(() => "") : "";
-    store.status = store.refusal ? "refused" : "reconnecting";
-    redraw();
-    setTimeout(connect, retryDelay);
-  };
+  socket.onclose = reconnect;
+}
+
+async function reconnect() {
+  const server = await identifyServer();
+  const response = server === "known" ? await fetch(address("access")).catch(() => undefined) : undefined;
+  store.refusal = response?.status === 403 ? await response.text().catch(() => "") : "";
+  if (server === "unknown") store.refusal = "The server here has another token than this page. Open the whole URL that the program printed.";
+  store.status = store.refusal ? "refused" : "reconnecting";
+  redraw();
+  if (response?.ok && performance.now() - connected > retryDelay) connect();
+  else setTimeout(reconnect, retryDelay);
 }

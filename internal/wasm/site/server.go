@@ -1,6 +1,7 @@
 package site
 
 import (
+	"maps"
 	"net/http"
 	"sync"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/tandem-gpu/tandem/internal/wasm/static"
+	"github.com/tandem-gpu/tandem/internal/web/token"
 )
 
 // A Server is an http.Handler for a program's latest build, which [Server.Run]
@@ -20,6 +22,7 @@ type Server struct {
 
 	mu      sync.Mutex // guards the fields below
 	site    files
+	public  []byte // the manifest for a page without the token
 	status  status
 	changed chan struct{} // closed and replaced when status changes
 }
@@ -45,7 +48,7 @@ func NewServer(p Program) *Server {
 		status:  status{Version: unbuilt, Building: true},
 		changed: make(chan struct{}),
 	}
-	s.site[manifestName] = p.manifest(p.Package, unbuilt)
+	s.setManifest(p.Package, unbuilt)
 	s.mux.HandleFunc("GET /_tandem/status", s.serveStatus)
 	s.mux.HandleFunc("/", s.serveFile)
 	return s
@@ -63,6 +66,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) serveFile(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	site := s.site // A build replaces it whole.
+	if r.URL.Path == "/"+manifestName && s.program.Token != "" && !token.In(r, s.program.Token) {
+		site = files{manifestName: s.public}
+	}
 	s.mu.Unlock()
 	static.Serve(w, r, site)
 }
@@ -116,9 +122,17 @@ func (s *Server) finishBuild(name string, site files, err error) {
 	}
 	site[manifestName] = s.program.manifest(name, "") // Arguments are part of the version.
 	version := site.version()
-	site[manifestName] = s.program.manifest(name, version)
 	s.site = site
+	s.setManifest(name, version)
 	s.announce(status{Version: version})
+}
+
+// setManifest needs s.mu.
+func (s *Server) setManifest(name, version string) {
+	public := s.program
+	public.Env = maps.Clone(public.Env)
+	delete(public.Env, hubSetting)
+	s.site[manifestName], s.public = s.program.manifest(name, version), public.manifest(name, version)
 }
 
 // announce needs s.mu.

@@ -36,6 +36,9 @@ type Program struct {
 	// Env is its whole environment: nothing of the host's reaches a page. If it
 	// sets TANDEM_DASH, the program joins the dashboard hub at that URL.
 	Env map[string]string
+	// Token, if set, makes a Server tell TANDEM_DASH, which holds the hub's token,
+	// only to a page that is opened with ?token=Token.
+	Token string
 }
 
 // files holds a site's contents by slash-separated name.

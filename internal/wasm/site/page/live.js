@@ -2,6 +2,18 @@
 
 const retryDelay = 500;
 
+/** The token for which the server tells where the dashboard is: the one in the page's URL, or else the last one seen at this port. */
+export function token() {
+  const key = "tandem-token";
+  const given = new URLSearchParams(location.search).get("token");
+  try {
+    if (given) localStorage.setItem(key, given);
+    return localStorage.getItem(key) ?? "";
+  } catch {
+    return given ?? ""; // The browser forbids storage.
+  }
+}
+
 function makePanel() {
   const panel = document.createElement("pre");
   panel.id = "tandem-build";

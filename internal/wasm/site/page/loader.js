@@ -76,9 +76,11 @@ function trapped() {
  */
 export async function run({ onStart, onOutput } = {}) {
   /** @type {Program} */
-  const program = await (await download("program.json")).json();
+  let program = await (await download("program.json")).json();
   if (program.version) {
-    (await import("./live.js")).followBuilds(program.version);
+    const live = await import("./live.js");
+    program = await (await download(`program.json?token=${encodeURIComponent(live.token())}`)).json();
+    live.followBuilds(program.version ?? "");
   }
   if (program.version === "unbuilt") {
     return new Promise(() => {}); // The first good build reloads the page.
