@@ -4,18 +4,26 @@
 // Every function keeps its index and its Go program counters, and memory starts
 // with the same bytes, so stack traces and reflection are as they were. A few
 // helpers are added after Go's functions. What is not in the form that Go writes
-// is left alone.
+// is left alone. The rewrites rely on the private conventions of Go's compiler, so
+// a module from a release that they were not tested with is left alone as a whole.
 package shrink
 
 import (
 	"bytes"
+	"go/version"
 	"slices"
+	"strings"
 )
 
 const header = "\x00asm\x01\x00\x00\x00"
 
+// knownReleases are those whose modules may be rewritten. Add one once this
+// package's tests pass with it.
+var knownReleases = []string{"go1.26"}
+
 // Section numbers.
 const (
+	customSection                               = 0
 	typeSection, importSection, functionSection = 1, 2, 3
 	codeSection, dataSection, dataCountSection  = 10, 11, 12
 )
@@ -36,7 +44,7 @@ func Module(module []byte) []byte {
 		sections, byID[s.id] = append(sections, s), s
 	}
 	// With a count of segments, the code may refer to them by number.
-	if r.failed || byID[dataCountSection] != nil {
+	if r.failed || byID[dataCountSection] != nil || !slices.ContainsFunc(sections, namesKnownRelease) {
 		return module
 	}
 	rewriteFunctions(byID[typeSection], byID[importSection], byID[functionSection], byID[codeSection])
@@ -48,6 +56,18 @@ func Module(module []byte) []byte {
 		out = appendSized(append(out, s.id), s.data)
 	}
 	return out
+}
+
+// namesKnownRelease reports whether s is the section in which Go's linker names
+// its version, and that version is known. A development version, or one with
+// experiments turned on, is not.
+func namesKnownRelease(s *section) bool {
+	r := reader{data: s.data}
+	if s.id != customSection || string(r.sized()) != "producers" {
+		return false
+	}
+	_, field, _, language, release := r.unsigned(), string(r.sized()), r.unsigned(), string(r.sized()), string(r.sized())
+	return field == "language" && language == "Go" && !strings.ContainsAny(release, " -") && slices.Contains(knownReleases, version.Lang(release))
 }
 
 // rewriteFunctions rewrites the code, and declares the helpers that it then calls.

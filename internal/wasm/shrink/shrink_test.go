@@ -47,7 +47,11 @@ func run(t *testing.T, module []byte, args ...string) string {
 
 func TestResultsAndStackTracesAreTheSame(t *testing.T) {
 	module := build(t, "build", "./testdata/runtime")
-	want, got := run(t, module), run(t, Module(module))
+	shrunk := Module(module)
+	if bytes.Equal(shrunk, module) {
+		t.Fatal("nothing was rewritten; if this Go is new, add it to knownReleases and run these tests")
+	}
+	want, got := run(t, module), run(t, shrunk)
 	if got != want || !strings.Contains(got, "\tmain.recovering:") || !strings.HasSuffix(got, "done\n") {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
@@ -154,6 +158,24 @@ func TestTablesAndHelpers(t *testing.T) {
 	} {
 		if got := rewriteCode(codeOf(c.body), &helpers{first: 9}); !bytes.Equal(got, codeOf(c.want)) {
 			t.Errorf("%s:\ngot  % x\nwant % x", name, got, codeOf(c.want))
+		}
+	}
+}
+
+func TestLeavesModulesOfUnknownReleasesAlone(t *testing.T) {
+	sized := func(text string) string { return string(appendSized(nil, []byte(text))) }
+	unnamed := header + "\x01\x01\x00" + "\x02\x01\x00" + "\x03\x02\x01\x00" + "\x0a" + sized(string(codeOf(prologue+"\x53\x45\x0b")))
+	by := func(language, release string) string {
+		return unnamed + "\x00" + sized(sized("producers")+"\x01"+sized("language")+"\x01"+sized(language)+sized(release))
+	}
+	for module, known := range map[string]bool{
+		by("Go", "go1.26.0"): true, by("Go", "go1.26.12"): true,
+		by("Go", "go1.25.4"): false, by("Go", "go1.99.0"): false, by("Go", "go1.260"): false, by("Go", "go2.26"): false,
+		by("Go", "devel go1.26-0123abc"): false, by("Go", "go1.26-devel_0123abc"): false, by("Go", "go1.26.0-X:simd"): false,
+		by("Go", ""): false, by("Rust", "go1.26.0"): false, unnamed: false,
+	} {
+		if changed := string(Module([]byte(module))) != module; changed != known {
+			t.Errorf("%q: rewritten is %t", module[len(unnamed):], changed)
 		}
 	}
 }
