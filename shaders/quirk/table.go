@@ -18,6 +18,11 @@ const (
 	RowMajorStores
 	StaleLoads
 	SharedBools
+	MovedLoads
+	SwizzledNot
+	NestedChoices
+	VectorDivision
+	LostJoins
 
 	LoopBudget
 	LateLanes
@@ -25,6 +30,7 @@ const (
 	WideBuiltins
 	FourthUniform
 	SlowCopies
+	MiscountedLoops
 
 	BranchyLoops
 	GatheredVectors
@@ -64,6 +70,16 @@ var table = [...]entry{
 		symptom: "a plain load misses the invocation's own atomic just before it"},
 	SharedBools: {drivers: nvidiaVulkan, seen: 580_00, test: "TestMatrixStoresSharedBoolsAndLoadsAfterAtomics",
 		symptom: "bools in shared memory are garbled"},
+	MovedLoads: {drivers: nvidiaGL, seen: 580_00, test: "TestALoadedValueOutlivesABarrier",
+		symptom: "a load from a known place in shared memory or a buffer is repeated after a barrier"},
+	SwizzledNot: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
+		symptom: "not of a swizzle of a comparison loses the swizzle"},
+	NestedChoices: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
+		symptom: "in an atomic's argument, the conditions of nested ?: are taken for one if they are parts of one vector"},
+	VectorDivision: {drivers: nvidiaVulkan, seen: 580_00, test: miscompiled,
+		symptom: "a branch that divides a vector of integers is dropped"},
+	LostJoins: {drivers: nvidia, seen: 580_00, harmful: true, test: "TestBarriersHoldInAGroupOfOneWarp",
+		symptom: "in a group of up to 32, invocations that leave a loop first run on through barriers"},
 
 	LoopBudget: {drivers: mesa, seen: 22_03, fixed: 26_02, harmful: true, test: "TestCases",
 		symptom: "all of a thread's loops share 65,535 rounds, and then end without a word"},
@@ -77,6 +93,8 @@ var table = [...]entry{
 		symptom: "the driver crashes as it looks for constants in a fourth uniform buffer"},
 	SlowCopies: {drivers: mesa | nvidia | swiftShader, seen: 22_03, test: "TestHugeArrayIsCopiedByLoop",
 		symptom: "a copy of a whole array is written out, in a time that grows with its square"},
+	MiscountedLoops: {drivers: mesa, seen: 22_03, harmful: true, test: miscompiled,
+		symptom: "a loop ends after one round if a test of its stepped counter would hold for the first value"},
 
 	BranchyLoops: {drivers: mesa | swiftShader, harmful: true, test: "TestManyBranchesWithoutLoop",
 		symptom: "the time to compile a loop is exponential in the branches that it holds"},

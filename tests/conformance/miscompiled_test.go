@@ -1,13 +1,16 @@
 package conformance
 
 import (
+	"fmt"
+	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/tests/internal/backends"
 )
 
-// miscompiled holds forms that NVIDIA's compilers get wrong unless the writers step in.
+// miscompiled holds forms that NVIDIA's or Mesa's compilers get wrong unless a pass steps in.
 // Each body gives r for n from 0 to 3, which it reads from a buffer so that nothing folds.
 // The values are worked out from the GLSL specification.
 var miscompiled = []struct {
@@ -32,6 +35,16 @@ var miscompiled = []struct {
 	{"copy of a matrix that was stored to in part", "struct M { mat2 m; };", "M s = M(mat2(1)); if (n > 1) s.m[1] = vec2(n); mat2 c = mat2(7); if ((n & 1) != 0) c = s.m; r = int(c[1].y);", [4]int32{7, 1, 7, 3}},
 	{"struct of a restrict block as an argument", "struct S { int p, q; }; restrict buffer Pairs { S pairs[]; }; int sum(S s) { return s.p + s.q; }", "r = sum(pairs[n / 2]);", [4]int32{1, 1, 5, 5}},
 	{"signed counts of unsigned bits", "", "uint u = uint(n); r = 100 * max(findMSB(u), 0) + 10 * min(bitCount(u), n - 2) + int(float(findLSB(u)));", [4]int32{-21, -10, 101, 110}},
+	{"opposite of a swizzled comparison", "", "r = int(not(equal(vec4(ivec4(0, 1, 2, 3) + n), vec4(3)).wyzx).w);", [4]int32{1, 1, 1, 0}},
+	{"opposite of a swizzled member", "struct S { vec4 m; bvec4 b; }; S g; void flip() { g = S(vec4(1), not(g.b.wyzx)); }", "g = S(vec4(1), equal(vec4(ivec4(0, 1, 2, 3) + n), vec4(3))); flip(); r = int(g.b.w);", [4]int32{1, 1, 1, 0}},
+	{"nested choices in a second atomic", "shared uint t[2]; bvec4 g = bvec4(true, false, false, true); uvec4 own = uvec4(0);", "if (n == 3) t[0] = 85u; barrier(); atomicAnd(t[0], 1u); if (n == 3) t[1] = 1u; barrier(); atomicAnd(t[1], g.y ? own.x : g.x ? 3u : own.x); barrier(); r = int(t[1]);", [4]int32{1, 1, 1, 1}},
+	{"quotient of a vector in a branch", "uint table[3] = uint[](7u, 120u, 0xFFFFFFFFu); int at[3] = int[](88, 15, 1);", "ivec4 v = ivec4(table[at[2]]); switch (n) { case 0: break; default: v.wz += v.yx / 30; } r = v.w;", [4]int32{120, 124, 124, 124}},
+	{"remainder of a vector in a branch", "", "uvec4 v = uvec4(gl_NumWorkGroups.x * 120u); if (n != 0) v.zw = v.yx % 31u; r = int(v.w);", [4]int32{120, 27, 27, 27}},
+	{"break at the counter's first value", "", "r = n; for (int i = 0; i < 3;) { i++; r = 10 * r + 1; if (i == 0) break; }", [4]int32{111, 1111, 2111, 3111}},
+	{"break below the counter's second value", "", "r = n; for (int i = 0; i < 3; i++) { r = 10 * r + 1; if (i + 1 < 1) break; }", [4]int32{111, 1111, 2111, 3111}},
+	{"break at the first value, through a call", "int t; int note(int x) { t = 10 * t + 1; return x; }", "t = n; int i = 0; while (i++ < 2) { if (bool(note(i))) {} else break; } r = t;", [4]int32{11, 111, 211, 311}},
+	{"one break for two tests", "", "r = n; for (int i = 0; ;) { r = 10 * r + 1; i++; if (!(i != 0 && r < 1000)) break; }", [4]int32{1111, 1111, 2111, 3111}},
+	{"second test of a stepped counter", "", "r = n; int i = 0; do { r = 10 * r + 1; i++; } while (i != 0 && r < 1000);", [4]int32{1111, 1111, 2111, 3111}},
 }
 
 func TestFormsThatDriversMiscompile(t *testing.T) {
@@ -62,6 +75,127 @@ func TestALoadedValueOutlivesAStoreToItsPlace(t *testing.T) {
 			heap := upload(t, dev, []int32{1, 7, 3, 9})
 			check(t, k.Run(1, compute.Args{"heap": heap, "at": 0}))
 			t.Run(load, func(t *testing.T) { holds(t, heap, []int32{3, 1, 3, 9}) })
+		}
+	})
+}
+
+// NVIDIA's OpenGL driver would load the place again in the loop, where all but the first
+// invocation linger while that one changes it.
+func TestALoadedValueOutlivesABarrier(t *testing.T) {
+	const size, rounds = 256, 200
+	want := make([]int32, size)
+	for i := 1; i < size; i++ {
+		for range rounds {
+			want[i] = want[i]*3 + 7
+		}
+	}
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		for name, c := range map[string]struct{ globals, place, load string }{
+			"scalar":          {"shared int t;", "t", "int m = t;"},
+			"element":         {"shared int t[4];", "t[3]", "int m = t[3];"},
+			"global index":    {"shared int t[4]; int at = 2;", "t[at]", "int m = t[at];"},
+			"through a call":  {"shared int t[4]; int one() { return 1; } int item(int i) { return t[i]; }", "t[1]", "int m = item(one());"},
+			"component":       {"shared ivec4 t;", "t.y", "int m = t.y;"},
+			"struct":          {"struct S { int p, q; }; shared S t;", "t.q", "S s = t; int m = s.q;"},
+			"array":           {"shared int t[2];", "t[1]", "int a[2] = t, m = a[1];"},
+			"buffer":          {"coherent buffer Other { int t, u; };", "t", "int m = t;"},
+			"buffer's array":  {"coherent buffer Other { int t[]; };", "t[1]", "int m = t[1];"},
+			"buffer's struct": {"struct S { int p, q; }; coherent buffer Other { S t; };", "t.q", "S s = t; int m = s.q;"},
+		} {
+			t.Run(name, func(t *testing.T) {
+				k := compile(t, dev, fmt.Sprintf(`layout(local_size_x = %d) in; buffer Data { int data[]; }; %s
+					void main() {
+						uint lane = gl_LocalInvocationIndex;
+						if (lane == 0u) %s = 7;
+						memoryBarrier(); barrier();
+						%s
+						memoryBarrier(); barrier();
+						for (int i = 0; i < %d && lane != 0u; i++) data[lane] = data[lane] * 3 + m;
+						if (lane == 0u) %[3]s = 100;
+					}`, size, c.globals, c.place, c.load, rounds))
+				data := upload(t, dev, make([]int32, size))
+				args := compute.Args{"data": data}
+				if _, err := k.Param("Other"); err == nil {
+					args["Other"] = upload(t, dev, make([]int32, 2))
+				}
+				check(t, k.RunGroups(1, 1, 1, args))
+				holds(t, data, want)
+			})
+		}
+	})
+}
+
+// A row's maximum and its sum pass through the same shared array, which shows the same fault.
+func TestSoftmaxOfRows(t *testing.T) {
+	const rows, width = 256, 4096
+	random := rand.New(rand.NewPCG(1, 2))
+	xs := make([]float32, rows*width)
+	for i := range xs {
+		xs[i] = random.Float32()
+	}
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		k := compile(t, dev, `layout(local_size_x = 256) in;
+			readonly buffer A { float a[]; }; buffer C { float c[]; };
+			shared float t[256];
+			void main() {
+				uint l = gl_LocalInvocationID.x, row = gl_WorkGroupID.x * 4096u;
+				float m = -1e30, s = 0.0;
+				for (uint i = l; i < 4096u; i += 256u) m = max(m, a[row + i]);
+				t[l] = m; barrier();
+				for (uint k = 128u; k > 0u; k >>= 1u) { if (l < k) t[l] = max(t[l], t[l + k]); barrier(); }
+				m = t[0]; barrier();
+				for (uint i = l; i < 4096u; i += 256u) s += exp(a[row + i] - m);
+				t[l] = s; barrier();
+				for (uint k = 128u; k > 0u; k >>= 1u) { if (l < k) t[l] += t[l + k]; barrier(); }
+				for (uint i = l; i < 4096u; i += 256u) c[row + i] = exp(a[row + i] - m) / t[0];
+			}`)
+		c := upload(t, dev, make([]float32, len(xs)))
+		check(t, k.RunGroups(rows, 1, 1, compute.Args{"a": upload(t, dev, xs), "c": c}))
+		got, err := c.Download(t.Context())
+		check(t, err)
+		for row := range rows {
+			sum := 0.0
+			for _, x := range xs[row*width:][:width] {
+				sum += math.Exp(float64(x))
+			}
+			for i := row * width; i < (row+1)*width; i++ {
+				if want := math.Exp(float64(xs[i])) / sum; !(math.Abs(float64(got[i])/want-1) < 1e-4) {
+					t.Fatalf("c[%d] is %g, want %g", i, got[i], want)
+				}
+			}
+		}
+	})
+}
+
+// NVIDIA's compiler would let the first lanes run ahead from the inner loop, and load total too early.
+func TestBarriersHoldInAGroupOfOneWarp(t *testing.T) {
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		for _, size := range []int{16, 32} {
+			k := compile(t, dev, fmt.Sprintf(`layout(local_size_x = %d) in;
+				readonly buffer Rounds { uint rounds[]; }; buffer Data { uint data[]; };
+				shared uint board[%[1]d];
+				uint count;
+				int note(int x) { count += x; return 1; }
+				void main() {
+					uint lane = gl_LocalInvocationIndex;
+					count = 1u;
+					board[lane] = 1u;
+					for (uint i = 0u; i < rounds[lane / %[1]du] %% 4u; i++) {
+						int j = 0;
+						while (j++ < lane && bool(note(1))) {}
+						barrier();
+					}
+					if (lane == 3u) board[3] = 1000u;
+					barrier();
+					data[lane] = count + board[3];
+				}`, size))
+			want := make([]uint32, size)
+			for lane := range want {
+				want[lane] = 1001 + uint32(lane)
+			}
+			data := upload(t, dev, make([]uint32, size))
+			check(t, k.RunGroups(1, 1, 1, compute.Args{"rounds": upload(t, dev, []uint32{1, 1}), "data": data}))
+			holds(t, data, want)
 		}
 	})
 }

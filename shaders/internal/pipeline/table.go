@@ -18,6 +18,7 @@ var passes = []Pass{
 	// What the host needs. These add blocks, which it then binds.
 	{Name: "debug", For: Variant, When: func(u *Unit) bool { return u.DebugBytes > 0 }, Needed: true,
 		Run: func(u *Unit) { u.Debug = debug.Apply(u.Module, u.DebugBytes) }},
+	{Name: "hide-exits", For: Variant, When: launched, Quirk: quirk.MiscountedLoops, Run: func(u *Unit) { pass.HideExits(u.Module) }},
 	{Name: "launch-ids", For: Variant, After: "debug", When: launched, Needed: true,
 		Run: func(u *Unit) { u.launch = launch.ReplaceInputs(u.Module, u.measured(), *u.Launch) }},
 	{Name: "loop-exits", For: Variant, After: "launch-ids", When: launched, Quirk: quirk.LateLanes,
@@ -48,6 +49,8 @@ var passes = []Pass{
 	// What drivers get wrong. These come last, as earlier passes may write such forms.
 	{Name: "loop-copies", For: code, After: "flatten", Quirk: quirk.SlowCopies, Run: func(u *Unit) { pass.LoopCopies(u.Module) }},
 	{Name: "whole-vectors", For: code, After: "flatten", Quirk: quirk.ComponentStores, Run: func(u *Unit) { pass.WholeVectors(u.Module) }},
+	{Name: "scalar-division", For: WGSL, After: "flatten", Quirk: quirk.VectorDivision, Run: func(u *Unit) { pass.ScalarDivision(u.Module) }},
+	{Name: "hide-ids", For: code, After: "flatten", Quirk: quirk.LostJoins, Run: func(u *Unit) { pass.HideIDs(u.Module) }},
 }
 
 // glslPasses is the end of the table, which only GLSL needs. It is a variable of its
@@ -57,15 +60,18 @@ var glslPasses = []Pass{
 	{Name: "plain-loops", For: GLSL, After: "flatten", Quirk: quirk.LoopHeaders, Run: func(u *Unit) { pass.PlainLoops(u.Module) }},
 	{Name: "guard-stores", For: GLSL, After: "whole-vectors", Quirk: quirk.NestedStores, Run: func(u *Unit) { pass.GuardStores(u.Module) }},
 	{Name: "copy-columns", For: GLSL, After: "whole-vectors", Quirk: quirk.MatrixCopies, Run: func(u *Unit) { pass.CopyColumns(u.Module) }},
+	{Name: "hold-choices", For: GLSL, After: "flatten", Quirk: quirk.NestedChoices, Run: func(u *Unit) { pass.HoldChoices(u.Module) }},
 	{Name: "fence-barriers", For: GLSL, After: "flatten", Quirk: quirk.UnfencedBarriers, Run: func(u *Unit) { glsl.FenceBarriers(u.Module) }},
 
 	// Down to GLSL 4.30.
 	{Name: "bind", For: GLSL, After: "split-resources", Needed: true, Leaves: hook.Printable, Run: func(u *Unit) { u.gl.Bind() }},
 	{Name: "glsl-builtins", For: GLSL, After: "bind", Needed: true, Run: func(u *Unit) { u.gl.Builtins(u.SafeIndexing, u.SafeBuffers) }},
 	{Name: "signed-builtins", For: GLSL, After: "glsl-builtins", Quirk: quirk.SignedBuiltins, Run: func(u *Unit) { u.gl.SignedBuiltins() }},
+	{Name: "compare-for-not", For: GLSL, After: "glsl-builtins", Quirk: quirk.SwizzledNot, Run: func(u *Unit) { u.gl.CompareForNot() }},
 	{Name: "wide-builtins", For: GLSL, After: "glsl-builtins", Quirk: quirk.WideBuiltins, Run: func(u *Unit) { u.gl.WideBuiltins() }},
 	{Name: "word-blocks", For: GLSL, After: "glsl-builtins", Needed: true, Run: func(u *Unit) { u.gl.WordBlocks() }},
 	{Name: "hide-constants", For: GLSL, After: "word-blocks", Quirk: quirk.RepeatedLoads, Run: func(u *Unit) { glsl.HideConstants(u.Module) }},
+	{Name: "keep-loads", For: GLSL, After: "hide-constants", Quirk: quirk.MovedLoads, Run: func(u *Unit) { u.gl.KeepLoads() }},
 }
 
 func launched(u *Unit) bool { return u.Launch != nil }

@@ -22,6 +22,14 @@ const LAST: i32 = 1;
 @group(0) @binding(0) var<storage, read> given: Given;
 @group(0) @binding(1) var<storage, read_write> results: Results;
 
+fn remainders(x: vec4i, y: i32) -> vec4i {
+    return vec4i(x.x % y, x.y % y, x.z % y, x.w % y);
+}
+
+fn quotients(x: i32, y: vec4i) -> vec4i {
+    return vec4i(x / y.x, x / y.y, x / y.z, x / y.w);
+}
+
 fn pick(list_in: array<f32, 2>, i: i32) -> f32 {
     var list = list_in;
     return list[i];
@@ -69,7 +77,7 @@ fn main() {
     results.n[6] = vec4i(countOneBits(big)) + vec4i(firstTrailingBit(big)) * 64 + vec4i(firstLeadingBit(big)) * 4096 + firstLeadingBit(-given.k) * 262144;
     results.n[7] = (extractBits(vec4i(big), u32(given.k.x), 9u) ^ vec4i(insertBits(big, given.u, 4u, u32(given.k.y)))) ^ reverseBits(given.k);
     results.n[8] = (1i << u32(given.k.x)) + (given.k >> vec4u(1u)) + (vec4i(5) & given.k) + (given.k | vec4i(8)) + (vec4i(i32(-2147483648)) >> given.u);
-    results.n[9] = vec4i(0u - given.u) + sign(given.k - 3) * abs(given.k - 3) + given.k % 3 + 100 / (given.k + 1) + ~given.k;
+    results.n[9] = vec4i(0u - given.u) + sign(given.k - 3) * abs(given.k - 3) + remainders(given.k, 3) + quotients(100, given.k + 1) + ~given.k;
     results.n[10] = vec4i(i32(isinf_vec4f(given.a * f32_from_bits(0x7f800000u) + 1.0).x), i32(isnan_f32(bitcast<f32>(given.u.x | 0x7fc00000u))), i32(given.k.x < given.k.y), i32(given.k.z > given.k.w));
     results.n[11] = vec4i(vec2i(vec2<bool>((given.k.x < given.k.y), given.k.z > given.k.w)), i32(all(given.a == given.b)), i32(!equal_mat4x4f(given.m, full)));
     results.n[12] = vec4i(i32(pack2x16unorm(given.a.xy * 0.3)), i32(pack2x16snorm(given.b.xy * -0.3)), bitcast<i32>(given.a.x), i32(round(given.a.y * 4.0)));

@@ -9,6 +9,10 @@
 @group(0) @binding(5) var faces: texture_storage_2d_array<rgba32uint, write>;
 @group(0) @binding(9) var<storage, read_write> result: array<vec4f, 16>;
 
+fn quotients(x: vec2i, y: i32) -> vec2i {
+    return vec2i(x.x / y, x.y / y);
+}
+
 @compute @workgroup_size(4, 4, 1)
 fn main(
     @builtin(global_invocation_id) gl_GlobalInvocationID: vec3u,
@@ -20,7 +24,7 @@ fn main(
     store_color(at + vec2i(textureDimensions(color)), vec4f(1.0));
     store_volume(vec3i(at, 1), load_volume(vec3i(at, 1)) + load_line(at.x).y);
     store_layers(vec3i(at, 1), load_layers(vec3i(at, 0)) * 2.0);
-    add_tally(at / 2, at.x - 9);
+    add_tally(quotients(at, 2), at.x - 9);
     compSwap_tally(vec2i(3), 1000, 7);
     store_faces(vec3i(at, 4), vec4u(vec2u(vec2i(textureDimensions(faces))), u32(vec3i(vec3u(textureDimensions(layers), textureNumLayers(layers))).z), u32(i32(textureDimensions(line).x))));
     result[gl_LocalInvocationIndex] = c + load_color(at - 4) + load_layers(vec3i(at, 9)) + load_line(-1);
