@@ -8,7 +8,7 @@ GOLANGCI_LINT ?= golangci-lint
 SUITES = ./tests/piglit ./tests/suites ./tests/differential
 OTHERS = $(shell go list ./... | grep -vE '/tests/(piglit|suites|differential)$$')
 # What runs in a browser as well.
-BROWSER = ./compute/algo ./tests/conformance ./tests/load ./tests/piglit ./tests/suites ./tests/lowering ./backend_wgpu/... ./wasm/canvas ./internal/jscallback
+BROWSER = ./compute/algo ./tests/conformance ./tests/load ./tests/piglit ./tests/suites ./tests/lowering ./backend_wgpu/... ./wasm/canvas ./internal/backend/jscallback
 
 .PHONY: demo build test test-native test-glfw test-browser lint cross adoption dist
 
@@ -39,7 +39,7 @@ lint:
 	@unformatted=$$(git ls-files '*.go' | xargs gofmt -l); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet ./...
 	$(GOLANGCI_LINT) run
-	GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run $(BROWSER) ./compute/... ./wasm/dash/... ./internal/wasm/jsmodule/engine ./examples/ripples
+	GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run $(BROWSER) ./compute/... ./wasm/dash/... ./wasm/internal/engine ./examples/ripples
 	shellcheck scripts/*.sh .ci/run
 	npm ci --no-audit --no-fund
 	npm run check

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/compute/internal/fault"
-	"github.com/tandem-gpu/tandem/internal/callers"
+	"github.com/tandem-gpu/tandem/internal/backend/callers"
 	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/diag"

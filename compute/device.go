@@ -15,7 +15,7 @@ import (
 	"github.com/tandem-gpu/tandem/compute/internal/observe"
 	"github.com/tandem-gpu/tandem/compute/internal/queue"
 	"github.com/tandem-gpu/tandem/compute/internal/transfer"
-	"github.com/tandem-gpu/tandem/internal/jscallback"
+	"github.com/tandem-gpu/tandem/internal/backend/jscallback"
 )
 
 // Device is an open device with its own queue.

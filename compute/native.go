@@ -9,7 +9,7 @@ import (
 	"github.com/tandem-gpu/tandem/compute/internal/alloc"
 	"github.com/tandem-gpu/tandem/compute/internal/fault"
 	"github.com/tandem-gpu/tandem/compute/internal/queue"
-	"github.com/tandem-gpu/tandem/internal/bridge"
+	"github.com/tandem-gpu/tandem/internal/backend/bridge"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 

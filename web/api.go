@@ -12,7 +12,7 @@ import (
 	"strconv"
 
 	"github.com/tandem-gpu/tandem/compute/inspect"
-	"github.com/tandem-gpu/tandem/internal/dashlink"
+	"github.com/tandem-gpu/tandem/internal/web/dashlink"
 	"github.com/tandem-gpu/tandem/web/internal/contents"
 )
 

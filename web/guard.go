@@ -9,7 +9,7 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/tandem-gpu/tandem/internal/origin"
+	"github.com/tandem-gpu/tandem/internal/web/origin"
 	"github.com/tandem-gpu/tandem/internal/web/token"
 )
 

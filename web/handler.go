@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tandem-gpu/tandem/compute/inspect"
-	"github.com/tandem-gpu/tandem/internal/dashlink"
+	"github.com/tandem-gpu/tandem/internal/web/dashlink"
 )
 
 //go:embed assets/*.js assets/*.css assets/*.html assets/*.svg

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tandem-gpu/tandem/internal/dashlink"
+	"github.com/tandem-gpu/tandem/internal/web/dashlink"
 )
 
 func TestMountsUnderAnyPrefix(t *testing.T) {

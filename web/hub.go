@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/tandem-gpu/tandem/compute/inspect"
-	"github.com/tandem-gpu/tandem/internal/dashlink"
+	"github.com/tandem-gpu/tandem/internal/web/dashlink"
 )
 
 // maxPrograms is the most programs that a hub shows. Ended ones make room.

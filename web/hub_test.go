@@ -13,7 +13,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/tandem-gpu/tandem/compute/inspect"
-	"github.com/tandem-gpu/tandem/internal/dashlink"
+	"github.com/tandem-gpu/tandem/internal/web/dashlink"
 )
 
 func join(t *testing.T, url string) (leave func()) {

@@ -8,7 +8,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_gl/internal/device"
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/compute/driver"
-	"github.com/tandem-gpu/tandem/internal/bridge"
+	"github.com/tandem-gpu/tandem/internal/backend/bridge"
 )
 
 // WrapBuffer returns a buffer over the application's buffer object, whose size is

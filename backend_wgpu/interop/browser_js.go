@@ -8,7 +8,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/browser"
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/engine"
 	"github.com/tandem-gpu/tandem/compute"
-	"github.com/tandem-gpu/tandem/internal/bridge"
+	"github.com/tandem-gpu/tandem/internal/backend/bridge"
 )
 
 func isA(v js.Value, class string) bool {

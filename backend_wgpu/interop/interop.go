@@ -10,7 +10,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/engine"
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/compute/driver"
-	"github.com/tandem-gpu/tandem/internal/bridge"
+	"github.com/tandem-gpu/tandem/internal/backend/bridge"
 )
 
 // Flush hands the work queued on dev to WebGPU's queue, and does not wait for it.

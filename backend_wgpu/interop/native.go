@@ -11,7 +11,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/engine"
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/native"
 	"github.com/tandem-gpu/tandem/compute"
-	"github.com/tandem-gpu/tandem/internal/bridge"
+	"github.com/tandem-gpu/tandem/internal/backend/bridge"
 )
 
 // NewInstance makes an instance for Vulkan, Metal and Direct3D 12. Use it in

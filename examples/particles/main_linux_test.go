@@ -12,7 +12,8 @@ import (
 	"github.com/go-gl/gl/v4.3-core/gl"
 	"github.com/go-gl/glfw/v3.3/glfw"
 
-	"github.com/tandem-gpu/tandem/internal/xvfb"
+	"github.com/tandem-gpu/tandem/internal/prereq"
+	"github.com/tandem-gpu/tandem/internal/rerun"
 )
 
 // advance is step.comp in Go, with the attractor at the centre.
@@ -38,7 +39,7 @@ func litPixels() (lit []image.Point) {
 
 // Every particle moves by more than a pixel a frame, so a stale frame fails.
 func TestEveryFrameShowsTheParticlesWhereGoPutsThem(t *testing.T) {
-	if !xvfb.Inside(t) {
+	if prereq.Tool(t, "xvfb-run"); !rerun.Inside(t, "xvfb-run", "-a") {
 		return
 	}
 	runtime.LockOSThread()

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/tandem-gpu/tandem/internal/backend/rawgl"
 	"github.com/tandem-gpu/tandem/internal/prereq"
-	"github.com/tandem-gpu/tandem/internal/rawgl"
 )
 
 func openMesa(t *testing.T) *rawgl.Context {

@@ -19,23 +19,27 @@ const (
 // sub-packages. A package belongs to the longest folder that holds it. Data flows
 // one way: source, tree, text, backend, events, dashboard.
 var layers = map[string][]string{
-	"shaders":              {},
+	"internal":             {},
+	"shaders":              {"internal"},
 	"compute/driver":       {"shaders"},
 	"compute/inspect":      {"shaders"},
-	"compute":              {"shaders", "compute/driver", "compute/inspect", "internal"},
+	"compute":              {"internal", "shaders", "compute/driver", "compute/inspect"},
 	"compute/algo":         {"compute"},
 	"compute/computetest":  {"compute"},
 	"backend_gl":           {"shaders", "compute/driver"},
-	"backend_wgpu":         {"shaders", "compute/driver", "internal"},
+	"backend_wgpu":         {"internal", "shaders", "compute/driver"},
 	"backend_cpu":          {"shaders", "compute/driver"},
-	"backend_gl/interop":   {"shaders", "compute/driver", "compute", "backend_gl", "internal"},
-	"backend_wgpu/interop": {"shaders", "compute/driver", "compute", "backend_wgpu", "internal"},
-	"datafile":             {"shaders", "internal"},
-	"web":                  {"shaders", "compute/inspect", "datafile", "internal"},
+	"backend_gl/interop":   {"shaders", "compute/driver", "compute", "backend_gl"},
+	"backend_wgpu/interop": {"shaders", "compute/driver", "compute", "backend_wgpu"},
+	"datafile":             {"internal", "shaders"},
+	"internal/web":         {"compute/inspect"},
+	"internal/wasm":        {"internal", "internal/web"},
+	"web":                  {"shaders", "compute/inspect", "datafile", "internal/web"},
+	"wasm":                 {"internal", "shaders", "compute/driver", "compute", "backend_cpu", "backend_wgpu", "backend_wgpu/interop", "internal/web"},
 }
 
-// unlayered may import anything.
-var unlayered = []string{"cmd", "tests", "examples", "wasm", "internal"}
+// unlayered may import anything, and nothing imports them.
+var unlayered = []string{"cmd", "tests", "examples"}
 
 // hidden are the parts of a layer that several folders use but no program should.
 var hidden = map[string]string{"internal/shaders/": "shaders", "internal/backend/": "compute/driver"}
@@ -85,6 +89,48 @@ func TestImportsFlowOneWay(t *testing.T) {
 					t.Errorf("%s may not import %s", paths[0], path)
 				}
 			}
+		}
+	}
+}
+
+func TestNoLayerRestsOnItself(t *testing.T) {
+	var follow func(path ...string)
+	follow = func(path ...string) {
+		for _, next := range layers[path[len(path)-1]] {
+			if slices.Contains(path, next) {
+				t.Fatalf("a circle: %q", append(path, next))
+			}
+			follow(append(slices.Clip(path), next)...)
+		}
+	}
+	for layer := range layers {
+		follow(layer)
+	}
+}
+
+// A helper with one user lives under that user. Tests count as users.
+func TestRootInternalHoldsOnlyWhatIsShared(t *testing.T) {
+	users := map[string]map[string]bool{}
+	for _, env := range [][]string{nil, wasm} {
+		for _, line := range goList(t, env, "-e", "-f", `{{.ImportPath}} {{join .Imports " "}} {{join .TestImports " "}} {{join .XTestImports " "}}`, "./...") {
+			paths := strings.Fields(strings.ReplaceAll(line, module, "/"))
+			folder := strings.Split(paths[0], "/")[1]
+			for _, path := range paths {
+				if !strings.HasPrefix(path, "/internal/") {
+					continue
+				}
+				if users[path] == nil {
+					users[path] = map[string]bool{}
+				}
+				if path != paths[0] {
+					users[path][folder] = true
+				}
+			}
+		}
+	}
+	for path, folders := range users {
+		if len(folders) < 2 && !folders["internal"] {
+			t.Errorf("%s is used only by %v", path, folders)
 		}
 	}
 }

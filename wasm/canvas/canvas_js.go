@@ -10,7 +10,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_wgpu/interop"
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/compute/driver"
-	"github.com/tandem-gpu/tandem/internal/bridge"
+	"github.com/tandem-gpu/tandem/internal/backend/bridge"
 )
 
 // Canvas is a canvas that shows the images of one device. Its methods may be

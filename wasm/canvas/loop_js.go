@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/tandem-gpu/tandem/compute"
-	"github.com/tandem-gpu/tandem/internal/bridge"
-	"github.com/tandem-gpu/tandem/internal/jscallback"
+	"github.com/tandem-gpu/tandem/internal/backend/bridge"
+	"github.com/tandem-gpu/tandem/internal/backend/jscallback"
 )
 
 // Frame is one turn of a Loop.

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
-	"github.com/tandem-gpu/tandem/internal/jscallback"
+	"github.com/tandem-gpu/tandem/internal/backend/jscallback"
 )
 
 // Calls matches the reports of replay.js with the calls that they answer.

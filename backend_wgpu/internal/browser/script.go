@@ -9,7 +9,7 @@ import (
 	"sync"
 	"syscall/js"
 
-	"github.com/tandem-gpu/tandem/internal/jscallback"
+	"github.com/tandem-gpu/tandem/internal/backend/jscallback"
 )
 
 // attachFunction evaluates the script, once.

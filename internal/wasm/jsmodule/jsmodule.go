@@ -3,7 +3,7 @@
 // is built on them.
 //
 // The script and its declarations are in module/. The WebAssembly that they call
-// is the program internal/engine, which is built on first use and cached, or under
+// is the program wasm/internal/engine, which is built on first use and cached, or under
 // the build tag "release" is embedded.
 package jsmodule
 

@@ -18,7 +18,7 @@ import (
 
 const (
 	modulePath = "github.com/tandem-gpu/tandem"
-	engineDir  = "internal/wasm/jsmodule/engine"
+	engineDir  = "wasm/internal/engine"
 )
 
 // An engine is the WebAssembly, and the script of the Go release that built it.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tandem-gpu/tandem/internal/origin"
+	"github.com/tandem-gpu/tandem/internal/web/origin"
 )
 
 // Admit reports whether a request may be answered, and refuses it if not. It must

@@ -8,8 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	_ "github.com/tandem-gpu/tandem/backend_gl" // gives rawgl its contexts
+	"github.com/tandem-gpu/tandem/internal/backend/rawgl"
 	"github.com/tandem-gpu/tandem/internal/prereq"
-	"github.com/tandem-gpu/tandem/internal/rawgl"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 )

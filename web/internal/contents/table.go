@@ -8,7 +8,7 @@ import (
 	"fmt"
 
 	"github.com/tandem-gpu/tandem/compute/inspect"
-	"github.com/tandem-gpu/tandem/internal/dashlink"
+	"github.com/tandem-gpu/tandem/internal/web/dashlink"
 )
 
 // maxSize is far above any device's memory, and keeps sums and products of a

@@ -8,8 +8,9 @@ import (
 
 	"github.com/go-gl/gl/v4.3-core/gl"
 
+	_ "github.com/tandem-gpu/tandem/backend_gl" // gives rawgl its contexts
 	"github.com/tandem-gpu/tandem/compute/driver"
-	"github.com/tandem-gpu/tandem/internal/rawgl"
+	"github.com/tandem-gpu/tandem/internal/backend/rawgl"
 )
 
 func init() { baselines["gl"] = openDirectGL }

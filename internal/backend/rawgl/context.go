@@ -4,10 +4,10 @@ package rawgl
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
-	_ "github.com/tandem-gpu/tandem/backend_gl" // supplies the contexts
 	"github.com/tandem-gpu/tandem/compute/driver"
 )
 
@@ -20,10 +20,15 @@ type rawDevice interface {
 	WithContext(f func()) error
 }
 
-// Open makes a context on the device that the selector "gl:index" names.
+// Open makes a context on the device that the selector "gl:index" names. The
+// program must import backend_gl.
 func Open(ctx context.Context, index int) (*Context, error) {
 	backends := driver.Backends()
-	backend := backends[slices.IndexFunc(backends, func(b driver.Backend) bool { return b.Name() == "gl" })]
+	i := slices.IndexFunc(backends, func(b driver.Backend) bool { return b.Name() == "gl" })
+	if i < 0 {
+		return nil, errors.New("the program does not import backend_gl")
+	}
+	backend := backends[i]
 	adapters, err := backend.Adapters(ctx)
 	if err != nil {
 		return nil, err

@@ -3,7 +3,7 @@ package jscallback
 import (
 	"errors"
 
-	"github.com/tandem-gpu/tandem/internal/callers"
+	"github.com/tandem-gpu/tandem/internal/backend/callers"
 )
 
 var errInside = errors.New("this call has to wait for the GPU, which inside a JavaScript callback (js.FuncOf) would freeze the page; " +
