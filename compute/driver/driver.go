@@ -1,5 +1,6 @@
 // Package driver is the contract between package compute and its backends, and
 // the registry in which backends announce themselves. Programs do not use it.
+// It is unstable: any release may change it.
 //
 // Package compute validates every size, binding, limit and lifetime, gathers
 // commands in batches and tracks what failed. A backend runs what it is given and

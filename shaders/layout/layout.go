@@ -1,6 +1,8 @@
 // Package layout computes where GLSL puts a block's members in memory. The
 // writers, the packing of Go values, data files and the dashboard all read the
 // offsets from here.
+//
+// The package serves authors of backends and tools. It is unstable: any release may change it.
 package layout
 
 import "github.com/tandem-gpu/tandem/shaders/tree"

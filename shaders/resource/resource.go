@@ -1,5 +1,7 @@
 // Package resource lists what a shader needs bound, and says where a writer put
 // each item. It stands between the typed tree and both the writers and the host.
+//
+// The package serves authors of backends and tools. It is unstable: any release may change it.
 package resource
 
 import (

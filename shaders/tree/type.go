@@ -5,7 +5,7 @@
 // a Convert node, every constant expression is a Const, and nothing recurses.
 // Expressions keep GLSL's side effects; operands are evaluated left to right.
 //
-// The package serves authors of backends. New node kinds and fields may be added.
+// The package serves authors of backends. It is unstable: any release may change it.
 package tree
 
 import (
