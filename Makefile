@@ -21,7 +21,7 @@ build:
 
 test:
 	@scripts/packages.sh test
-	@$(MAKE) --no-print-directory test-native test-glfw test-browser
+	@$(MAKE) --no-print-directory test-native test-glfw test-browser; status=$$?; scripts/missing-suites.sh; exit $$status
 
 test-native test-glfw test-browser: export TANDEM_CACHE = off
 

@@ -15,7 +15,7 @@ import (
 )
 
 // full asks for sizes at which races show on a GPU, up to the most that it can bind.
-var full = os.Getenv("TANDEM_ALGO_FULL") != ""
+var full = os.Getenv("TANDEM_LONG") != ""
 
 // A bed is a device under test, with seeded random numbers.
 type bed struct {

@@ -171,7 +171,7 @@ func TestFloatSumsAreAccurateAndRepeat(t *testing.T) {
 // TestLongest runs on the most that a device can bind, with data whose results are known.
 func TestLongest(t *testing.T) {
 	if !full {
-		t.Skip("set TANDEM_ALGO_FULL=1")
+		t.Skip("set TANDEM_LONG=1")
 	}
 	each(t, func(b bed) {
 		limits := b.dev.Info().Limits

@@ -54,7 +54,7 @@ func TestSort(t *testing.T) {
 // At this size plain Go checks the result in linear time: the values are the keys' first places.
 func TestSortAtFullSize(t *testing.T) {
 	if !full {
-		t.Skip("set TANDEM_ALGO_FULL=1")
+		t.Skip("set TANDEM_LONG=1")
 	}
 	each(t, func(b bed) {
 		n := int(min(choose[int64](b.large(), 1<<26, 1<<14), b.dev.Info().Limits.StorageBytes/4)) - 5

@@ -13,8 +13,8 @@ import (
 // TestACardRunsOutOfMemory fills a discrete GPU with buffers that are all in use.
 // Other devices' memory is the host's; TestRealMemoryRunsOut bounds that.
 func TestACardRunsOutOfMemory(t *testing.T) {
-	if os.Getenv("TANDEM_SOAK") == "" {
-		t.Skip("filling a GPU disturbs its other users; set TANDEM_SOAK to do so")
+	if os.Getenv("TANDEM_LONG") == "" {
+		t.Skip("filling a GPU disturbs its other users; set TANDEM_LONG to do so")
 	}
 	for _, selector := range backends.Selectors() {
 		t.Run(selector, func(t *testing.T) {

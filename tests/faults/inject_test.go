@@ -32,12 +32,12 @@ var faults = []fault{
 	{"cancelled", fmt.Errorf("%w: %w", context.Canceled, errInjected), nil}, // though nobody's context has ended
 }
 
-// chosen returns the faults for call n of so many at a site. With TANDEM_SOAK the CPU
+// chosen returns the faults for call n of so many at a site. With TANDEM_LONG the CPU
 // device gets each at every call; without, that is so for a site's middle call, and
 // the others take them in turn. Devices that are slow to open get one step less.
 func chosen(selector string, n, calls, turn int) []fault {
 	level := 0
-	for _, more := range []bool{selector == "cpu", os.Getenv("TANDEM_SOAK") != "", n == calls/2} {
+	for _, more := range []bool{selector == "cpu", os.Getenv("TANDEM_LONG") != "", n == calls/2} {
 		if more {
 			level++
 		}

@@ -1,3 +1,3 @@
-// Package load tests devices under sustained and concurrent use. TANDEM_SOAK=1
+// Package load tests devices under sustained and concurrent use. TANDEM_LONG=1
 // selects the long forms, and TANDEM_SEED another sequence of random calls.
 package load

@@ -18,9 +18,9 @@ import (
 	"github.com/tandem-gpu/tandem/tests/internal/model"
 )
 
-// amount returns long under TANDEM_SOAK, and else short.
+// amount returns long under TANDEM_LONG, and else short.
 func amount(short, long int) int {
-	if os.Getenv("TANDEM_SOAK") != "" {
+	if os.Getenv("TANDEM_LONG") != "" {
 		return long
 	}
 	return short

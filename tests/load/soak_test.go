@@ -22,7 +22,7 @@ void main() { data[gl_GlobalInvocationID.x] += amount + SALT; }`
 // A driver's disk cache would keep its compiler out of the long form, or let it in only
 // part of the way through, by what earlier runs left there.
 func TestMain(m *testing.M) {
-	if os.Getenv("TANDEM_SOAK") != "" {
+	if os.Getenv("TANDEM_LONG") != "" {
 		if err := errors.Join(os.Setenv("MESA_SHADER_CACHE_DISABLE", "true"), os.Setenv("__GL_SHADER_DISK_CACHE", "0")); err != nil {
 			log.Fatal(err)
 		}

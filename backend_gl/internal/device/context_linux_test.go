@@ -79,7 +79,7 @@ func TestOpeningAndClosingLeaksNothing(t *testing.T) {
 		return measureFootprint()
 	}
 	n := 20
-	if os.Getenv("TANDEM_SOAK") != "" {
+	if os.Getenv("TANDEM_LONG") != "" {
 		n = 200
 	}
 	before := cycles(10) // lets the allocators and the Go runtime's threads settle

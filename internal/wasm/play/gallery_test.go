@@ -20,11 +20,11 @@ type example struct {
 }
 
 // sizeIn reads a list of one or two sizes. Checking is slow, so the result has a
-// sixteenth of the elements unless TANDEM_FULL_GALLERY is set.
+// sixteenth of the elements unless TANDEM_LONG is set.
 func sizeIn(t *testing.T, list string) (x, y int) {
 	t.Helper()
 	shrink := 4
-	if os.Getenv("TANDEM_FULL_GALLERY") != "" {
+	if os.Getenv("TANDEM_LONG") != "" {
 		shrink = 1
 	}
 	first, second, flat := strings.Cut(list, ", ")
