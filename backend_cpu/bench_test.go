@@ -105,7 +105,7 @@ func BenchmarkTiledProduct(b *testing.B) {
 	})
 }
 
-// Each step calls functions whose arguments checked mode tests.
+// BenchmarkFunctions calls little but functions whose arguments checked mode tests.
 func BenchmarkFunctions(b *testing.B) {
 	const n = 1 << 16
 	x, y := ones(n), make([]int32, n)

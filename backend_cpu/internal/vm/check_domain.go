@@ -15,9 +15,10 @@ import (
 type domain struct {
 	needs string
 	first int // the first argument that matters
-	// outside judges that argument and the next. If it is nil, the argument must be from low to high.
+	// outside judges that argument and the next. If it is nil, the first must be from low to high.
 	outside   func(a, b float64) bool
-	low, high float64
+	low, high float64 // if they differ, a first argument from low to high is inside
+	ordered   bool    // a first argument that is less than the next is inside
 }
 
 func between(low, high float64, needs string) domain {
@@ -44,11 +45,12 @@ func domainOf(e *tree.Builtin) (d domain, limited bool) {
 			d = domain{needs: "y != 0 or x != 0", outside: func(y, x float64) bool { return y == 0 && x == 0 }}
 		}
 	case tree.FnPow:
-		d = domain{needs: "x > 0, or x == 0 and y > 0", outside: func(x, y float64) bool { return x < 0 || x == 0 && y <= 0 }}
+		d = between(math.SmallestNonzeroFloat64, infinity, "x > 0, or x == 0 and y > 0")
+		d.outside = func(x, y float64) bool { return x < 0 || x == 0 && y <= 0 }
 	case tree.FnClamp:
-		d = domain{needs: "minVal <= maxVal", first: 1, outside: func(low, high float64) bool { return low > high }}
+		d = domain{needs: "minVal <= maxVal", first: 1, ordered: true, outside: func(low, high float64) bool { return low > high }}
 	case tree.FnSmoothstep:
-		d = domain{needs: "edge0 < edge1", outside: func(low, high float64) bool { return low >= high }}
+		d = domain{needs: "edge0 < edge1", ordered: true, outside: func(low, high float64) bool { return low >= high }}
 	case tree.FnFrexp:
 		d = domain{needs: "a finite x", outside: func(x, _ float64) bool { return !isFinite(x) }}
 	case tree.FnLdexp:
@@ -92,18 +94,19 @@ func (c *compiler) checkArguments(e *tree.Builtin, d domain, operands [][]reg) {
 		return
 	}
 	at, a, b, kindA, kindB := c.at, operands[i], operands[j], e.Args[i].Type().Kind, e.Args[j].Type().Kind
+	outside := d.outside
+	if outside == nil {
+		outside = func(x, _ float64) bool { return !math.IsNaN(x) }
+	}
 	c.emit(func(w *wave) {
 		for n := range max(len(a), len(b)) {
-			var lanes []lane
-			if x := w.row(a[n%len(a)]); d.outside == nil {
-				lanes = w.beyond(x, kindA, d.low, d.high)
-			} else {
-				lanes = w.where(d.outside, x, w.row(b[n%len(b)]), kindA, kindB)
+			x, y, suspects := w.row(a[n%len(a)]), w.row(b[n%len(b)]), w.active
+			if d.low != d.high {
+				suspects = w.beyond(x, kindA, d.low, d.high)
+			} else if d.ordered && kindA == tree.Float {
+				suspects = w.unordered(x, y)
 			}
-			for _, l := range lanes {
-				if d.outside == nil && math.IsNaN(eval.ToFloat(kindA, w.get(a[n], l))) {
-					continue
-				}
+			for _, l := range where(suspects, outside, x, y, kindA, kindB) {
 				w.outOfDomain(at, l, e, operands, d)
 			}
 		}
@@ -178,26 +181,45 @@ func (c *compiler) checkFit(e *tree.Convert, value []reg) {
 //go:norace
 func (w *wave) beyond(a *row, k tree.Kind, low, high float64) (lanes []lane) {
 	if k != tree.Float {
-		return w.where(func(x, _ float64) bool { return !(low <= x && x <= high) }, a, a, k, k)
+		return where(w.active, func(x, _ float64) bool { return !(low <= x && x <= high) }, a, a, k, k)
+	}
+	least, most := float32(low), float32(high)
+	if float64(least) < low {
+		least = math.Nextafter32(least, most)
+	}
+	if float64(most) > high {
+		most = math.Nextafter32(most, least)
 	}
 	for _, l := range w.active {
-		if x := float64(float(a[l&laneMask])); !(low <= x && x <= high) {
+		if x := float(a[l&laneMask]); !(least <= x && x <= most) {
 			lanes = append(lanes, l)
 		}
 	}
 	return lanes
 }
 
-// where lists the active lanes in which two scalars pass a test.
+// unordered lists the active lanes in which the float a is not less than b.
 //
 //go:norace
-func (w *wave) where(test func(a, b float64) bool, a, b *row, kindA, kindB tree.Kind) (lanes []lane) {
+func (w *wave) unordered(a, b *row) (lanes []lane) {
 	for _, l := range w.active {
-		if test(number(kindA, a[l&laneMask]), number(kindB, b[l&laneMask])) {
+		if !(float(a[l&laneMask]) < float(b[l&laneMask])) {
 			lanes = append(lanes, l)
 		}
 	}
 	return lanes
+}
+
+// where lists those of the lanes in which two scalars pass a test.
+//
+//go:norace
+func where(lanes []lane, test func(a, b float64) bool, a, b *row, kindA, kindB tree.Kind) (passed []lane) {
+	for _, l := range lanes {
+		if test(number(kindA, a[l&laneMask]), number(kindB, b[l&laneMask])) {
+			passed = append(passed, l)
+		}
+	}
+	return passed
 }
 
 // number is eval.ToFloat, with its commonest case inline.
