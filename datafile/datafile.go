@@ -69,6 +69,8 @@ type Error struct {
 	// are a line and a character.
 	Row, Column int
 	Message     string
+
+	cause error // holds the remedy, if the message ends in one
 }
 
 func (e *Error) Error() string {
@@ -89,8 +91,15 @@ func (e *Error) Error() string {
 	return text
 }
 
+// Unwrap returns what lies behind the message, or nil.
+func (e *Error) Unwrap() error { return e.cause }
+
+func newError(path string, row, column int, cause error) *Error {
+	return &Error{Path: path, Row: row, Column: column, Message: cause.Error(), cause: errors.Unwrap(cause)}
+}
+
 func errorAt(row, column int, format string, args ...any) error {
-	return &Error{Row: row, Column: column, Message: fmt.Sprintf(format, args...)}
+	return newError("", row, column, fmt.Errorf(format, args...))
 }
 
 func errorf(format string, args ...any) error { return errorAt(0, 0, format, args...) }
@@ -239,7 +248,7 @@ func (d *decoder) decode() error {
 func (d *decoder) warnf(format string, args ...any) { d.warnAt(0, 0, format, args...) }
 
 func (d *decoder) warnAt(row, column int, format string, args ...any) {
-	warning := &Error{Path: d.path, Row: row, Column: column, Message: fmt.Sprintf(format, args...)}
+	warning := newError(d.path, row, column, fmt.Errorf(format, args...))
 	if d.Warn != nil {
 		d.Warn(warning)
 	} else {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/layout"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -23,10 +24,28 @@ type Element struct {
 	slots    []slot // in the order of declaration; matrices by column
 }
 
-// A slot is one number or bool in an element.
+// A scalar is a type of number or bool. A bool has four bytes in GLSL, and else one.
+type scalar struct {
+	kind tree.Kind
+	size int
+}
+
+func scalarOf(kind tree.Kind) scalar { return scalar{kind, kind.Size()} }
+
+// A slot is one scalar in an element.
 type slot struct {
 	scalar
 	offset int
+}
+
+func (s slot) load(element []byte) uint64 { return eval.Load(element[s.offset:], s.size) }
+
+func (s slot) store(element []byte, bits uint64) { eval.Store(element[s.offset:], s.size, bits) }
+
+// scalars holds each type by NumPy's code for it: a letter and the size.
+var scalars = map[string]tree.Kind{
+	"b1": tree.Bool, "i1": tree.Int8, "i2": tree.Int16, "i4": tree.Int, "i8": tree.Int64,
+	"u1": tree.Uint8, "u2": tree.Uint16, "u4": tree.Uint, "u8": tree.Uint64, "f2": tree.Half, "f4": tree.Float, "f8": tree.Double,
 }
 
 // A node is a type without its offsets: a scalar, a list or a struct.
@@ -54,7 +73,7 @@ func ElementOf(rows layout.Records) (*Element, error) {
 	}
 	e := &Element{name: cmp.Or(rows.Name, "value"), typeName: rows.Row.String(), stride: rows.Stride, root: glslNode(rows.Row.Type)}
 	rows.Row.Scalars(0, func(kind tree.Kind, offset int) {
-		e.slots = append(e.slots, slot{glslScalar(kind), offset})
+		e.slots = append(e.slots, slot{scalarOf(kind), offset})
 	})
 	return e, nil
 }
@@ -70,22 +89,10 @@ func tooLarge(typeName string) error {
 	return fmt.Errorf("one %s holds more than %d values, which is too many for a row; use raw bytes", typeName, maxSlots)
 }
 
-func glslScalar(kind tree.Kind) scalar {
-	switch {
-	case kind == tree.Bool:
-		return scalar{boolean, kind.Size()}
-	case kind.IsFloat():
-		return scalar{float, kind.Size()}
-	case kind.IsSigned():
-		return scalar{signed, kind.Size()}
-	}
-	return scalar{unsigned, kind.Size()}
-}
-
 func glslNode(t *tree.Type) *node {
 	switch t.Class {
 	case tree.Scalar:
-		return &node{scalar: glslScalar(t.Kind)}
+		return &node{scalar: scalarOf(t.Kind)}
 	case tree.Vector, tree.Matrix, tree.Array:
 		item := glslNode(t.Item())
 		item.vector = item.vector && t.Class != tree.Matrix
@@ -97,7 +104,7 @@ func glslNode(t *tree.Type) *node {
 		}
 		return n
 	}
-	return &node{scalar: glslScalar(tree.Uint)} // an atomic counter
+	return &node{scalar: scalarOf(tree.Uint)} // an atomic counter
 }
 
 // ElementFor describes a Go type: a number, a bool, or arrays and structs of
@@ -164,17 +171,9 @@ func (e *Element) addGoFields(t reflect.Type, offset int) (fields []field, err e
 	return fields, nil
 }
 
+// goScalar goes by the first letter of the kind's name, which is NumPy's too.
 func goScalar(t reflect.Type) scalar {
-	switch kind, size := t.Kind(), int(t.Size()); {
-	case kind == reflect.Bool:
-		return scalar{boolean, size}
-	case kind <= reflect.Int64:
-		return scalar{signed, size}
-	case kind <= reflect.Uintptr:
-		return scalar{unsigned, size}
-	default:
-		return scalar{float, size}
-	}
+	return scalar{scalars[fmt.Sprintf("%.1s%d", t.Kind(), t.Size())], int(t.Size())}
 }
 
 // Stride returns the bytes from one element to the next.
@@ -215,7 +214,7 @@ func (e *Element) dense(of scalar) bool {
 			return false
 		}
 	}
-	return e.stride == len(e.slots)*of.size && of.class != boolean
+	return e.stride == len(e.slots)*of.size && of.kind != tree.Bool
 }
 
 // takes says, for an error, what the element needs.

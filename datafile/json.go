@@ -2,11 +2,16 @@ package datafile
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"text/scanner"
 	"unicode"
+
+	"github.com/tandem-gpu/tandem/internal/number"
+	"github.com/tandem-gpu/tandem/internal/remedy"
 )
 
 // maxDepth bounds the nesting of JSON and of a .npy header.
@@ -40,7 +45,7 @@ type match struct{ slot, rank int }
 const surplus = -2
 
 func (d *decoder) readJSON() error {
-	in, _, err := openText(d.in)
+	in, err := openText(d.in)
 	if err != nil {
 		return err
 	}
@@ -208,7 +213,7 @@ func (r *jsonReader) object(top bool) {
 	case r.columns.lengths != nil:
 		r.endColumns(start)
 	case r.names.missing(r.sources) != nil || r.element == nil:
-		r.fail(start, "this object has no %s; %s", list(r.names.missing(r.sources)), r.otherKeys())
+		r.fail(start, "this object has no %s; %w", list(r.names.missing(r.sources)), r.otherKeys())
 	default:
 		r.values += len(r.slots)
 	}
@@ -240,11 +245,12 @@ func (r *jsonReader) indexedItem() {
 	}
 }
 
-func (r *jsonReader) otherKeys() string {
+// otherKeys ends the error of a field that no key gives.
+func (r *jsonReader) otherKeys() error {
 	if len(r.leftOut) == 0 {
-		return r.takes()
+		return errors.New(r.takes())
 	}
-	return "the keys that match no field are " + list(quoteAll(slices.Sorted(maps.Keys(r.leftOut)))) + ". Rename them, or choose the columns"
+	return fmt.Errorf("the keys that match no field are %s. Rename them, or %w", list(quoteAll(slices.Sorted(maps.Keys(r.leftOut)))), remedy.ChooseColumns{})
 }
 
 func (r *jsonReader) key() string {
@@ -333,12 +339,12 @@ func (r *jsonReader) leaveOut(path string) {
 
 func (r *jsonReader) set(element []byte, slot int) {
 	s, text := r.slots[slot], r.text()
-	bits, err := s.parse(strings.TrimSpace(text))
+	bits, err := number.Parse(s.kind, strings.TrimSpace(text))
 	if text == "null" {
 		r.fail(r.scanner.Position, "%s is null; fill it in (a float may be NaN), or remove its element", r.names.names[slot])
 	} else if err != nil {
 		r.fail(r.scanner.Position, "%s for %s %v", quote(text), r.names.names[slot], err)
 	}
-	s.store(element[s.offset:], bits)
+	s.store(element, bits)
 	r.next()
 }

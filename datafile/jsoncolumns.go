@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"text/scanner"
+
+	"github.com/tandem-gpu/tandem/internal/remedy"
 )
 
 // This file reads JSON that has a list for each column, as {"x": [1, 2]}, or an
@@ -54,7 +56,7 @@ func (r *jsonReader) columnOrField(key string) {
 			order.add(label)
 		}
 		if isIndex(key) && r.Columns == nil && (isList || !isIndex(label)) && r.lookUp(key).rank < ranks {
-			r.fail(start, "%s may be a row or a column; write a list of elements, or choose the columns", quote(key))
+			r.fail(start, "%s may be a row or a column; write a list of elements, or %w", quote(key), remedy.ChooseColumns{})
 		}
 		r.named(key, leaf)
 		row++
@@ -109,7 +111,7 @@ func (r *jsonReader) endColumns(start scanner.Position) {
 	for slot, length := range lengths {
 		switch {
 		case length == 0 && !r.names.optional[slot]:
-			r.fail(start, "no column is called %s; %s", names[slot], r.otherKeys())
+			r.fail(start, "no column is called %s; %w", names[slot], r.otherKeys())
 		case length > 0 && length < lengths[longest]:
 			r.fail(start, "the column for %s has %d values, but that for %s has %d", names[slot], length, names[longest], lengths[longest])
 		}

@@ -7,6 +7,10 @@ import (
 	"strings"
 
 	"golang.org/x/text/width"
+
+	"github.com/tandem-gpu/tandem/internal/number"
+	"github.com/tandem-gpu/tandem/internal/remedy"
+	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
 // A locale reads the numbers of one table, which may have decimal commas and
@@ -41,10 +45,10 @@ func tidy(cell string) string {
 }
 
 // markOf returns the decimal mark that a number shows beyond doubt, or 0.
-func markOf(number string) byte {
-	point, comma := notations['.']().MatchString(number), notations[',']().MatchString(number)
+func markOf(text string) byte {
+	point, comma := notations['.']().MatchString(text), notations[',']().MatchString(text)
 	switch {
-	case point == comma || !strings.ContainsAny(number, "0123456789"):
+	case point == comma || !strings.ContainsAny(text, "0123456789"):
 		return 0
 	case point:
 		return '.'
@@ -61,54 +65,56 @@ func (l *locale) learn(cell string) {
 	}
 }
 
-// parse reads a cell as a value of type s.
-func (l *locale) parse(cell string, s scalar) (uint64, error) {
+// parse reads a cell as a value of a kind.
+func (l *locale) parse(cell string, kind tree.Kind) (uint64, error) {
 	l.learn(cell)
 	if l.decimal == '.' || !strings.Contains(cell, ".") {
-		if bits, err := s.parse(cell); !errors.Is(err, errNotNumber) {
+		if bits, err := number.Parse(kind, cell); !errors.Is(err, number.ErrSyntax) {
 			return bits, err
 		}
 	}
-	number, mark := tidy(cell), l.decimal
+	text, mark := tidy(cell), l.decimal
 	if mark == 0 {
-		if mark = '.'; twoWays().MatchString(number) {
-			if !l.mayAssumePoint(number, s) {
-				return 0, errors.New("can be read two ways, as its mark may be decimal or may group thousands; say which the decimal mark is")
+		if mark = '.'; twoWays().MatchString(text) {
+			if !l.mayAssumePoint(text, kind) {
+				return 0, fmt.Errorf("can be read two ways, as its mark may be decimal or may group thousands; %w", remedy.DecimalMark{})
 			}
 			l.assumed = true
 		}
 	}
-	if notations[mark]().MatchString(number) {
-		return s.parse(toPlain[mark].Replace(number))
+	if notations[mark]().MatchString(text) {
+		return number.Parse(kind, toPlain[mark].Replace(text))
 	}
-	if other := markOf(number); other != 0 {
+	if other := markOf(text); other != 0 {
 		return 0, fmt.Errorf("has a decimal %s, but the file's is a %s; use one throughout", markNames[other], markNames[mark])
 	}
-	return s.parse(number)
+	return number.Parse(kind, text)
 }
 
 // mayAssumePoint reports whether 1.234 can be taken at face value. Semicolons
 // are the sign of a country where it may mean 1234, and so is 1.000 for an integer.
-func (l *locale) mayAssumePoint(number string, s scalar) bool {
-	return strings.Contains(number, ".") && (l.separator == ',' || l.separator != ';' && s.class == float)
+func (l *locale) mayAssumePoint(text string, kind tree.Kind) bool {
+	return strings.Contains(text, ".") && (l.separator == ',' || l.separator != ';' && kind.IsFloat())
 }
 
 // longestValue spares the patterns a whole line that was cut at the wrong separator.
 const longestValue = 2000
 
-// isNumber reports whether a cell is a number or a bool in some locale.
+// isNumber reports whether a cell is a number or a bool in some locale. One with bytes
+// that are not UTF-8 between its digits counts, so that reading it reports them.
 func isNumber(cell string) bool {
 	if len(cell) > longestValue {
 		return false
 	}
-	_, err := (&locale{}).parse(cell, scalar{float, 8})
-	_, isTruth := truthWords[strings.ToLower(cell)]
-	return isTruth || !errors.Is(err, errNotNumber)
+	_, err := (&locale{}).parse(strings.ToValidUTF8(cell, " "), tree.Double)
+	return !errors.Is(err, number.ErrSyntax) || strings.EqualFold(cell, "yes") || strings.EqualFold(cell, "no")
 }
 
 // damaged matches what stands where a number should: a word for a missing one, a
-// spreadsheet's error, or digits with a short unit.
-var damaged = pattern(`(?i)^(n/?a|null|nil|none|missing|-+|\?|#[a-z/0]+[!?]?|[^\pL\d#]*\d[^\pL]*(\pL[^\pL]*)?\pL?)$`)
+// spreadsheet's error, or digits with a short unit. A byte that is not UTF-8 counts
+// as a letter, but for one in front, which may be a sign.
+var damaged = pattern(strings.ReplaceAll(
+	`(?i)^(n/?a|null|nil|none|missing|-+|\?|#[a-z/0]+[!?]?|\x{fffd}?[^\pL\d#]*\d[^\pL]*([\pL][^\pL]*)?[\pL]?)$`, `\pL`, `\pL\x{fffd}`))
 
 // isValue reports whether a cell is data, good or bad, rather than a name.
 func isValue(cell string) bool {

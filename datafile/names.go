@@ -5,6 +5,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"github.com/tandem-gpu/tandem/internal/remedy"
 )
 
 // spellings returns, for each slot, the names that a column may give it. The
@@ -191,8 +194,8 @@ func (m *matcher) missing(columns []int) (names []string) {
 func (d *decoder) choose(m *matcher, header []string, numeric func(column int) bool, row int) ([]int, error) {
 	columns, _, twins := m.assign(header)
 	if twins != nil {
-		return nil, errorAt(row, twins[1]+1, "%s and column %d, %s, name the same field; rename one, or choose columns by number",
-			quote(header[twins[1]]), twins[0]+1, quote(header[twins[0]]))
+		return nil, errorAt(row, twins[1]+1, "%s and column %d, %s, name the same field; rename one, or %w",
+			quote(header[twins[1]]), twins[0]+1, quote(header[twins[0]]), remedy.ChooseColumns{ByNumber: true})
 	}
 	for slot, chosen := range d.Columns {
 		switch column, ok := position(chosen, len(header)); {
@@ -204,14 +207,18 @@ func (d *decoder) choose(m *matcher, header []string, numeric func(column int) b
 	}
 	if missing := m.missing(columns); missing != nil {
 		if columns = d.inOrder(header, numeric, columns); columns == nil {
-			return nil, errorAt(row, 0, "no column is called %s; the file has %s. Rename them, or choose the columns: %s",
-				list(missing), list(quoteAll(header)), d.takes())
+			advice := "Rename them"
+			if !utf8.ValidString(strings.Join(header, " ")) {
+				advice = "Save the file as UTF-8, rename them"
+			}
+			return nil, errorAt(row, 0, "no column is called %s; the file has %s, and %s. %s, or %w",
+				list(missing), list(quoteAll(header)), d.takes(), advice, remedy.ChooseColumns{})
 		}
 		if len(columns) > 1 {
-			d.warnf("no column is called %s, so the columns are taken in order; choose the columns to be sure", list(missing))
+			d.warnf("no column is called %s, so the columns are taken in order; to be sure, %w", list(missing), remedy.ChooseColumns{})
 		} else if len(header) > 1 {
-			d.warnAt(row, columns[0]+1, "no column is called %s, so %s is taken, as the only one of numbers; choose the columns to be sure",
-				missing[0], quote(header[columns[0]]))
+			d.warnAt(row, columns[0]+1, "no column is called %s, so %s is taken, as the only one of numbers; to be sure, %w",
+				missing[0], quote(header[columns[0]]), remedy.ChooseColumns{})
 			return columns, nil
 		}
 	}
@@ -272,6 +279,15 @@ func (d *decoder) chosenByNumber(width, row int) ([]int, error) {
 		}
 	}
 	return columns, nil
+}
+
+// upTo returns the columns from 0 to n-1.
+func upTo(n int) []int {
+	columns := make([]int, n)
+	for i := range columns {
+		columns[i] = i
+	}
+	return columns
 }
 
 // position returns the index of the column that text numbers from 1, if it does.

@@ -7,6 +7,10 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/tandem-gpu/tandem/internal/number"
+	"github.com/tandem-gpu/tandem/internal/remedy"
+	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
 // An npyReader sees an array as rows, one for each element, of width values.
@@ -101,7 +105,7 @@ func (r *npyReader) plan() error {
 		switch {
 		case column == absent:
 			continue
-		case r.structured && r.values[column].class == 0:
+		case r.structured && r.values[column].kind == tree.NoKind:
 			return errorAt(0, column+1, "the field %s does not hold numbers; convert it with astype", quote(r.values[column].name))
 		case r.targets[column] != absent:
 			return errorAt(0, column+1, "this column is chosen twice")
@@ -119,7 +123,7 @@ func (r *npyReader) chooseColumns() ([]int, error) {
 		for i, v := range r.values {
 			names[i] = v.name
 		}
-		return r.choose(r.newMatcher(), names, func(i int) bool { return r.values[i].class != 0 }, 0)
+		return r.choose(r.newMatcher(), names, func(i int) bool { return r.values[i].kind != tree.NoKind }, 0)
 	}
 	shape := r.shape
 	if len(r.values) > 1 { // A complex number is a pair.
@@ -132,13 +136,9 @@ func (r *npyReader) chooseColumns() ([]int, error) {
 		return r.chosenByNumber(r.width, 0)
 	}
 	if r.width = len(r.slots); !r.divides(shape) {
-		return nil, errorf("the array's shape is %s, but %s; reshape it to (n, %d), or choose the columns", tuple(shape), r.takes(), r.width)
+		return nil, errorf("the array's shape is %s, but %s; reshape it to (n, %d), or %w", tuple(shape), r.takes(), r.width, remedy.ChooseColumns{})
 	}
-	columns := make([]int, r.width)
-	for i := range columns {
-		columns[i] = i
-	}
-	return columns, nil
+	return upTo(r.width), nil
 }
 
 // divides reports whether the last axes make one element, or the array is one flat list of vectors.
@@ -183,16 +183,16 @@ func (r *npyReader) place(v *npyValue, item []byte, row, column int) error {
 	if r.targets[column] == absent {
 		return nil
 	}
-	value := v.load(item[v.offset:])
+	value := v.load(item)
 	if v.bigEndian {
 		value = bits.ReverseBytes64(value) >> (64 - 8*v.size)
 	}
 	s := r.slots[r.targets[column]]
-	converted, err := s.convert(v.scalar, value)
+	converted, err := number.Convert(s.kind, v.kind, value)
 	if err != nil {
-		return errorAt(row+1, column+1, "%s for %s %v", v.appendText(nil, value), r.columnNames()[r.targets[column]], err)
+		return errorAt(row+1, column+1, "%s for %s %v", number.Append(nil, v.kind, value), r.columnNames()[r.targets[column]], err)
 	}
-	s.store(r.out[row*r.stride+s.offset:], converted)
+	s.store(r.out[row*r.stride:], converted)
 	return nil
 }
 

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/charmap"
+
+	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
 // The format is described in NumPy's reference, under numpy.lib.format. The best
@@ -32,11 +34,10 @@ type npyHeader struct {
 	itemSize   int
 }
 
-// An npyValue is a number in an item. One with no class is text or the like.
+// An npyValue is a number in an item. One with no kind is text or the like.
 type npyValue struct {
-	scalar
+	slot
 	name      string
-	offset    int
 	bigEndian bool
 }
 
@@ -157,13 +158,15 @@ func (h *npyHeader) addPlain(name, descr string) error {
 		return errorf("the array holds %s, such as Python objects, not numbers; convert it with astype", quote(descr))
 	}
 	size, _ := strconv.Atoi(match[3])
-	v := npyValue{scalar{class(match[2][0]), size}, name, h.itemSize, match[1] == ">"}
-	switch match[2] + match[3] {
-	case "b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8":
-		h.values = append(h.values, v)
-	case "c8", "c16":
+	add := func(name, code string, offset, size int) {
+		h.values = append(h.values, npyValue{slot{scalar{scalars[code], size}, h.itemSize + offset}, name, match[1] == ">"})
+	}
+	switch code := match[2] + match[3]; {
+	case scalars[code] != tree.NoKind:
+		add(name, code, 0, size)
+	case code == "c8" || code == "c16":
 		for i := range 2 {
-			h.values = append(h.values, npyValue{scalar{float, size / 2}, subscript(name, i), v.offset + i*size/2, v.bigEndian})
+			add(subscript(name, i), fmt.Sprint("f", size/2), i*size/2, size/2)
 		}
 	default:
 		if !h.structured {
@@ -249,20 +252,14 @@ func (e *Element) npyStart(shape []int) []byte {
 	return append(start, dict...)
 }
 
-// packed is the type that a .npy file has for s.
-func (s scalar) packed() scalar {
-	if s.class == boolean {
-		s.size = 1
-	}
-	return s
-}
-
 // descr returns the type of a scalar or struct, with no padding.
 func (n *node) descr() string {
-	if s := n.scalar.packed(); n.fields == nil && s.size == 1 {
-		return fmt.Sprintf("'|%c1'", s.class)
-	} else if n.fields == nil {
-		return fmt.Sprintf("'<%c%d'", s.class, s.size)
+	for code, kind := range scalars {
+		if kind == n.scalar.kind && code[1] == '1' {
+			return "'|" + code + "'"
+		} else if kind == n.scalar.kind {
+			return "'<" + code + "'"
+		}
 	}
 	var fields []string
 	for _, f := range n.fields {

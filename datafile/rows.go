@@ -7,11 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 	"unsafe"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -23,18 +20,14 @@ const (
 	maxRowBytes = 256 << 20
 )
 
-// openText decodes UTF-8 or, after a byte-order mark, UTF-16. It returns the
-// start of the text too.
-func openText(r io.Reader) (*bufio.Reader, []byte, error) {
-	text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(encoding.Nop.NewDecoder())), sampleBytes)
-	start, _ := text.Peek(sampleBytes) // The decoder's meter keeps a read error.
-	switch {
-	case bytes.HasPrefix(start, []byte("PK\x03\x04")) || bytes.HasPrefix(start, []byte("\xd0\xcf\x11\xe0")):
-		return nil, nil, errorf("this is a workbook or a zip archive, not text; export the sheet as CSV")
-	case bytes.IndexByte(start, 0) >= 0:
-		return nil, nil, errorf("this is binary data, or UTF-16 with no byte-order mark; save it as UTF-8, or give it its true extension")
+// openText decodes UTF-16 after its byte-order mark. All else is taken for UTF-8: bytes
+// that are not pass through, and matter only in a cell that must be a number.
+func openText(r io.Reader) (*bufio.Reader, error) {
+	text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), sampleBytes)
+	if start, _ := text.Peek(sampleBytes); bytes.IndexByte(start, 0) >= 0 { // The meter keeps a read error.
+		return nil, errorf("this is binary data, such as a workbook, and not text; save it as UTF-8 text, or give it its true extension")
 	}
-	return text, start, nil
+	return text, nil
 }
 
 // A splitter cuts a table into rows of cells. encoding/csv does not serve, even
@@ -104,17 +97,12 @@ func (s *splitter) read() (row, error) {
 	}
 }
 
-// cut returns the cells that split has read. Those that are not UTF-8 are taken for
-// Windows-1252, in which Excel saves a no-break space between groups of digits.
+// cut returns the cells that split has read.
 func (s *splitter) cut() []string {
-	text, start, valid := unsafe.String(unsafe.SliceData(s.text), len(s.text)), 0, utf8.Valid(s.text)
+	text, start := unsafe.String(unsafe.SliceData(s.text), len(s.text)), 0
 	s.cells = s.cells[:0]
 	for _, end := range s.ends {
-		cell := text[start:end]
-		if !valid {
-			cell, _ = charmap.Windows1252.NewDecoder().String(cell) // Every byte has a meaning.
-		}
-		s.cells, start = append(s.cells, strings.TrimSpace(cell)), end
+		s.cells, start = append(s.cells, strings.TrimSpace(text[start:end])), end
 	}
 	return s.cells
 }
@@ -196,11 +184,13 @@ func (s *splitter) skipLines(n int) {
 // sampleRows bounds the rows that are looked at to find a table's form.
 const sampleRows = 200
 
-// sample returns copies of the next rows, and the error that ended them early.
+// sample returns copies of the next rows, as many as there are.
 func (s *splitter) sample() (rows []row, err error) {
 	for size := 0; len(rows) < sampleRows && (size < sampleBytes || len(rows) < 3); size += len(s.text) + len(s.ends) {
 		r, err := s.read()
-		if err != nil {
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
 			return rows, err
 		}
 		rows = append(rows, r.clone())

@@ -28,7 +28,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		edit("pos.x", "POS_X", "pos.y", "Pos Y", "pos.z", "pos[2]", "mass", "Mass (kg)"),
 		edit("pos.", ""),
 		"Caf\xe9 5\" run, 2024\n\nExported,2024-01-02\nRows,2\n" + cleanTable,
-		edit("pos.", "pos.", ",", ";", "1234.5", "1\xa0234,5", ".", ",", "-2", "\x962"),
+		edit("pos.", "pos.", ",", ";", ".", ",", "mass", "Mass (\xb5g)", "\n", "\r\n"),
 		edit("true\n", "true\n# a comment, with 2 cells\n\ufeff"+strings.TrimSuffix(cleanTable, headless)) + "# the end",
 		"# mass and id by pos.x\n" + headless, "# " + strings.TrimSuffix(cleanTable, headless) + cleanTable,
 		"Mass\n" + cleanTable, "Run 7\n" + headless,
@@ -179,6 +179,28 @@ func TestNothingAroundTheDataPassesSilently(t *testing.T) {
 		if _, warnings, err := load[float32](t, CSV, plain, Options{}); err != nil || warnings != "" {
 			t.Errorf("%q gave %v, and warned %q", plain, err, warnings)
 		}
+	}
+}
+
+func TestBytesThatAreNotUTF8MatterOnlyInNumbers(t *testing.T) {
+	for _, table := range []string{
+		"Stadt;Gr\xf6\xdfe (m\xb2)\r\nZ\xfcrich;1.234,5\r\nK\xf6ln;2\r\n", // Windows-1252
+		"\xc7\xe0\xec\xe5\xf0 1\n1234.5\n2\n",                             // a header in Windows-1251
+		"\ufeffname,value\ncaf\xe9,1234.5\n\x80,2\n",
+	} {
+		wantValues[float32](t, CSV, table, Options{}, 1234.5, 2)
+	}
+	const unreadable = " has a character that is not UTF-8; save the file as UTF-8"
+	for table, want := range map[string]string{
+		"name;kg\na;1\xa0234,5\nb;2\xa0000,5": `row 2, column 2: "1\xa0234,5" under "kg"`,
+		"\x962\n3\n":                          `row 1, column 1: "\x962"`,
+		"1\x92234.5\t2\n3\t4":                 `row 1, column 1: "1\x92234.5"`,
+		"value\n1\n2\xa0":                     `row 3, column 1: "2\xa0" under "value"`,
+	} {
+		wantError[float32](t, CSV, table, want+unreadable)
+	}
+	if _, _, err := load[float32](t, CSV, "H\xf6he,b\n1.5,2", Options{Columns: []string{"Höhe"}}); err == nil || !strings.Contains(err.Error(), "as UTF-8") {
+		t.Errorf("got %v", err)
 	}
 }
 

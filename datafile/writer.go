@@ -8,6 +8,10 @@ import (
 	"io"
 	"math"
 	"strings"
+
+	"github.com/tandem-gpu/tandem/internal/number"
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
+	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
 // NewWriter returns a writer that takes a buffer's bytes, in pieces of any size,
@@ -100,8 +104,8 @@ func (w *writer) wrongSize() error {
 // appendPacked appends an element as .npy holds it.
 func (e *Element) appendPacked(out, element []byte) []byte {
 	for _, s := range e.slots {
-		if s.class == boolean {
-			out = append(out, byte(min(s.load(element[s.offset:]), 1)))
+		if s.kind == tree.Bool {
+			out = append(out, byte(min(s.load(element), 1)))
 		} else {
 			out = append(out, element[s.offset:s.offset+s.size]...)
 		}
@@ -176,14 +180,14 @@ func (t *template) addJSON(n *node) {
 func (t *template) fill(text, element []byte) []byte {
 	for i, s := range t.slots {
 		text = append(text, t.around[i]...)
-		bits := s.load(element[s.offset:])
-		if t.json && s.class == float {
-			if word := jsonWord(s.toFloat(bits)); word != "" {
+		bits := s.load(element)
+		if t.json && s.kind.IsFloat() {
+			if word := jsonWord(eval.ToFloat(s.kind, bits)); word != "" {
 				text = append(text, word...)
 				continue
 			}
 		}
-		text = s.appendText(text, bits)
+		text = number.Append(text, s.kind, bits)
 	}
 	return append(text, t.around[len(t.slots)]...)
 }

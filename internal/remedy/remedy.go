@@ -25,12 +25,12 @@ type Mark struct{}
 
 func (Mark) isRemedy() {}
 
-// Split returns an error's message without its remedy, and the remedy. If the message
+// Split returns an error's message up to its remedy, and the remedy. If the message
 // does not end in one, it returns the whole message and nil.
-func Split(err error) (problem string, r Remedy) {
+func Split(err error) (start string, r Remedy) {
 	if r, ok := errors.AsType[Remedy](err); ok {
-		if problem, ok := strings.CutSuffix(err.Error(), "; "+r.Error()); ok {
-			return problem, r
+		if start, ok := strings.CutSuffix(err.Error(), r.Error()); ok {
+			return start, r
 		}
 	}
 	return err.Error(), nil

@@ -8,7 +8,7 @@ import (
 
 func TestSplit(t *testing.T) {
 	inner := fmt.Errorf("too few; %w", WholeGroups{Groups: [3]int64{2, 1, 1}})
-	if problem, r := Split(fmt.Errorf("on gl: %w", inner)); problem != "on gl: too few" || r != (WholeGroups{Groups: [3]int64{2, 1, 1}}) {
+	if problem, r := Split(fmt.Errorf("on gl: %w", inner)); problem != "on gl: too few; " || r != (WholeGroups{Groups: [3]int64{2, 1, 1}}) {
 		t.Errorf("got %q and %#v", problem, r)
 	}
 	// Text that only reads like a remedy is none, and a remedy in mid-message stays in place.

@@ -152,14 +152,14 @@ func describeError(err error) any {
 		list = append(list, diag.Diagnostic{Position: f.Position, Message: string(f.Bug) + ": " + f.Message})
 	}
 	fields := object{"kind": errorKinds[kind], "message": err.Error(), "diagnostics": describeDiagnostics(list)}
-	switch problem, r := remedy.Split(err); r := r.(type) {
+	switch start, r := remedy.Split(err); r := r.(type) {
 	case remedy.WholeGroups:
-		fields["message"] = fmt.Sprintf("%s; use runGroups([%d, %d, %d], args) and guard against the extra ones in the shader", problem, r.Groups[0], r.Groups[1], r.Groups[2])
-		fields["remedy"] = object{"kind": "whole-groups", "problem": problem, "groups": []any{r.Groups[0], r.Groups[1], r.Groups[2]}}
+		fields["message"] = fmt.Sprintf("%suse runGroups([%d, %d, %d], args) and guard against the extra ones in the shader", start, r.Groups[0], r.Groups[1], r.Groups[2])
+		fields["remedy"] = object{"kind": "whole-groups", "problem": strings.TrimSuffix(start, "; "), "groups": []any{r.Groups[0], r.Groups[1], r.Groups[2]}}
 	case remedy.GiveArguments:
-		fields["message"] = problem + "; name each in the object of arguments"
+		fields["message"] = start + "name each in the object of arguments"
 	case remedy.NearestFilter:
-		fields["message"] = problem + `; use the filter "nearest"`
+		fields["message"] = start + `use the filter "nearest"`
 	}
 	return fields
 }

@@ -1,80 +1,16 @@
 package datafile
 
 import (
-	"bufio"
-	"bytes"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// This file finds a table's form from its first rows: the separator, and which
-// rows are titles, the header and data.
+// This file finds which of a table's first rows are titles, the header and data.
 
-// noSeparator makes each line one cell.
-const noSeparator = '\n'
-
-// separatorLine is how a file can tell Excel its separator.
-var separatorLine = pattern(`^"?sep=([^\r\n])"?[\r\n]`)
-
-// findSeparator returns the separator that cuts out the most names of fields, and
-// failing that, the most rows of numbers. Earlier ones win ties, since "1,5;2,5"
-// has numbers between its commas too.
-func findSeparator(start []byte, m *matcher) byte {
-	best, bestNames, bestScore := byte(','), 0, 0
-	for _, separator := range []byte("\t;|, ") {
-		s := splitter{in: bufio.NewReader(bytes.NewReader(start)), separator: separator}
-		rows, _ := s.sample() // The real reading reports errors.
-		names, score := 0, countFunc(rows, func(r row) bool { return isSplitWell(r, separator) })
-		switch {
-		case separator == ' ' && bestScore == 0 && isLabelledTable(rows):
-			return separator
-		// A title with a number in it must not make spaces the separator.
-		case score == 0 || separator == ' ' && 2*score < countFunc(rows, startsWithValue):
-			continue
-		case separator != ' ':
-			names = mostNames(rows, m)
-		}
-		if names > bestNames || names == bestNames && score > bestScore {
-			best, bestNames, bestScore = separator, names, score
-		}
-	}
-	return best
-}
-
-// mostNames returns the most fields that one row of text names. One name counts
-// only if it is the only field, in a row as wide as the last.
-func mostNames(rows []row, m *matcher) (most int) {
-	for _, r := range rows {
-		if !isText(r) {
-			continue
-		}
-		if found, _ := m.countNames(r); found > 1 || len(m.names) == 1 && len(r.cells) == len(rows[len(rows)-1].cells) {
-			most = max(most, found)
-		}
-	}
-	return most
-}
-
-// isLabelledTable reports whether rows that were cut at spaces are a header, and
-// rows of its width that mix words and numbers.
-func isLabelledTable(rows []row) bool {
-	if len(rows) < 2 || !isText(rows[0]) || rows[0].width() < 2 {
-		return false
-	}
-	return !slices.ContainsFunc(rows[1:], func(r row) bool { return r.width() != rows[0].width() || isText(r) })
-}
-
-func isSplitWell(r row, separator byte) bool {
-	cells := r.cells[:r.width()]
-	switch separator {
-	case ' ':
-		return len(cells) > 1 && countFunc(cells, isNumber) == len(cells)
-	case ';':
-		cells = r.cells
-	}
-	return len(cells) > 1 && slices.ContainsFunc(cells, isNumber)
-}
+// isComment reports whether a row starts with "#" and a space. Without the space it
+// may be a spreadsheet's error, such as #DIV/0!, in any language.
+func isComment(r row) bool { return r.cells[0] == "#" || strings.HasPrefix(r.cells[0], "# ") }
 
 func countFunc[T any](items []T, counts func(T) bool) (n int) {
 	for _, item := range items {
@@ -196,16 +132,7 @@ func (m *matcher) countNames(r row) (found int, plain bool) {
 	return found, isText(r) || found > 0 && (figures == 0 || namedFigures > 0)
 }
 
-// splitDecimal matches a line that is one number with a decimal comma, or none.
-var splitDecimal = pattern(`^[-+]?[\d.]*\d(,\d+([eE][-+]?\d+)?)?$`)
-
-// mayBeOneColumn reports whether rows that were cut at commas may really be one
-// column of numbers with decimal commas.
-func mayBeOneColumn(rows []row) bool {
-	for _, r := range rows {
-		if line := strings.Join(r.cells, ","); !splitDecimal().MatchString(line) || !notations[',']().MatchString(line) {
-			return false
-		}
-	}
-	return slices.ContainsFunc(rows, func(r row) bool { return len(r.cells) == 2 })
+func (m *matcher) isNamed(r row) bool {
+	_, found, _ := m.assign(r.cells)
+	return found > 0
 }
