@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tandem-gpu/tandem/cmd/tandem/internal/runner"
 	"github.com/tandem-gpu/tandem/compute"
 )
 
@@ -47,22 +48,22 @@ binary. "tandem run" and Device.Load take the file on any backend.`,
 		if err != nil {
 			return err
 		}
-		s := &stage{source: src, options: append(compileOptions(options), compute.Name(src.name))}
+		options.Constants = map[string]string{}
 		for _, a := range constants {
-			s.options = append(s.options, compute.Constant(a.name, a.value))
+			options.Constants[a.name] = a.value
 		}
-		return saveKernel(cmd, s, selector, output)
+		return saveKernel(cmd, runner.Shader{Name: src.name, Text: src.text, Options: options}, selector, output)
 	}
 	return cmd
 }
 
-func saveKernel(cmd *cobra.Command, s *stage, selector, output string) error {
+func saveKernel(cmd *cobra.Command, s runner.Shader, selector, output string) error {
 	device, err := compute.Open(cmd.Context(), compute.Select(selector))
 	if err != nil {
 		return err
 	}
 	defer device.Close()
-	kernel, err := s.compile(cmd.Context(), device)
+	kernel, err := s.Compile(cmd.Context(), device)
 	if err != nil {
 		return err
 	}

@@ -95,7 +95,7 @@ func printError(w io.Writer, err error) {
 		fmt.Fprintln(w, list)
 		return
 	}
-	fmt.Fprintln(w, "tandem:", err)
+	fmt.Fprintln(w, "tandem:", worded(err))
 }
 
 func noteStart(cmd *cobra.Command, started *bool) {

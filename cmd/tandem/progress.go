@@ -38,8 +38,8 @@ func newProgressBar(out io.Writer) *progressBar {
 	return &progressBar{out: out, start: now, next: now.Add(progressDelay)}
 }
 
-// show draws the share of the work that is done, unless it did so just now.
-func (b *progressBar) show(done float64) {
+// Show draws the share of the work that is done, unless it did so just now.
+func (b *progressBar) Show(done float64) {
 	now := time.Now()
 	if b == nil || now.Before(b.next) || done <= 0 {
 		return
@@ -52,8 +52,8 @@ func (b *progressBar) show(done float64) {
 	b.drawn = max(b.drawn, len(line))
 }
 
-// clear frees the line for other output.
-func (b *progressBar) clear() {
+// Clear frees the line for other output.
+func (b *progressBar) Clear() {
 	if b != nil && b.drawn > 0 {
 		fmt.Fprintf(b.out, "\r%*s\r", b.drawn, "")
 		b.drawn = 0

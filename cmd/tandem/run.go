@@ -2,38 +2,31 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"strconv"
+	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tandem-gpu/tandem/cmd/tandem/internal/runner"
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/datafile/picture"
 )
 
 func init() { register(runCommand) }
 
-// runFlags is the command line of `tandem run`. It becomes a plan, which a
-// session carries out on one device; run_output.go writes the
-// results, and run_compare.go compares those of several sessions.
+// runFlags is the command line of `tandem run`, apart from the flags that give NAME=VALUE.
 type runFlags struct {
 	sourceFlags
-	device                     string
-	check, checkNaN, debug     bool
-	dash                       bool
-	launches                   []launch
-	in, zero, set, images, out []string
-	steps, every               int
-	swaps, samplers            []string
-	columns, skipRows          []string
-	decimals                   []string
-	tolerance                  float64
+	job                          runner.Job
+	check, checkNaN, debug, dash bool
+	launches                     []compute.Grid
+	swaps, decimals              []string
 }
 
 func runCommand() *cobra.Command {
@@ -58,145 +51,167 @@ with headless Chromium among them if it is installed.`,
   tandem run forces.comp move.comp --n 4096 --in pos=start.npy --zero vel=4096 \
       --steps 1000 --swap pos,next --every 100 --out pos=pos-%05d.npy`,
 		Args: someShaders,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			// Nearly all of the heap is buffers without pointers, so collecting often is
-			// cheap, and keeps memory near their size.
-			defer debug.SetGCPercent(debug.SetGCPercent(25))
-			// A closed standard output or error must not end the process, which may have files to write.
-			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-			p, err := newPlan(cmd, &f, args)
-			if err != nil {
-				return err
-			}
-			return p.run(cmd)
-		},
+		RunE: f.run,
 	}
 	f.addTo(cmd)
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.VarP(&launchFlag{&f.launches, false}, "n", "n", "run exactly this many invocations; give it once, or once for each shader")
-	flags.Var(&launchFlag{&f.launches, true}, "groups", "run this many whole workgroups")
-	flags.StringArrayVar(&f.in, "in", nil, "fill a buffer, block or image, as `NAME=FILE`")
-	flags.StringArrayVar(&f.zero, "zero", nil, "make a buffer of zeroed elements, as `NAME=COUNT`")
-	flags.StringArrayVar(&f.set, "set", nil, "set a uniform, push constant or specialization constant, as `NAME=V[,V...]`")
-	flags.StringArrayVar(&f.images, "image", nil, "give an image's format and size, as `NAME=FORMAT:WxH[xD]`")
-	flags.StringArrayVar(&f.samplers, "sampler", nil, "set a filter (nearest, linear) and wraps (clamp, repeat, mirror, border), as `NAME=WORD[,WORD...]`")
-	flags.StringArrayVar(&f.out, "out", nil, "write a result, as `NAME=FILE`; a FILE of - prints it")
-	flags.StringVar(&f.device, "device", "", "the device's `selector`, or all (default: TANDEM_DEVICE, or the best)")
+	flags.VarP(launchFlag{&f.launches, compute.Count}, "n", "n", "run exactly this many invocations; give it once, or once for each shader")
+	flags.Var(launchFlag{&f.launches, compute.Groups}, "groups", "run this many whole workgroups")
+	flags.StringArray("in", nil, "fill a buffer, block or image, as `NAME=FILE`")
+	flags.StringArray("zero", nil, "make a buffer of zeroed elements, as `NAME=COUNT`")
+	flags.StringArray("set", nil, "set a uniform, push constant or specialization constant, as `NAME=V[,V...]`")
+	flags.StringArray("image", nil, "give an image's format and size, as `NAME=FORMAT:WxH[xD]`")
+	flags.StringArray("sampler", nil, "set a filter (nearest, linear) and wraps (clamp, repeat, mirror, border), as `NAME=WORD[,WORD...]`")
+	flags.StringArray("out", nil, "write a result, as `NAME=FILE`; a FILE of - prints it")
+	flags.StringVar(&f.job.Device, "device", "", "the device's `selector`, or all (default: TANDEM_DEVICE, or the best)")
 	flags.BoolVar(&f.check, "check", false, "run on the CPU device, and report races and stray accesses")
 	flags.BoolVar(&f.checkNaN, "check-nan", false, "as --check, and report where a NaN or infinity arises")
 	flags.BoolVar(&f.debug, "debug", false, "turn on debugPrintfEXT and assert, as --check does")
 	flags.BoolVar(&f.dash, "dash", false, "show the run on the dashboard afterwards, until Ctrl-C")
-	flags.Float64Var(&f.tolerance, "tolerance", 1e-4, "with --device all, the `share` by which floats may differ")
-	flags.IntVar(&f.steps, "steps", 1, "run the shaders in turn `N` times")
+	flags.Float64Var(&f.job.Tolerance, "tolerance", 1e-4, "with --device all, the `share` by which floats may differ")
+	flags.IntVar(&f.job.Steps, "steps", 1, "run the shaders in turn `N` times")
 	flags.StringArrayVar(&f.swaps, "swap", nil, "exchange two buffers or images after each step, as `X,Y`")
-	flags.IntVar(&f.every, "every", 0, "write the outputs that have a %d in their name every `K` steps")
-	flags.StringArrayVar(&f.columns, "columns", nil, "take these columns of an input, as `NAME=A,B,...`")
-	flags.StringArrayVar(&f.skipRows, "skip-rows", nil, "pass over the first lines of an input, as `NAME=N`")
+	flags.IntVar(&f.job.Every, "every", 0, "write the outputs that have a %d in their name every `K` steps")
+	flags.StringArray("columns", nil, "take these columns of an input, as `NAME=A,B,...`")
+	flags.StringArray("skip-rows", nil, "pass over the first lines of an input, as `NAME=N`")
 	flags.StringArrayVar(&f.decimals, "decimal", nil, "the decimal mark of one table or all, as `[NAME=]MARK`: point or comma (default: as the numbers show)")
 	completeFlag(cmd, "decimal", "point", "comma")
 	return cmd
 }
 
-var decimalMarks = map[string]rune{"point": '.', ".": '.', "comma": ',', ",": ','}
-
-// validate finds the wrong calls that need no shader to be seen.
-func (f *runFlags) validate(shaders int) error {
-	for _, text := range f.decimals {
-		if mark := text[strings.Index(text, "=")+1:]; decimalMarks[mark] == 0 {
-			return usagef("--decimal takes point or comma, and got %q", mark)
+func (f *runFlags) run(cmd *cobra.Command, paths []string) (err error) {
+	// Nearly all of the heap is buffers without pointers, so collecting often is
+	// cheap, and keeps memory near their size.
+	defer debug.SetGCPercent(debug.SetGCPercent(25))
+	// A closed standard output or error must not end the process, which may have files to write.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stdout, stderr := cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr()
+	if err := f.parse(cmd, len(paths)); err != nil {
+		return err
+	}
+	if err := f.readShaders(cmd, paths); err != nil {
+		return err
+	}
+	job := f.job
+	job.Stdout, job.Progress = stdout, newProgressBar(stderr)
+	job.Warn = func(warning error) { fmt.Fprintln(stderr, "tandem: warning:", worded(warning)) }
+	if !slices.Contains(paths, "-") {
+		job.Stdin = cmd.InOrStdin()
+	}
+	if job.Device = f.selector(); f.debug || strings.HasPrefix(strings.ToLower(job.Device), "cpu:check") {
+		job.Debug = stderr
+	}
+	var show func()
+	if f.dash {
+		if show, err = recordDashboard(ctx, stderr); err != nil {
+			return err
 		}
+	}
+	r, err := runner.Open(ctx, job)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	printWarnings(cmd, r.Warnings())
+	switch err = r.Run(ctx); {
+	case errors.Is(err, runner.ErrUnread):
+		return exitStatus(statusClosedPipe)
+	case errors.As(err, new(runner.Mistake)):
+		err = usageError{err}
+	case err == nil && len(r.Devices()) > 1 && !f.hasOutput(runner.File.IsStream):
+		fmt.Fprintln(stdout, "These devices agree:")
+		for _, device := range r.Devices() {
+			fmt.Fprintln(stdout, " ", device)
+		}
+	}
+	if show == nil || ctx.Err() != nil {
+		return err
+	}
+	// The devices stay open for the dashboard, which is of most use after a failure.
+	if err != nil {
+		printError(stderr, err)
+		err = exitStatus(statusFailed)
+	}
+	show()
+	return err
+}
+
+// parse puts the flags in the job, and finds the wrong calls that need no shader to be seen.
+func (f *runFlags) parse(cmd *cobra.Command, shaders int) (err error) {
+	job := &f.job
+	job.Inputs = parseInputs(cmd, f.decimals, &err)
+	job.Values = given(cmd, "set", &err, parseList)
+	job.Zeros = given(cmd, "zero", &err, parseCount("elements", 1))
+	job.Images = given(cmd, "image", &err, parseImage)
+	job.Samplers = given(cmd, "sampler", &err, parseSampler)
+	job.Outputs = given(cmd, "out", &err, parseFile)
+	for _, text := range f.swaps {
+		x, y, ok := strings.Cut(text, ",")
+		if !ok || strings.Contains(y, ",") {
+			return usagef("--swap takes two names, as X,Y, and got %q", text)
+		}
+		label := "--swap " + text
+		job.Swaps = append(job.Swaps, [2]runner.Ref{{Name: strings.TrimSpace(x), Label: label}, {Name: strings.TrimSpace(y), Label: label}})
 	}
 	switch {
 	case len(f.launches) == 0:
 		return usagef("say how much to run: --n for invocations, or --groups for workgroups%s", f.sizeHint())
 	case len(f.launches) != 1 && len(f.launches) != shaders:
 		return usagef("got %d of --n and --groups; give one, or one for each of the shaders", len(f.launches))
-	case f.steps < 1 || f.every < 0:
+	case job.Steps < 1 || job.Every < 0:
 		return usagef("--steps and --every take a number from 1")
-	case (f.check || f.checkNaN) && f.device != "" && !strings.HasPrefix(f.device, "cpu"):
-		return usagef("--check runs on the CPU device; leave out --device %s", f.device)
-	case !(f.tolerance >= 0):
+	case (f.check || f.checkNaN) && job.Device != "" && !strings.HasPrefix(job.Device, "cpu"):
+		return usagef("--check runs on the CPU device; leave out --device %s", job.Device)
+	case !(job.Tolerance >= 0):
 		return usagef("--tolerance takes a number from 0")
+	case err == nil && job.Every > 0 && !f.hasOutput(runner.File.IsNumbered):
+		return usagef("--every needs an output with the step in its name, such as --out pos=pos-%%05d.npy, or one that is printed")
+	}
+	return err
+}
+
+func (f *runFlags) hasOutput(is func(runner.File) bool) bool {
+	return slices.ContainsFunc(f.job.Outputs, func(out runner.Given[runner.File]) bool { return is(out.Value) })
+}
+
+func (f *runFlags) readShaders(cmd *cobra.Command, paths []string) error {
+	options, err := f.options()
+	if err != nil {
+		return err
+	}
+	for i, path := range paths {
+		src, err := readSource(cmd, path)
+		if err != nil {
+			return err
+		}
+		if compute.IsSaved([]byte(src.text)) && (len(f.defines) > 0 || len(f.includeDirs) > 0 || f.entry != "") {
+			return usagef("%s is a saved kernel, so -D, -I and --entry cannot change it; give them to tandem compile", path)
+		}
+		f.job.Shaders = append(f.job.Shaders, runner.Shader{Name: src.name, Text: src.text, Options: options, Grid: f.launches[min(i, len(f.launches)-1)]})
 	}
 	return nil
 }
 
 // sizeHint gives the size of an input picture, which the user may not know.
 func (f *runFlags) sizeHint() string {
-	for _, text := range f.in {
-		_, value, _ := strings.Cut(text, "=")
-		in := parseFile(value)
-		if info, err := os.Stat(in.path); err != nil || !info.Mode().IsRegular() || !in.isPicture() {
+	for _, in := range f.job.Inputs {
+		if info, err := os.Stat(in.Value.Path); err != nil || !info.Mode().IsRegular() || !in.Value.IsPicture() {
 			continue
 		}
-		if pic, err := picture.Load(in.path); err == nil {
-			return fmt.Sprintf("; --n %d,%d is one for each pixel of %s", pic.Bounds().Dx(), pic.Bounds().Dy(), in.path)
+		if pic, err := picture.Load(in.Value.Path); err == nil {
+			return fmt.Sprintf("; --n %d,%d is one for each pixel of %s", pic.Bounds().Dx(), pic.Bounds().Dy(), in.Value.Path)
 		}
 	}
 	return ""
-}
-
-// openOptions sends what shaders print to w, if they are to print.
-func (f *runFlags) openOptions(w io.Writer) []compute.OpenOption {
-	if !f.debug && !f.checked() {
-		return nil
-	}
-	return []compute.OpenOption{compute.Debug(func(r compute.Report) { fmt.Fprint(w, r.Output()) })}
-}
-
-// checked reports whether the run is in one of the CPU device's checking modes.
-func (f *runFlags) checked() bool {
-	return strings.HasPrefix(strings.ToLower(f.selector()), "cpu:check")
 }
 
 func (f *runFlags) selector() string {
 	if f.checkNaN {
 		return "cpu:check-nan"
 	}
-	if f.check && !strings.HasPrefix(f.device, "cpu:check") {
+	if f.check && !strings.HasPrefix(f.job.Device, "cpu:check") {
 		return "cpu:check"
 	}
-	return cmp.Or(f.device, os.Getenv("TANDEM_DEVICE"))
-}
-
-// A launch is the size of a run, in invocations or in groups.
-type launch struct {
-	size   [3]int
-	groups bool
-}
-
-// A launchFlag adds to the list that --n and --groups share, which keeps their order.
-type launchFlag struct {
-	list   *[]launch
-	groups bool
-}
-
-func (*launchFlag) String() string { return "" }
-
-func (*launchFlag) Type() string { return "X[,Y[,Z]]" }
-
-func (f *launchFlag) Set(text string) error {
-	size, ok := parseSize(text, 0)
-	if !ok {
-		return usagef("give one to three counts, such as 1000 or 640,480")
-	}
-	*f.list = append(*f.list, launch{size, f.groups})
-	return nil
-}
-
-// parseSize reads one to three numbers from least on, between commas or x's.
-func parseSize(text string, least int) (size [3]int, ok bool) {
-	size = [3]int{1, 1, 1}
-	parts := strings.Split(strings.ReplaceAll(strings.ToLower(text), "x", ","), ",")
-	if len(parts) > len(size) || strings.HasPrefix(text, "0x") {
-		return size, false
-	}
-	for i, part := range parts {
-		n, err := strconv.Atoi(strings.TrimSpace(part))
-		if size[i] = n; err != nil || n < least {
-			return size, false
-		}
-	}
-	return size, true
+	return cmp.Or(f.job.Device, os.Getenv("TANDEM_DEVICE"))
 }

@@ -93,28 +93,9 @@ func TestFilesAreWrittenBeforeAPipeCanStall(t *testing.T) {
 	}
 }
 
-func TestRunUpdatesALargeFileInPlace(t *testing.T) {
-	defer func(old int) { parkAbove = old }(parkAbove)
-	parkAbove = 4
-	values := make([]float32, chunkSize/4+3)
-	for i := range values {
-		values[i] = float32(i)
-	}
-	inFolder(t, "s.comp", saxpyShader, "y.bin", raw(values), "x.csv", "x\n1\n2\n")
-	wantOutput(t, "s.comp --n 2 --set a=2 --in x=x.csv --in y=y.bin --out y=y.bin --out y=y.npy", "")
-	t.Setenv("TMPDIR", "absent")
-	wantOutput(t, "s.comp --n 2 --set a=2 --in x=x.csv --in y=y.npy --out y=y.npy", "")
-	values[0], values[1] = 2, 5
-	once := raw(values)
-	values[0], values[1] = 4, 9
-	if contents(t, "y.bin") != once || !strings.HasSuffix(contents(t, "y.npy"), raw(values)) {
-		t.Error("the values changed on their way")
-	}
-}
-
 func TestRunTakesALargeArrayFromAPipe(t *testing.T) {
 	inFolder(t, "s.comp", saxpyShader)
-	want := strings.Repeat("0123456789ab", chunkSize/8)
+	want := strings.Repeat("0123456789ab", 1<<19)
 	for _, folder := range []string{".", "absent"} {
 		t.Setenv("TMPDIR", folder)
 		var got strings.Builder

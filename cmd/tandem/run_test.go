@@ -75,6 +75,24 @@ layout(std430, binding = 0) buffer Result { float result[count]; };`,
 	wantOutput(t, "s.comp --set 4=3 --in Params=m.json --set on=false --set mask=0x10000000"+rest, "9\n0\n1.5\n")
 }
 
+func TestRunReadsAValueAlikeWhereverItGoes(t *testing.T) {
+	for _, c := range [][3]string{
+		{"uint", "5u", "5"}, {"uint", "0xFFu", "255"}, {"uint", "1e3", "1000"}, {"int", "-0x10", "-16"}, {"int", "+3", "3"},
+		{"float", "1.5f", "1.5"}, {"float", ".5", "0.5"}, {"float", "0x10", "16"}, {"float", "-0", "-0"}, {"float", "-inf", "-Inf"},
+		{"bool", "TRUE", "true"}, {"bool", "0", "false"}, {"uvec2", "1u,2U", "1 2"},
+		{"uint", "-1", ""}, {"int", "1.5", ""}, {"bool", "2", ""}, {"float", "1e39", ""}, {"uvec2", "1,2,3", ""},
+	} {
+		inFolder(t, "s.comp", shader("uniform T u; buffer B { T member; T copy; };", "copy = u;"))
+		line := "s.comp --n 1 -D T=" + c[0] + " --out member=- --out copy=- --set "
+		if zero := map[bool]string{false: "0", true: "0,0"}[c[0] == "uvec2"]; c[2] == "" {
+			run(t, line+"u="+c[1]+" --set member="+zero).fails(t, 1)
+			run(t, line+"member="+c[1]+" --set u="+zero).fails(t, 1)
+		} else {
+			wantOutput(t, line+"u="+c[1]+" --set member="+c[1], "# member\n"+c[2]+"\n# copy\n"+c[2]+"\n")
+		}
+	}
+}
+
 func TestRunReachesMembersBeforeAnArray(t *testing.T) {
 	inFolder(t, "s.comp", shader(`struct Body { vec3 pos; uint id; float mass; };
 layout(std430, binding = 0) buffer Bodies { uint count; Body bodies[]; };`, "atomicAdd(count, bodies[i].id); bodies[i].pos *= bodies[i].mass;"),

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/cmd/tandem/internal/runner"
 	"github.com/tandem-gpu/tandem/internal/atomicfile"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/diag"
@@ -48,15 +48,6 @@ func (f *sourceFlags) options() (shaders.Options, error) {
 	return options, nil
 }
 
-// compileOptions gives a device the options that the compiler takes.
-func compileOptions(options shaders.Options) []compute.CompileOption {
-	list := []compute.CompileOption{compute.IncludeFS(options.FS), compute.SearchPath(options.IncludeDirs...), compute.Entry(options.Entry)}
-	for name, value := range options.Defines {
-		list = append(list, compute.Define(name, value))
-	}
-	return list
-}
-
 // hostFiles opens any path, as an #include on the command line may name one
 // that is absolute or leads upwards.
 type hostFiles struct{}
@@ -66,13 +57,10 @@ func (hostFiles) Open(name string) (fs.File, error) { return os.Open(filepath.Fr
 // A source is a shader's text, and its name for messages.
 type source struct{ name, text string }
 
-// saved reports whether the text is a saved kernel and not GLSL.
-func (s source) saved() bool { return compute.IsSaved([]byte(s.text)) }
-
 // readSource reads a file, or standard input for "-".
 func readSource(cmd *cobra.Command, path string) (source, error) {
 	var src source
-	if err := interruptible(cmd.Context(), func() (err error) { src, err = readShader(cmd.InOrStdin(), path); return err }); err != nil {
+	if err := runner.Interruptible(cmd.Context(), func() (err error) { src, err = readShader(cmd.InOrStdin(), path); return err }); err != nil {
 		return source{}, err
 	}
 	return src, nil

@@ -1,13 +1,11 @@
-package main
+package runner
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"strings"
 	"time"
 
 	"github.com/tandem-gpu/tandem/compute"
@@ -16,15 +14,17 @@ import (
 // chunkSize bounds the host memory that filling or reading a buffer takes.
 const chunkSize = 4 << 20
 
-// A session is a plan's kernels and memory on one device.
+// A session is a job's kernels and memory on one device.
 type session struct {
-	selector string
-	device   *compute.Device
-	kernels  []*compute.Kernel // by stage, as are calls and slow
-	calls    []*compute.Call
-	slow     []bool // the last launch took long enough to be worth slicing
-	memory   map[*variable]memory
+	job     *Runner
+	device  *compute.Device
+	kernels []*compute.Kernel // by stage, as are calls and slow
+	calls   []*compute.Call
+	slow    []bool // the last launch took long enough to be worth slicing
+	memory  map[*variable]memory
 }
+
+func (s *session) String() string { return s.device.Info().Selector() }
 
 // memory is a buffer or an image.
 type memory struct {
@@ -39,34 +39,36 @@ func (m memory) argument(sampler compute.Sampler) any {
 	return m.buffer
 }
 
-// openSession opens a device and compiles the shaders.
-func (p *plan) openSession(ctx context.Context, selector string, options []compute.OpenOption) (*session, error) {
-	device, err := compute.Open(ctx, append(options, compute.Select(selector))...)
+// openSession adds a session, with the shaders compiled.
+func (r *Runner) openSession(ctx context.Context, selector string) error {
+	options := []compute.OpenOption{compute.Select(selector)}
+	if r.Debug != nil {
+		options = append(options, compute.Debug(func(report compute.Report) { fmt.Fprint(r.Debug, report.Output()) }))
+	}
+	device, err := compute.Open(ctx, options...)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	s := &session{selector: device.Info().Selector(), device: device, memory: map[*variable]memory{}}
-	for _, st := range p.stages {
-		kernel, err := st.compile(ctx, device)
+	s := &session{job: r, device: device, memory: map[*variable]memory{}}
+	for _, st := range r.stages {
+		kernel, err := st.Compile(ctx, device)
 		if err != nil {
-			s.close()
-			return nil, err
+			_ = device.Close() // It has done no work.
+			return err
 		}
-		s.kernels, s.slow = append(s.kernels, kernel), append(s.slow, true)
+		// Slices would hide a race between two of them, and put printed lines out of order.
+		s.kernels, s.slow = append(s.kernels, kernel), append(s.slow, r.Debug == nil)
 	}
-	return s, nil
-}
-
-func (s *session) close() {
-	_ = s.device.Close() // Every result has been read, or given up.
+	r.sessions = append(r.sessions, s)
+	return nil
 }
 
 // load makes the variables and binds each shader's arguments.
-func (s *session) load(p *plan) (err error) {
-	for _, v := range p.variables {
+func (s *session) load(ctx context.Context) (err error) {
+	for _, v := range s.job.variables {
 		var m memory
 		if v.resource.Kind.IsBlock() {
-			m.buffer, err = s.newBuffer(p.ctx, v)
+			m.buffer, err = s.newBuffer(ctx, v)
 		} else {
 			m.image, err = s.newImage(v)
 		}
@@ -75,7 +77,7 @@ func (s *session) load(p *plan) (err error) {
 		}
 		s.memory[v] = m
 	}
-	for i, st := range p.stages {
+	for i, st := range s.job.stages {
 		args := maps.Clone(st.uniforms)
 		for r, arg := range st.bound {
 			args[arg.name] = s.memory[arg.variable].argument(st.samplers[r])
@@ -112,8 +114,8 @@ func (s *session) newBuffer(ctx context.Context, v *variable) (*compute.Buffer[b
 
 func (s *session) newImage(v *variable) (*compute.Image, error) {
 	spec := compute.ImageSpec{
-		Kind: v.kind, Format: v.image.format.Format,
-		Width: v.image.size[0], Height: v.image.size[1], Depth: v.image.size[2],
+		Kind: v.kind, Format: v.image.Format.Format,
+		Width: v.image.Size[0], Height: v.image.Size[1], Depth: v.image.Size[2],
 	}
 	if spec.Kind == compute.Image1DArray && spec.Depth == 1 { // Its layers are a picture's rows.
 		spec.Height, spec.Depth = 1, spec.Height
@@ -129,42 +131,34 @@ func (s *session) newImage(v *variable) (*compute.Image, error) {
 	return image, err
 }
 
-// sliceAbove is the time past which a launch is cut into slices. A shorter one is
-// queued whole and not waited for, which keeps many small steps fast.
-const sliceAbove = 100 * time.Millisecond
+// noticeable is the time past which a launch is cut into slices, and steps are waited
+// for. Less is queued whole, which keeps many small steps fast.
+const noticeable = 100 * time.Millisecond
 
 // step runs each shader once, and makes the swaps. It passes progress the share
 // of the step that is done.
-func (s *session) step(ctx context.Context, p *plan, progress func(float64)) (err error) {
-	for i, st := range p.stages {
-		grid := compute.Count(st.size[0], st.size[1], st.size[2])
-		if st.groups {
-			grid = compute.Groups(st.size[0], st.size[1], st.size[2])
-		}
-		// A race between two slices would go unseen, and printed lines would lose their order.
-		if s.slow[i] && !p.checked() && !p.debug {
+func (s *session) step(ctx context.Context, progress func(float64)) (err error) {
+	for i, st := range s.job.stages {
+		if s.slow[i] {
 			start := time.Now()
-			err = s.calls[i].RunSliced(ctx, grid, func(done, total int64) {
-				progress((float64(i) + float64(done)/float64(max(total, 1))) / float64(len(p.stages)))
+			err = s.calls[i].RunSliced(ctx, st.Grid, func(done, total int64) {
+				progress((float64(i) + float64(done)/float64(max(total, 1))) / float64(len(s.job.stages)))
 			})
-			s.slow[i] = time.Since(start) > sliceAbove
+			s.slow[i] = time.Since(start) > noticeable
 		} else {
-			err = s.calls[i].Launch(grid)
-		}
-		if errors.Is(err, compute.ErrBind) && strings.Contains(err.Error(), "no value for") {
-			return fmt.Errorf("%w\ngive a uniform with --set NAME=VALUE", err)
+			err = s.calls[i].Launch(st.Grid)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return s.swap(p)
+	return s.swap()
 }
 
-func (s *session) swap(p *plan) error {
-	for _, pair := range p.exchanges {
+func (s *session) swap() error {
+	for _, pair := range s.job.exchanges {
 		s.memory[pair[0]], s.memory[pair[1]] = s.memory[pair[1]], s.memory[pair[0]]
-		for i, st := range p.stages {
+		for i, st := range s.job.stages {
 			for r, arg := range st.bound {
 				if arg.variable != pair[0] && arg.variable != pair[1] {
 					continue
