@@ -10,8 +10,8 @@ import (
 	"text/scanner"
 	"unicode"
 
-	"github.com/tandem-gpu/tandem/internal/number"
 	"github.com/tandem-gpu/tandem/internal/remedy"
+	"github.com/tandem-gpu/tandem/internal/shaders/number"
 )
 
 // maxDepth bounds the nesting of JSON and of a .npy header.

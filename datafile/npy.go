@@ -8,8 +8,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/tandem-gpu/tandem/internal/number"
 	"github.com/tandem-gpu/tandem/internal/remedy"
+	"github.com/tandem-gpu/tandem/internal/shaders/number"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tandem-gpu/tandem/internal/number"
+	"github.com/tandem-gpu/tandem/internal/shaders/number"
 )
 
 // A table reads CSV, TSV and plain text, in a dialect.

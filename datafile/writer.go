@@ -9,8 +9,8 @@ import (
 	"math"
 	"strings"
 
-	"github.com/tandem-gpu/tandem/internal/number"
 	"github.com/tandem-gpu/tandem/internal/shaders/eval"
+	"github.com/tandem-gpu/tandem/internal/shaders/number"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/tandem-gpu/tandem/cmd/tandem/internal/runner"
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/datafile"
-	"github.com/tandem-gpu/tandem/internal/number"
+	"github.com/tandem-gpu/tandem/internal/shaders/number"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 

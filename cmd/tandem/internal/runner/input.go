@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/tandem-gpu/tandem/datafile"
-	"github.com/tandem-gpu/tandem/internal/number"
 	"github.com/tandem-gpu/tandem/internal/shaders/eval"
+	"github.com/tandem-gpu/tandem/internal/shaders/number"
 	"github.com/tandem-gpu/tandem/shaders/layout"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
