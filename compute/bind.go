@@ -15,6 +15,7 @@ import (
 	"github.com/tandem-gpu/tandem/compute/internal/queue"
 	"github.com/tandem-gpu/tandem/compute/internal/transfer"
 	"github.com/tandem-gpu/tandem/internal/remedy"
+	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -82,6 +83,7 @@ func (c *Call) prepare() error {
 		return err
 	}
 	c.bindings, c.uses = c.bindings[:0], c.uses[:0]
+	var ragged uint64
 	for i := range c.slots {
 		r, s := &c.p.Resources[i], &c.slots[i]
 		if err := c.checkSharing(i); err != nil {
@@ -93,9 +95,26 @@ func (c *Call) prepare() error {
 			c.uses = append(c.uses, queue.Use{Object: &m.Object, Access: params.Access(r)})
 		}
 		c.bindings = append(c.bindings, c.binding(r, s))
+		if !c.p.Unguarded && !c.p.device.info.Interprets && isRagged(r, s.Buffer.Size) {
+			ragged |= shape.Bit(i, r)
+		}
+	}
+	if ragged != c.ragged {
+		c.ragged, c.variants = ragged, [2]*variant{}
 	}
 	c.prepared, c.uses = true, append(c.uses, queue.Use{Object: &c.kernel.state.object})
 	return nil
+}
+
+// isRagged reports whether a device would take a block's last array to be longer than it
+// is in so many bytes. A binding holds at least one element, and may end within one.
+func isRagged(r *resource.Resource, size int64) bool {
+	if r.Kind != resource.Storage || !r.Used {
+		return false
+	}
+	tail, open := r.Layout.Tail()
+	size = alloc.RoundUp(size, 4)
+	return open && (size < int64(r.MinBinding()) || (size-int64(tail.Offset))%int64(tail.Type.Stride) != 0)
 }
 
 // format returns that of the image in a slot.

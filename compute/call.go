@@ -30,6 +30,7 @@ type Call struct {
 	bindings []driver.Binding
 	uses     []queue.Use
 	variants [2]*variant // for direct and for indirect launches; nil until needed
+	ragged   uint64      // the blocks that those were chosen for, as in shape.Options
 	scratch  []byte
 	words    []word
 

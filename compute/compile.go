@@ -26,6 +26,7 @@ type compileConfig struct {
 	files       fs.FS
 	dirs        []string
 	keepShape   bool
+	noGuards    bool
 	internal    bool              // one of the kit's own kernels
 	binaries    map[string]string // of a saved kernel
 }
@@ -80,6 +81,11 @@ func SearchPath(dirs ...string) CompileOption {
 // invocation for each thread, even if its invocations do not cooperate.
 func NoReshape() CompileOption { return func(c *compileConfig) { c.keepShape = true } }
 
+// NoGuards leaves out the code that gives one result on every device to what GLSL leaves
+// undefined: an index out of range, unwritten memory, a division by zero and the like.
+// It is for a shader that does none of these, and for which you have measured a gain.
+func NoGuards() CompileOption { return func(c *compileConfig) { c.noGuards = true } }
+
 func newCompileConfig(options []CompileOption) *compileConfig {
 	c := &compileConfig{name: "shader", defines: map[string]string{}, constants: map[string]string{}}
 	for _, option := range options {
@@ -98,12 +104,12 @@ func newCompileConfig(options []CompileOption) *compileConfig {
 
 // parseOptions returns the compiler's options, all but the file system.
 func (c *compileConfig) parseOptions(features Features) shaders.Options {
-	return shaders.Options{Defines: c.defines, Constants: c.constants, IncludeDirs: c.dirs, Entry: c.entry, Features: &features}
+	return shaders.Options{Defines: c.defines, Constants: c.constants, IncludeDirs: c.dirs, Entry: c.entry, Features: &features, NoGuards: c.noGuards}
 }
 
 // key is equal for two configurations that compile the same files alike.
 func (c *compileConfig) key() string {
-	parts := []string{c.name, c.entry, fmt.Sprint(c.keepShape, c.internal, c.files == nil, len(c.dirs), len(c.defines))}
+	parts := []string{c.name, c.entry, fmt.Sprint(c.keepShape, c.noGuards, c.internal, c.files == nil, len(c.dirs), len(c.defines))}
 	parts = append(parts, c.dirs...)
 	for _, values := range []map[string]string{c.defines, c.constants} {
 		start := len(parts)

@@ -11,6 +11,7 @@ import (
 	"github.com/tandem-gpu/tandem/compute/internal/observe"
 	"github.com/tandem-gpu/tandem/compute/internal/queue"
 	"github.com/tandem-gpu/tandem/compute/internal/transfer"
+	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -25,7 +26,7 @@ type launchInputs struct {
 // lengthInput is the length of a resource's run-time array.
 type lengthInput struct{ resource, offset int }
 
-func newLaunchInputs(block *resource.Resource, resources []resource.Resource) launchInputs {
+func newLaunchInputs(block *resource.Resource, resources []resource.Resource, options *shape.Options) launchInputs {
 	in := launchInputs{size: block.MinBinding()}
 	fixed := map[string]*int{"base": &in.base, "serial": &in.serial, "last": &in.last, "rounds": &in.rounds, "total": &in.total, "shift": &in.shift}
 	next := 0
@@ -35,7 +36,7 @@ func newLaunchInputs(block *resource.Resource, resources []resource.Resource) la
 		}
 		if m.Type.Base().Kind == tree.Int { // the lengths, in the order of the resources
 			m.Type.Scalars(m.Offset, func(_ tree.Kind, offset int) {
-				for !resources[next].Measured {
+				for !options.Measures(next, &resources[next]) {
 					next++
 				}
 				in.lengths = append(in.lengths, lengthInput{next, offset})
@@ -140,14 +141,14 @@ func (c *Call) describe(grid Grid, part *box) observe.Launch {
 	return l
 }
 
-// variant returns the variant for the images that are bound.
+// variant returns the variant for the buffers and images that are bound.
 func (c *Call) variant(ctx context.Context, folded bool) (v *variant, err error) {
 	cached := &c.variants[0]
 	if folded {
 		cached = &c.variants[1]
 	}
 	if *cached == nil {
-		*cached, err = c.p.variant(ctx, variantKey{folded, c.p.formats(c.format)})
+		*cached, err = c.p.variant(ctx, variantKey{folded, c.ragged, c.p.formats(c.format)})
 	}
 	return *cached, err
 }

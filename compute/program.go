@@ -58,6 +58,7 @@ type variant struct {
 
 type variantKey struct {
 	folded  bool
+	ragged  uint64 // as in shape.Options
 	formats string // of the images declared without one, in order
 }
 
@@ -80,6 +81,9 @@ func (d *Device) newProgram(ctx context.Context, key programKey, config *compile
 	}
 	if err != nil {
 		return nil, fault.Wrap(ErrCompile, err)
+	}
+	if d.info.Interprets {
+		checked.Warnings = append(checked.Warnings, checked.RunWarnings()...)
 	}
 	p := &program{
 		Program: checked, device: d, key: key, config: config,
@@ -160,7 +164,7 @@ func (p *program) rewrite(key variantKey) (*variant, error) {
 	}
 	if !p.device.info.Interprets {
 		launch := p.shape
-		launch.Folded = key.folded
+		launch.Folded, launch.Ragged = key.folded, key.ragged
 		options.Launch = &launch
 	}
 	rewritten, err := p.Variant(options)
@@ -170,7 +174,7 @@ func (p *program) rewrite(key variantKey) (*variant, error) {
 	v := &variant{Program: rewritten, judge: &judge{p.device, p.Name, rewritten.Debug}}
 	v.launch, v.status, v.debug = v.added(shape.InputsBlock), v.added(shape.StatusBlock), v.added(shaders.DebugBlock)
 	if v.launch >= 0 {
-		v.inputs = newLaunchInputs(&v.Resources[v.launch], p.Resources)
+		v.inputs = newLaunchInputs(&v.Resources[v.launch], p.Resources, options.Launch)
 	}
 	return v, nil
 }

@@ -18,7 +18,7 @@ func (k *Kernel) Save(w io.Writer) error {
 	}
 	p, c := k.state.program, k.state.config
 	file := kernelfile.File{
-		Name: c.name, Source: p.key.source, Entry: c.entry, KeepShape: c.keepShape, Dirs: c.dirs,
+		Name: c.name, Source: p.key.source, Entry: c.entry, KeepShape: c.keepShape, NoGuards: c.noGuards, Dirs: c.dirs,
 		Defines: c.defines, Constants: c.constants, Includes: map[string]string{}, Binaries: p.binaries.All(),
 	}
 	record := &sources.Recorder{Files: c.files}
@@ -62,7 +62,7 @@ func (d *Device) Load(ctx context.Context, r io.Reader) (*Kernel, error) {
 		includes[name] = &text
 	}
 	return d.compile(ctx, file.Source, &compileConfig{
-		name: file.Name, entry: file.Entry, keepShape: file.KeepShape, dirs: file.Dirs,
+		name: file.Name, entry: file.Entry, keepShape: file.KeepShape, noGuards: file.NoGuards, dirs: file.Dirs,
 		defines: file.Defines, constants: file.Constants, files: includes, binaries: file.Binaries,
 	})
 }

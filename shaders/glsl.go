@@ -5,17 +5,11 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/quirk"
 )
 
-// GLSLOptions are the settings of Program.GLSL. With the zero value, an index
-// that is out of range is as undefined as it is in the source.
+// GLSLOptions describe the device that the code is for. The zero value suits any.
 type GLSLOptions struct {
-	// SafeIndexing keeps every index into a local, global, shared or uniform
-	// array, and into a matrix or vector, in range. OpenGL guards none of these,
-	// and on a software driver a stray one can crash the process. An index that
-	// is provably in range costs nothing.
-	SafeIndexing bool
-	// SafeBuffers does the same for the arrays in buffer blocks. It is for a
-	// context without robust buffer access.
-	SafeBuffers bool
+	// RobustAccess says that past the end of a buffer, which has at most 2 GiB, the device
+	// itself gives zero for a load and drops a store, so that the code need not.
+	RobustAccess bool
 	// Extensions, if not nil, are the driver's. A call of an atomic function that
 	// needs another one is then an error here, with its line, and not the driver's.
 	Extensions []string
@@ -30,10 +24,10 @@ type GLSLOptions struct {
 // slot and, unless the texture is used with no sampler, a RoleSampler slot.
 func (p *Program) GLSL(opts GLSLOptions) (_ *Code, err error) {
 	defer catch(p.Name, &err)
-	u := p.unit(pipeline.Target{Quirks: opts.Quirks, SafeIndexing: opts.SafeIndexing, SafeBuffers: opts.SafeBuffers, Extensions: opts.Extensions})
+	u := p.unit(pipeline.Target{Quirks: opts.Quirks, Robust: opts.RobustAccess, Extensions: opts.Extensions})
 	text, slots, err := u.GLSL()
 	if err != nil {
 		return nil, err
 	}
-	return &Code{Language: "glsl", Text: text, Entry: "main", Slots: slots}, nil
+	return &Code{Language: "glsl", Text: text, Entry: "main", Slots: slots, Warnings: u.Report.Warnings, AddedSharedBytes: u.AddedSharedBytes}, nil
 }

@@ -29,5 +29,7 @@ func Parse(name, source string, opts Options) (_ *Program, err error) {
 	if m == nil {
 		return nil, r.Err()
 	}
-	return newProgram(name, m, r.Warnings), nil
+	p := newProgram(name, m, r.Warnings)
+	p.Unguarded = opts.NoGuards
+	return p, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/shaders/diag"
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
+	"github.com/tandem-gpu/tandem/shaders/internal/pipeline"
 	"github.com/tandem-gpu/tandem/shaders/layout"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -25,6 +26,7 @@ func newProgram(name string, m *tree.Module, warnings diag.List) *Program {
 				p.SharedBytes += layout.RoundUp(layout.Of(e.Var.Type, tree.Std430, false).Size, 16)
 			}
 			p.Cooperates = p.Cooperates || e.Var.Input.IsSubgroup()
+			p.Loops = p.Loops || pass.IsLargeOwn(e.Var)
 		}
 		return true
 	}
@@ -36,6 +38,17 @@ func newProgram(name string, m *tree.Module, warnings diag.List) *Program {
 		})
 	}
 	return p
+}
+
+// RunWarnings returns the warnings that writing the program gives in any language. It is
+// for a device that runs the tree, and so has no Code.
+func (p *Program) RunWarnings() diag.List {
+	if !p.Cooperates {
+		return nil
+	}
+	u := p.unit(pipeline.Target{})
+	_ = u.Check() // an error is one of writing, which such a device does not do
+	return u.Report.Warnings
 }
 
 // Features returns the optional features that the shader needs.

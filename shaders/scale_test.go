@@ -62,7 +62,7 @@ func translateBoth(source string) error {
 	if _, err := p.WGSL(shaders.WGSLOptions{}); err != nil && !strings.Contains(err.Error(), "nested") {
 		return err
 	}
-	_, err = p.GLSL(shaders.GLSLOptions{SafeIndexing: true})
+	_, err = p.GLSL(shaders.GLSLOptions{})
 	return err
 }
 

@@ -28,6 +28,9 @@ type Options struct {
 	// their extensions' macros are defined, so a shader that tests one takes the
 	// path that the device can run. With nil, all are defined.
 	Features *tree.Features
+	// NoGuards leaves out the code that gives one result on every device to what GLSL
+	// leaves undefined, such as an index out of range or a read of unwritten memory.
+	NoGuards bool
 }
 
 // Program is a checked shader. It is immutable and safe for concurrent use.
@@ -40,8 +43,10 @@ type Program struct {
 	// Cooperates says that invocations work together, by barriers, shared memory
 	// or subgroups, so that they must run in whole groups of the author's size.
 	Cooperates bool
-	// Loops says that the shader has a loop, or copies an array that is large enough to take one.
+	// Loops says that the shader has a loop, or copies or zeroes an array that is large enough to take one.
 	Loops bool
+	// Unguarded is Options.NoGuards.
+	Unguarded bool
 	// Prints says that the shader calls debugPrintfEXT or assert.
 	Prints bool
 	// Debug is set instead in a variant that has those calls turned on.
@@ -56,7 +61,7 @@ type Code struct {
 	Text     string
 	Entry    string
 	Slots    []resource.Slot
-	Warnings diag.List // those that come from this target alone
+	Warnings diag.List // those that come from writing it
 	// AddedSharedBytes is the shared memory that the code needs beyond Program.SharedBytes.
 	AddedSharedBytes int
 }

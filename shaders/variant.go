@@ -56,11 +56,12 @@ func (p *Program) Variant(options VariantOptions) (variant *Program, err error) 
 		return nil, err
 	}
 	variant = newProgram(p.Name, u.Module, p.Warnings)
-	variant.Debug = cmp.Or(u.Debug, p.Debug)
+	variant.Debug, variant.Unguarded = cmp.Or(u.Debug, p.Debug), p.Unguarded
 	return variant, nil
 }
 
 // unit starts a copy of the program on its way through the passes.
 func (p *Program) unit(target pipeline.Target) *pipeline.Unit {
+	target.Unguarded = p.Unguarded
 	return pipeline.New(p.Module, p.Resources, target)
 }

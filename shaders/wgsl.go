@@ -35,6 +35,9 @@ type WGSLOptions struct {
 	// DenseBindings puts every slot in group 0, numbered from 0 in the order of
 	// Code.Slots. Without it a slot keeps the author's set and binding where it can.
 	DenseBindings bool
+	// RobustAccess says that past the end of a buffer, which has at most 2 GiB, the device
+	// itself gives zero for a load and drops a store, so that the code need not.
+	RobustAccess bool
 	// Quirks are those of the device's driver. With the zero value the code works round
 	// every known fault whose remedy does no harm.
 	Quirks quirk.Set
@@ -47,7 +50,7 @@ func (p *Program) WGSL(opts WGSLOptions) (_ *Code, err error) {
 	if err := p.Require(opts.Features&native | emulated); err != nil {
 		return nil, err
 	}
-	u := p.unit(pipeline.Target{Quirks: opts.Quirks})
+	u := p.unit(pipeline.Target{Quirks: opts.Quirks, Robust: opts.RobustAccess})
 	out, err := u.WGSL(wgsl.Options{
 		StorageFormats: opts.StorageFormats, ReadWriteFormats: opts.ReadWriteFormats,
 		Sampling: opts.Sampling, CompareInCode: opts.CompareInCode, StrongExchange: opts.StrongExchange,

@@ -151,3 +151,8 @@ type Limits struct {
 
 // Selector returns the text that selects this device, such as "gl:1".
 func (i Info) Selector() string { return i.Backend + ":" + strconv.Itoa(i.Index) }
+
+// ChecksBuffers reports whether code for the device can have RobustAccess set, if the backend has asked the driver for that.
+func (i *Info) ChecksBuffers() bool {
+	return i.Quirks.ChecksBuffers() && i.Limits.StorageBytes <= 1<<31
+}

@@ -43,6 +43,7 @@ type version int
 type Set struct {
 	driver  driver
 	version version
+	direct  bool // no browser stands before it
 }
 
 // Of returns the quirks of a device, from its name and its driver's name and version.
@@ -55,13 +56,13 @@ func Of(api API, device, driverName string) Set {
 	}
 	switch {
 	case strings.Contains(device, "zink") && strings.Contains(device, "llvmpipe"):
-		return Set{mesa, versionAfter(driverName, "Mesa ")}
+		return Set{mesa, versionAfter(driverName, "Mesa "), api != OtherAPI}
 	case strings.Contains(device, "llvmpipe"):
-		return Set{pick(llvmpipe, lavapipe), versionAfter(driverName, "Mesa ")}
+		return Set{pick(llvmpipe, lavapipe), versionAfter(driverName, "Mesa "), api != OtherAPI}
 	case strings.Contains(strings.ToLower(device), "swiftshader"):
 		return Set{driver: swiftShader}
 	case api != OtherAPI && strings.HasPrefix(driverName, "NVIDIA "):
-		return Set{pick(nvidiaGL, nvidiaVulkan), versionAfter(driverName, "NVIDIA ")}
+		return Set{pick(nvidiaGL, nvidiaVulkan), versionAfter(driverName, "NVIDIA "), true}
 	}
 	return Set{}
 }
@@ -92,6 +93,11 @@ func (s Set) LoopRounds() int {
 	}
 	return 0
 }
+
+// ChecksBuffers reports whether the driver is known to give zero for a load past the end of
+// a buffer, and to drop a store there, when it is asked for robust access. The APIs allow
+// it to use another element instead, and browsers add code that does.
+func (s Set) ChecksBuffers() bool { return s.direct && s.driver&(nvidia|mesa) != 0 }
 
 // Known reports whether the driver is one whose faults have been searched for.
 func (s Set) Known() bool { return s.driver != 0 }

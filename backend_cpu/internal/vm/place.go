@@ -263,7 +263,7 @@ func (c *compiler) limit(p place) reg {
 	switch {
 	case p.t.Items() > 0:
 		return c.constant(uint64(p.t.Items()))
-	case c.mode == Unchecked && !p.spread: // each access tests the end of the buffer anyway
+	case c.mode == Unchecked && !p.spread && p.t.Elem.Class == tree.Scalar: // each access tests the end of the buffer anyway
 		return c.constant(1 << 32)
 	}
 	return c.length(p)

@@ -35,7 +35,7 @@ type slot struct {
 
 // NewKernel implements driver.Device.
 func (d *Device) NewKernel(ctx context.Context, desc driver.KernelDesc) (driver.Kernel, error) {
-	code, err := desc.Program.GLSL(shaders.GLSLOptions{SafeIndexing: true, SafeBuffers: !d.can.robust, Extensions: d.info.Extensions, Quirks: d.info.Quirks})
+	code, err := desc.Program.GLSL(shaders.GLSLOptions{RobustAccess: d.can.robust && d.info.ChecksBuffers(), Extensions: d.info.Extensions, Quirks: d.info.Quirks})
 	if err != nil {
 		return nil, err
 	}

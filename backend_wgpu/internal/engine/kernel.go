@@ -47,14 +47,14 @@ func (k *kernel) build(ctx context.Context, sampling map[int]resource.Sampling) 
 	d := k.device
 	code, err := k.program.WGSL(shaders.WGSLOptions{
 		Features: d.info.Features, ReadWriteFormats: readWriteFormats(d.caps), Sampling: sampling,
-		CompareInCode: true, StrongExchange: d.caps.StrongExchange, DenseBindings: true, Quirks: d.info.Quirks,
+		CompareInCode: true, StrongExchange: d.caps.StrongExchange, DenseBindings: true, Quirks: d.info.Quirks, RobustAccess: d.info.ChecksBuffers(),
 	})
 	if err != nil {
 		return nil, err
 	}
 	// Package compute knows only the author's share, and wgpu does not check the sum.
 	if need, have := k.program.SharedBytes+code.AddedSharedBytes, d.info.Limits.SharedBytes; need > have {
-		return nil, fmt.Errorf("%w: the shader needs %d bytes of shared memory, %d of them for its barriers on WebGPU, and the device allows %d; "+
+		return nil, fmt.Errorf("%w: the shader needs %d bytes of shared memory, %d of them for its barriers, and the device allows %d; "+
 			"make the shared arrays smaller", driver.ErrLimit, need, code.AddedSharedBytes, have)
 	}
 	return d.newPipeline(ctx, code, k.program.Resources)

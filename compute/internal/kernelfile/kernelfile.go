@@ -25,7 +25,7 @@ const MaxSize = 256 << 20
 // File is all that it takes to compile a kernel again.
 type File struct {
 	Name, Source, Entry string
-	KeepShape           bool
+	KeepShape, NoGuards bool
 	Dirs                []string
 	// These are by macro, by constant, by path and by the hash of a driver's key.
 	Defines, Constants, Includes, Binaries map[string]string
@@ -50,6 +50,9 @@ func (f *File) Encode() []byte {
 	}
 	if f.KeepShape {
 		add("KEEP", "", "")
+	}
+	if f.NoGuards {
+		add("bare", "", "")
 	}
 	for _, dir := range f.Dirs {
 		add("PATH", dir, "")
@@ -97,6 +100,8 @@ func Decode(data []byte) (*File, error) {
 			f.Entry = key
 		case tag == "KEEP":
 			f.KeepShape = true
+		case tag == "bare":
+			f.NoGuards = true
 		case tag == "PATH":
 			f.Dirs = append(f.Dirs, key)
 		case tables[tag] != nil:

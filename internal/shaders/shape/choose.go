@@ -26,11 +26,11 @@ func (o *Options) Reshape(m *tree.Module, loops bool, quirks quirk.Set, limit in
 		o.Threads = loopingThreads
 	}
 	o.Threads = 1 << (bits.Len(uint(min(o.Threads, limit))) - 1)
-	o.Repeat = !loops && (!quirks.Has(quirk.BranchyLoops) || branches(m) <= maxRepeatedBranches)
+	o.Repeat = !loops && (!quirks.Has(quirk.BranchyLoops) || branches(m, quirks) <= maxRepeatedBranches)
 }
 
 // branches counts the places where the entry's control flow splits, with every call inlined.
-func branches(m *tree.Module) int {
+func branches(m *tree.Module, quirks quirk.Set) int {
 	count := map[*tree.Func]int{}
 	for _, fn := range m.Funcs {
 		tree.Statements(fn.Body, func(s tree.Stmt) {
@@ -46,6 +46,10 @@ func branches(m *tree.Module) int {
 				switch e := e.(type) {
 				case *tree.Call:
 					count[fn] += count[e.Func]
+				case *tree.Assign:
+					if !quirks.ChecksBuffers() && tree.Parent(e.X) != nil { // its index may get a guard
+						count[fn]++
+					}
 				case *tree.Select:
 					count[fn]++
 				case *tree.Binary:

@@ -2,6 +2,8 @@
 // the freedoms that a rewritten shader gives the host, and the blocks that it adds.
 package shape
 
+import "github.com/tandem-gpu/tandem/shaders/resource"
+
 // Options say which freedoms the rewritten shader gives the host.
 type Options struct {
 	// Exact makes invocations past the last one do nothing. It is implied by Threads.
@@ -16,6 +18,20 @@ type Options struct {
 	Folded bool
 	// Guard reports a thread whose loops the driver has cut short.
 	Guard bool
+	// Ragged has the Bit of each block whose last array is shorter than its binding suggests.
+	Ragged uint64
+}
+
+// Bit returns the bit of Options.Ragged for the first resource of a variable. Some share one.
+func Bit(index int, r *resource.Resource) uint64 { return 1 << ((index - r.Element) % 64) }
+
+// Measures reports whether the block of inputs has the length of a resource's last array.
+func (o *Options) Measures(index int, r *resource.Resource) bool {
+	if r.Kind != resource.Storage {
+		return r.Measured
+	}
+	_, open := r.Layout.Tail()
+	return r.Measured || open && r.Used && o.Ragged&Bit(index, r) != 0
 }
 
 // The names of the blocks that the rewrite adds. The members of InputsBlock say what

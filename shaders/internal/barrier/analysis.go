@@ -24,6 +24,7 @@ const (
 type analysis struct {
 	*facts
 	m        *tree.Module
+	unproved doubt // about what is uniform though WGSL cannot tell: opaque for WGSL, else none
 	hazard   func(tree.Expr) bool
 	written  map[*tree.Var]bool  // the resources that are
 	privates map[*tree.Var]doubt // of all that is ever stored in each
@@ -72,10 +73,13 @@ func newPlan(fn *tree.Func) *plan {
 	}
 }
 
-func analyze(m *tree.Module, f *facts, resources []resource.Resource) *analysis {
+func analyze(m *tree.Module, f *facts, resources []resource.Resource, wgsl bool) *analysis {
 	a := &analysis{
 		facts: f, m: m, hazard: pass.Hazards(m),
 		written: map[*tree.Var]bool{}, privates: map[*tree.Var]doubt{}, plans: map[*tree.Func]*plan{},
+	}
+	if wgsl {
+		a.unproved = opaque
 	}
 	for _, r := range resources {
 		a.written[r.Var] = r.Written
@@ -165,7 +169,7 @@ func (w *walker) value(e tree.Expr) doubt {
 		return 0
 	case *tree.Swizzle:
 		if ref, ok := e.X.(*tree.Ref); ok && w.isFlat(ref.Var, e.Lanes) {
-			return opaque
+			return w.unproved
 		}
 	case *tree.Call:
 		return w.callValue(e)
@@ -205,14 +209,14 @@ func (w *walker) variable(v *tree.Var) doubt {
 		case v.Input == tree.WorkGroupID, v.Input == tree.NumWorkGroups, v.Input == tree.SubgroupSize, v.Input == tree.NumSubgroups:
 			return 0
 		case w.m.LocalSize == [3]int{1, 1, 1}:
-			return opaque
+			return w.unproved
 		}
 		return opaque | varying
 	case tree.Private, tree.Shared:
-		return opaque | w.privates[v]
+		return w.unproved | w.privates[v]
 	}
 	if w.written[v] {
-		return opaque
+		return w.unproved
 	}
 	return 0
 }
@@ -241,8 +245,8 @@ func (w *walker) callValue(e *tree.Call) doubt {
 func (w *walker) store(target tree.Expr, d doubt) {
 	v := tree.Root(target)
 	if !isLocal(v) {
-		if d = (d | w.split(0)) & varying; v.Space == tree.Private && d&^w.privates[v] != 0 {
-			w.privates[v], w.changed = d, true
+		if d = (d | w.split(0)) &^ (held | w.unproved); v.Space == tree.Private && d&^w.privates[v] != 0 {
+			w.privates[v], w.changed = w.privates[v]|d, true
 		}
 		return
 	}

@@ -1,13 +1,13 @@
-// Package barrier turns GLSL's barriers and fences into WGSL's. It runs on the
-// flattened tree, just before the WGSL writer.
+// Package barrier makes all invocations of a workgroup reach each barrier together.
 //
-// WGSL has no fence without a barrier, so each fence joins the barrier after it.
-// And WGSL refuses a barrier unless its analysis proves that all invocations of a
-// workgroup reach it together. Where the proof would fail, an invocation that
-// returns or branches away is held instead: it clears a flag named live, skips
-// all that the flag guards, and attends each barrier until its way joins the
-// others' again. A loop that invocations leave one by one runs until a vote finds
-// that none is left in it. Code that passes the analysis is not changed.
+// Where they might not, an invocation that returns or branches away is held instead:
+// it clears a flag named live, skips all that the flag guards, and attends each
+// barrier until its way joins the others' again. A loop that invocations leave one by
+// one runs until a vote finds that none is left in it. Other code is not changed.
+//
+// WGSL asks for more. It refuses a barrier unless its own analysis can prove this, so
+// a condition that is read from writable memory counts as varying there. And it has
+// no fence without a barrier, so each fence joins the barrier after it.
 package barrier
 
 import (
@@ -17,20 +17,23 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// Lower rewrites m so that its only barriers are the built-ins workgroupBarrier,
-// storageBarrier and workgroupUniformLoad, in uniform control flow. It returns
-// the bytes of shared memory that it added. Warnings go to report.
-func Lower(m *tree.Module, report *diag.Reporter) int {
+// Lower rewrites a flattened module so that its barriers are in uniform control flow.
+// For wgsl, the only ones left are the built-ins workgroupBarrier, storageBarrier and
+// workgroupUniformLoad. It returns the bytes of shared memory that it added. Warnings go to report.
+func Lower(m *tree.Module, wgsl bool, report *diag.Reporter) int {
 	f := gather(m)
 	if !f.synchronizes {
 		return 0
 	}
 	resources := resource.Collect(m)
-	mergeFences(m, resources, report)
-	if f = gather(m); !f.waits[m.Entry] {
+	if wgsl {
+		mergeFences(m, resources, report)
+		f = gather(m)
+	}
+	if !f.waits[m.Entry] {
 		return 0
 	}
-	a := analyze(m, f, resources)
+	a := analyze(m, f, resources, wgsl)
 	r := rewriter{analysis: a, report: report}
 	for _, fn := range m.Funcs {
 		if f.waits[fn] {
@@ -96,7 +99,7 @@ func effectsOf(e tree.Expr) []tree.Expr {
 func (f *facts) waiting(e tree.Expr) bool {
 	switch e := e.(type) {
 	case *tree.Builtin:
-		return e.Fn == tree.FnWorkgroupBarrier || e.Fn == tree.FnStorageBarrier
+		return e.IsBarrier() || e.Fn == tree.FnWorkgroupBarrier || e.Fn == tree.FnStorageBarrier
 	case *tree.Call:
 		return f.waits[e.Func]
 	}

@@ -1,8 +1,6 @@
 package barrier
 
 import (
-	"slices"
-
 	"github.com/tandem-gpu/tandem/shaders/diag"
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/resource"
@@ -66,7 +64,7 @@ func mergeFences(m *tree.Module, resources []resource.Resource, report *diag.Rep
 	var carries, coherent, atomic bool
 	for _, r := range resources {
 		if r.Read && r.Written {
-			carries, atomic, coherent = true, atomic || r.Atomic, coherent || isCoherent(r.Var)
+			carries, atomic, coherent = true, atomic || r.Atomic, coherent || pass.IsCoherent(r.Var)
 		}
 	}
 	for f.changed = carries; f.changed; {
@@ -86,11 +84,6 @@ func mergeFences(m *tree.Module, resources []resource.Resource, report *diag.Rep
 			return f.replace(list, carries)
 		})
 	}
-}
-
-func isCoherent(v *tree.Var) bool {
-	const shared = tree.Coherent | tree.Volatile
-	return v.Memory&shared != 0 || slices.ContainsFunc(v.Type.Fields, func(f tree.Field) bool { return f.Memory&shared != 0 })
 }
 
 // rewriteLists replaces each list of statements under s with what f makes of it. A

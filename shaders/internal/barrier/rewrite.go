@@ -77,6 +77,8 @@ func (r *rewriter) function(fn *tree.Func) {
 	list := r.list(nil, fn.Body.List)
 	if r.result != nil {
 		list = then(append([]tree.Stmt{&tree.Decl{Var: r.result}}, list...), &tree.Return{X: tree.NewRef(r.result)})
+	} else if fn.Result.Class != tree.Void { // for those that were held when they called it
+		list = then(list, &tree.Return{X: tree.NewZero(fn.Result)})
 	}
 	switch {
 	case r.entry&held != 0:
@@ -177,7 +179,7 @@ func (r *rewriter) simple(s tree.Stmt) []tree.Stmt {
 	if r.warn[s] && !r.warned {
 		r.warned = true
 		r.report.Warnf(s.(*tree.Eval).X.Pos(), "some invocations of a workgroup may not reach this barrier, which GLSL leaves undefined; "+
-			"on WebGPU they attend it and do nothing, but to be portable let all of them reach it")
+			"Tandem makes them attend it and do nothing, but for other compilers let all of them reach it")
 	}
 	var before []tree.Stmt
 	var place *tree.Expr
@@ -241,7 +243,7 @@ func (r *rewriter) jump(s tree.Stmt) []tree.Stmt {
 	}
 	if isReturn && ret.X != nil {
 		if r.result == nil {
-			r.result = newVar("result", r.fn.Result)
+			r.result = &tree.Var{Name: "result", Type: r.fn.Result} // it starts at zero, as the author's variables do
 		}
 		list = append(list, tree.NewStore(tree.NewRef(r.result), ret.X))
 	}

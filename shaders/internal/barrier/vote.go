@@ -26,24 +26,29 @@ func (r *rewriter) addVote() bool {
 	ballot := lender
 	if lender == nil {
 		ballot = newVar("ballot", boolType)
-		ballot.Space, r.m.Globals = tree.Shared, append(r.m.Globals, ballot)
+		ballot.Space, ballot.Init, r.m.Globals = tree.Shared, tree.NewBool(false), append(r.m.Globals, ballot)
 	}
-	t := firstItem(ballot).Type()
-	load := func() tree.Expr { return tree.NewBuiltin(tree.FnWorkgroupUniformLoad, t, firstItem(ballot)) }
-	cast := func(vote tree.Expr) tree.Stmt {
-		return tree.NewIf(tree.NewRef(says), tree.NewStore(firstItem(ballot), vote))
+	t, barrier := firstItem(ballot).Type(), tree.FnWorkgroupBarrier
+	load := func(into *tree.Var) []tree.Stmt {
+		return []tree.Stmt{&tree.Decl{Var: into, Init: tree.NewBuiltin(tree.FnWorkgroupUniformLoad, t, firstItem(ballot))}}
 	}
-	list := []tree.Stmt{cast(tree.NewBool(true)), &tree.Decl{Var: some, Init: load()}, cast(tree.NewBool(false))}
-	if lender != nil {
-		kept, yes := newVar("kept", t), tree.NewZero(t)
-		yes.Bits[0] = pass.One(t.Kind).Bits[0]
-		list = []tree.Stmt{
-			&tree.Decl{Var: kept, Init: load()}, tree.NewStore(firstItem(ballot), tree.NewZero(t)), wait(tree.FnWorkgroupBarrier, 0),
-			cast(yes), &tree.Decl{Var: some, Init: tree.NewBinary(tree.Eq, load(), yes)},
-			tree.NewStore(firstItem(ballot), tree.NewRef(kept)),
+	if r.unproved == 0 {
+		barrier, load = tree.FnBarrier, func(into *tree.Var) []tree.Stmt {
+			return []tree.Stmt{wait(tree.FnBarrier, 0), &tree.Decl{Var: into, Init: firstItem(ballot)}, wait(tree.FnBarrier, 0)}
 		}
 	}
-	r.vote.Body = tree.NewBlock(append(list, wait(tree.FnWorkgroupBarrier, 0), &tree.Return{X: tree.NewRef(some)})...)
+	cast := func(vote tree.Expr) []tree.Stmt {
+		return []tree.Stmt{tree.NewIf(tree.NewRef(says), tree.NewStore(firstItem(ballot), vote))}
+	}
+	list := slices.Concat(cast(tree.NewBool(true)), load(some), cast(tree.NewBool(false)))
+	if lender != nil {
+		kept, seen, yes := newVar("kept", t), newVar("seen", t), tree.NewZero(t)
+		yes.Bits[0] = pass.One(t.Kind).Bits[0]
+		list = append(load(kept), tree.NewStore(firstItem(ballot), tree.NewZero(t)), wait(barrier, 0))
+		list = append(slices.Concat(list, cast(yes), load(seen)),
+			&tree.Decl{Var: some, Init: tree.NewBinary(tree.Eq, tree.NewRef(seen), yes)}, tree.NewStore(firstItem(ballot), tree.NewRef(kept)))
+	}
+	r.vote.Body = tree.NewBlock(append(list, wait(barrier, 0), &tree.Return{X: tree.NewRef(some)})...)
 	r.m.Funcs = slices.Insert(r.m.Funcs, 0, r.vote)
 	return lender == nil
 }

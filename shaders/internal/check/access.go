@@ -32,7 +32,12 @@ func (c *checker) index(e *syntax.Expr) tree.Expr {
 	}
 	i := c.index32(e.Y, "an index")
 	if k, constant := i.(*tree.Const); constant {
-		k = c.checkIndex(x, k, e)
+		stray := k
+		if k = c.checkIndex(x, k, e); k != stray {
+			if _, bundled := x.(*bundle); !bundled {
+				return strayItem(x, stray)
+			}
+		}
 		if _, swizzled := x.(*tree.Swizzle); swizzled {
 			return tree.NewSwizzle(x, integer(k))
 		}
@@ -46,6 +51,15 @@ func (c *checker) index(e *syntax.Expr) tree.Expr {
 		return c.bundleItem(b, i, e)
 	}
 	return c.fold(tree.NewIndex(x, i))
+}
+
+// strayItem returns x[k] for a k that a specialization constant has put out of range.
+// The same constant usually switches such code off, so it counts as an index that varies.
+func strayItem(x tree.Expr, k *tree.Const) tree.Expr {
+	if _, constant := x.(*tree.Const); constant {
+		return tree.NewZero(x.Type().Item())
+	}
+	return tree.NewIndex(x, tree.NewBinary(tree.Add, k, tree.NewZero(k.T)))
 }
 
 // isResources reports whether the array x is one of blocks, images or samplers.

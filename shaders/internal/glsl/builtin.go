@@ -3,16 +3,17 @@ package glsl
 import (
 	"math"
 
+	"github.com/tandem-gpu/tandem/shaders/internal/ranges"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
 // portable replaces what GLSL 4.30 lacks, and what it leaves to the driver but
 // WebGPU defines, so that both give one result.
-func (b *builder) portable(e tree.Expr, bounds *bounds) tree.Expr {
+func (b *builder) portable(e tree.Expr, facts *ranges.Facts) tree.Expr {
 	switch e := e.(type) {
 	case *tree.Binary:
 		e.Y = shiftCount(e.Op, e.Y)
-		if e.Op == tree.Rem && e.T.Kind.IsSigned() && max(bounds.of(e.X), bounds.of(e.Y)) == unknown {
+		if e.Op == tree.Rem && e.T.Kind.IsSigned() && min(facts.Of(e.X).Lo, facts.Of(e.Y).Lo) < 0 {
 			return b.remainder(e.T, e.X, e.Y)
 		}
 	case *tree.Assign:

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
+	"github.com/tandem-gpu/tandem/shaders/internal/ranges"
 	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -24,14 +25,9 @@ func NewLowering(m *tree.Module, resources []resource.Resource, first map[*tree.
 }
 
 // Builtins replaces the operators and built-in functions that GLSL 4.30 lacks.
-func (l *Lowering) Builtins(clampLocal, clampBuffers bool) {
-	bounds := findBounds(l.m)
-	l.rewrite(func(e tree.Expr) tree.Expr {
-		if e, ok := e.(*tree.Index); ok {
-			bounds.clamp(e, clampLocal, clampBuffers)
-		}
-		return l.portable(e, bounds)
-	})
+func (l *Lowering) Builtins() {
+	facts := ranges.Find(l.m)
+	l.rewrite(func(e tree.Expr) tree.Expr { return l.portable(e, facts) })
 }
 
 // Write returns the code of the lowered module, and the bindings of its resources.

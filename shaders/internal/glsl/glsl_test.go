@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tandem-gpu/tandem/shaders"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 )
 
@@ -58,7 +59,7 @@ func TestExtensions(t *testing.T) {
 		"GL_KHR_shader_subgroup_shuffle_relative :", "GL_KHR_shader_subgroup_arithmetic :", "GL_ARB_gpu_shader_int64 :", "!ballot")
 }
 
-func TestOnlyDoubtfulIndicesAreClamped(t *testing.T) {
+func TestOnlyDoubtfulIndicesAreGuarded(t *testing.T) {
 	const source = `#version 430
 		layout(local_size_x = 16, local_size_y = 4) in;
 		buffer Out { int o[]; };
@@ -70,10 +71,28 @@ func TestOnlyDoubtfulIndicesAreClamped(t *testing.T) {
 			for (int j = 0; j < 8; j++) { tile[j] = 3; j -= o[1]; }
 			o[moved] = tile[moved] + tile[moved & 63u] + tile[moved % 64u] + tile[row - 1u];
 		}`
-	checkText(t, source, shaders.GLSLOptions{}, "!min(")
-	checkText(t, source, shaders.GLSLOptions{SafeIndexing: true}, "tile[row * 16u + k] =", "tile[min(row * 16u + k + 1u, 63u)]",
-		"tile[min(uint(j), 63u)]", "o[moved + gl_LocalInvocationIndex % 1u] =", "tile[min(moved, 63u)]", "tile[moved & 63u]", "tile[moved % 64u]", "tile[min(row - 1u, 63u)]")
-	checkText(t, source, shaders.GLSLOptions{SafeBuffers: true}, "o[min(moved, uint(max(o.length(), 1) - 1))] = tile[moved]")
+	mesa := quirk.Of(quirk.OpenGL, "llvmpipe", "Mesa 22.3.6")
+	checkText(t, source, shaders.GLSLOptions{Quirks: mesa}, "!min(", "{\n        tile[row * 16u + k] =", "if (row * 16u + k + 1u < 64u) {", "if (uint(j) < 64u) {",
+		"if (moved < uint(o.length())) {", "(moved < 64u ? tile[moved] : 0) + tile[moved & 63u] + tile[moved % 64u] + (row - 1u < 64u ? tile[row - 1u] : 0)")
+	checkText(t, source, shaders.GLSLOptions{Quirks: mesa, RobustAccess: true}, "j -= o[1];", "if (moved < uint(o.length())) {")
+	checkText(t, head+"uniform uint i; void main() { o[i] = 1; }", shaders.GLSLOptions{Quirks: mesa, RobustAccess: true}, "!length()", "o[min(i, 0x20000001u)] = 1;")
+
+	p, err := shaders.Parse("test.comp", source, shaders.Options{NoGuards: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	code, err := p.GLSL(shaders.GLSLOptions{Quirks: mesa})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{
+		"tile[row * 16u + k] =", "tile[min(row * 16u + k + 1u, 63u)]", "tile[min(uint(j), 63u)]", "tile[moved & 63u]", "tile[moved % 64u]",
+		"tile[min(row - 1u, 63u)]", "o[min(moved, uint(o.length()) - 1u)] = tile[min(moved, 63u)]",
+	} {
+		if !strings.Contains(code.Text, want) {
+			t.Errorf("with no guards, want %q of\n%s", want, code.Text)
+		}
+	}
 }
 
 func TestSlots(t *testing.T) {
@@ -117,6 +136,6 @@ func TestAtomicThatTheDriverLacks(t *testing.T) {
 func TestHugeArgumentIsLoadedByLoop(t *testing.T) {
 	checkText(t, head+`buffer Table { int table[2000]; };
 		int at(int all[2000], int i) { return all[i]; }
-		void main() { o[0] = at(table, o[1]); }`, shaders.GLSLOptions{},
+		void main() { o[0] = at(table, o[1]); }`, shaders.GLSLOptions{RobustAccess: true},
 		"int copy[2000];", "i < 2000; i += 8", "copy[i + 7] = table[i + 7];", "at(copy, o[1])")
 }

@@ -32,7 +32,7 @@ var runs = []struct {
 		void main() { int lane = int(gl_LocalInvocationIndex); s[lane] = 5; barrier(); int v = s[0]; barrier(); o[31 - lane] = v;
 		for (int i = 0; i <= lane / 32; i++) { s[lane] = 7; barrier(); } }`, []int32{5, 5}},
 	{"stray indices", `shared int s[2]; uniform U { ivec4 u[2]; };
-		void main() { int far = o[1] << 28, a[2] = int[](7, 8); a[-far] = 9; s[far] = 6; o[0] = a[far]; o[1] = s[1]; o[2] = u[far][far]; }`, []int32{9, 6, 7}},
+		void main() { int far = o[1] << 28, a[2] = int[](7, 8); a[-far] = 9; s[far] = 6; o[0] = a[far] + a[1]; o[1] = s[1]; o[2] = u[far][far]; }`, []int32{8, 0, 0}},
 	{"newer built-ins", `void main() { ivec2 v = mix(ivec2(o[5]), ivec2(o[6]), bvec2(o[0], o[1])); o[0] = v.x; o[1] = v.y;
 		o[2] = int(round(float(o[2]) + 0.5)); o[3] = int(tanh(float(o[3]) * 1e30)); }`, []int32{5, 6, 2, 1}},
 	{"counters", `layout(binding = 3, offset = 8) uniform atomic_uint c[2]; uint down(atomic_uint a) { return atomicCounterDecrement(a); }
@@ -65,7 +65,7 @@ func TestResultsOnDriver(t *testing.T) {
 			if !strings.HasPrefix(c.source, "#version") {
 				c.source = head + c.source
 			}
-			p, code := write(t, c.source, shaders.GLSLOptions{SafeIndexing: true})
+			p, code := write(t, c.source, shaders.GLSLOptions{})
 			program, err := gl.Compile(code.Text)
 			if err != nil {
 				t.Fatalf("%v\n%s", err, code.Text)

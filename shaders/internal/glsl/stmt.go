@@ -3,34 +3,20 @@ package glsl
 import (
 	"fmt"
 
-	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
-
-// maxZeroed is the most scalars in a variable that starts at zero, as it does on
-// WebGPU, when the author gives it no value. Up to here it lives in registers,
-// where a store that is never read costs nothing.
-const maxZeroed = 16
 
 func (w *writer) function(fn *tree.Func) {
 	scope := w.names.Enter()
 	w.print("\n", w.typeName(fn.Result), " ", w.funcs[fn], "(")
-	var start []tree.Stmt
 	for i, p := range fn.Params {
 		w.separate(i)
 		w.print(when(p.Precise, "precise "), [...]string{"", "out ", "inout "}[p.Direction])
 		w.vars[p] = w.names.Local(legal(p.Name))
 		w.declarator(p.Type, w.vars[p])
-		if p.Direction == tree.Out && p.Type.Components() <= maxZeroed {
-			start = append(start, tree.NewStore(tree.NewRef(p), tree.NewZero(p.Type)))
-		}
 	}
 	w.print(") ")
-	body := append(start, fn.Body.List...)
-	if fn.Result != tree.VoidType && !pass.Jumps(body) {
-		body = append(body, &tree.Return{X: tree.NewZero(fn.Result)})
-	}
-	w.block(body)
+	w.block(fn.Body.List)
 	w.print("\n")
 	w.names.Leave(scope)
 }
@@ -95,8 +81,6 @@ func (w *writer) variable(v *tree.Var, init tree.Expr, namer func(string) string
 		init = v.Init
 	case v.Space == tree.Shared:
 		w.print("shared ")
-	case init == nil && !v.Added && v.Type.Components() <= maxZeroed:
-		init = tree.NewZero(v.Type)
 	}
 	w.print(when(v.Precise, "precise "))
 	name := namer(legal(v.Name))

@@ -278,3 +278,13 @@ func wordLength(l location, integer *tree.Type) tree.Expr {
 	bytes := like(tree.FnMax, tree.NewBinary(tree.Mul, words, tree.NewUint(first.Kind.Size())), l.at)
 	return tree.NewConvert(tree.Int, tree.NewBinary(tree.Div, tree.NewBinary(tree.Sub, bytes, l.at), tree.NewUint(l.layout.Stride)))
 }
+
+// countUp returns a for loop over the uint i.
+func countUp(i *tree.Var, from tree.Expr, below, step int, body tree.Stmt) tree.Stmt {
+	return &tree.Loop{
+		Init: []tree.Stmt{&tree.Decl{Var: i, Init: from}},
+		Cond: tree.NewBinary(tree.Lt, tree.NewRef(i), tree.NewUint(below)),
+		Post: &tree.Assign{Node: tree.Node{T: i.Type}, Op: tree.Add, X: tree.NewRef(i), Y: tree.NewUint(step)},
+		Body: tree.NewBlock(body),
+	}
+}

@@ -36,10 +36,9 @@ type Rewriter struct {
 }
 
 // ReplaceInputs starts the rewrite, which WrapEntry ends. It adds shape.InputsBlock
-// after the other globals, and makes the built-in inputs read from it. The variables
-// in measured are the blocks whose run-time length is asked for; it comes from the
-// inputs, since WebGPU cannot bind an empty array.
-func ReplaceInputs(m *tree.Module, measured []*tree.Var, options shape.Options) *Rewriter {
+// after the other globals, and makes the built-in inputs read from it. So does the
+// run-time length of each measured block, since WebGPU cannot bind an empty array.
+func ReplaceInputs(m *tree.Module, measured func(*tree.Var) bool, options shape.Options) *Rewriter {
 	r := &Rewriter{Options: options, m: m, size: m.LocalSize}
 	lengths := r.declareInputs(measured)
 	if r.Threads > 0 {
@@ -68,7 +67,7 @@ func ReplaceInputs(m *tree.Module, measured []*tree.Var, options shape.Options) 
 	return r
 }
 
-func (r *Rewriter) declareInputs(measured []*tree.Var) map[*tree.Var]int {
+func (r *Rewriter) declareInputs(measured func(*tree.Var) bool) map[*tree.Var]int {
 	t := &tree.Type{Class: tree.Struct, Name: shape.InputsBlock, Fields: []tree.Field{
 		inBase: {Name: "base", Type: uvec3}, inSerial: {Name: "serial", Type: uintType},
 		inLast: {Name: "last", Type: uvec3}, inRounds: {Name: "rounds", Type: uintType},
@@ -76,9 +75,11 @@ func (r *Rewriter) declareInputs(measured []*tree.Var) map[*tree.Var]int {
 		inShift: {Name: "shift", Type: uvec2}, inAcross: {Name: "across", Type: uvec2},
 	}}
 	lengths := map[*tree.Var]int{}
-	for _, v := range measured {
-		lengths[v] = len(t.Fields)
-		t.Fields = append(t.Fields, tree.Field{Name: "length_" + v.Type.Base().Name, Type: intsLike(v.Type)})
+	for _, v := range r.m.Globals {
+		if measured(v) {
+			lengths[v] = len(t.Fields)
+			t.Fields = append(t.Fields, tree.Field{Name: "length_" + v.Type.Base().Name, Type: intsLike(v.Type)})
+		}
 	}
 	r.inputs = r.addBlock("tandem_launch", t, tree.Uniform, tree.Std140)
 	return lengths

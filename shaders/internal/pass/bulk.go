@@ -64,6 +64,11 @@ func isBulk(e tree.Expr) bool {
 	return v != nil && (v.Space.IsBlock() || v.Space == tree.Shared) && holdsBulk(e.Type())
 }
 
+// IsLargeOwn reports whether v is an invocation's own, and too large for registers.
+func IsLargeOwn(v *tree.Var) bool {
+	return !v.Type.IsNumeric() && (isLocal(v) || v.Space == tree.Private) && v.Type.Components() >= maxOwn
+}
+
 func isHuge(e tree.Expr) bool { return isBulk(e) && e.Type().Components() > maxOwn }
 
 // wantLoop reports whether x and y are copied or compared by a loop.
@@ -76,7 +81,7 @@ func holdsBulk(t *tree.Type) bool {
 func (f *flattener) bulkStatement(s tree.Stmt) {
 	if d, ok := s.(*tree.Decl); ok && d.Init != nil && isHuge(d.Init) {
 		f.load(d.Var, d.Init)
-	} else if a := storeOf(s); a != nil && wantLoop(a.X, a.Y) {
+	} else if a := StoreOf(s); a != nil && wantLoop(a.X, a.Y) {
 		f.pairs(f.fixed(a.X), f.fixed(a.Y), storePart)
 	} else {
 		if _, repeats := s.(*tree.Loop); !repeats {
@@ -108,6 +113,13 @@ func (f *flattener) load(v *tree.Var, from tree.Expr) {
 	from, v.Immutable = f.fixed(from), false
 	f.emit(&tree.Decl{Var: v})
 	f.pairs(tree.NewRef(v), from, storePart)
+}
+
+// Clear returns the statements that store zero in a place, by loops if it is large.
+func Clear(place tree.Expr) []tree.Stmt {
+	var f flattener
+	f.pairs(place, place, func(x, _ tree.Expr) tree.Stmt { return tree.NewStore(x, tree.NewZero(x.Type())) })
+	return f.out
 }
 
 func storePart(x, y tree.Expr) tree.Stmt { return tree.NewStore(x, y) }

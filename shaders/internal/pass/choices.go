@@ -44,8 +44,8 @@ func choicesIn(s tree.Stmt) (choices []*tree.Expr) {
 	case *tree.Return:
 		call = s.X
 	case *tree.Eval:
-		if call = s.X; storeOf(s) != nil {
-			call = storeOf(s).Y
+		if call = s.X; StoreOf(s) != nil {
+			call = StoreOf(s).Y
 		}
 	}
 	var visit func(*tree.Expr)

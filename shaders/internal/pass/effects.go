@@ -45,6 +45,9 @@ func Hazards(m *tree.Module) func(e tree.Expr) bool {
 	}
 }
 
+// Effects returns a test of whether evaluating an expression has an effect.
+func Effects(m *tree.Module) func(e tree.Expr) bool { return summarize(m).within }
+
 func isLocal(v *tree.Var) bool { return v != nil && (v.Space == tree.Local || v.Space == tree.Param) }
 
 // acts reports whether the node e may change memory that Targets does not list,

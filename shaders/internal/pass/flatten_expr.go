@@ -215,9 +215,9 @@ func (f *flattener) index(e *tree.Index) tree.Expr {
 	if s, ok := e.X.(*tree.Swizzle); ok { // a swizzle is no place in memory, but its components are
 		lanes := tree.NewZero(tree.VectorOf(tree.Int, len(s.Lanes)))
 		for i, lane := range s.Lanes {
-			lanes.Bits[i] = uint64(lane)
+			lanes.Bits[i] = uint64(lane) + 1 // so that an index out of range stays so
 		}
-		e.X, e.I = s.X, tree.NewIndex(lanes, e.I)
+		e.X, e.I = s.X, tree.NewBinary(tree.Sub, tree.NewIndex(lanes, e.I), tree.NewInt(1))
 	}
 	return e
 }
@@ -288,13 +288,14 @@ func combined(x tree.Expr, op tree.Op, y tree.Expr) tree.Expr {
 func (f *flattener) assignValue(e *tree.Assign) tree.Expr {
 	f.assignOperands(e)
 	indices(e.X, f.settle)
-	if v := tree.Root(e.X); isLocal(v) || v.Space == tree.Private {
+	sure := isOwn(e.X) // to hold the value afterwards, unlike memory that others share or an index that may stray
+	indices(e.X, func(i *tree.Expr) { sure = sure && IsConst(*i) })
+	if sure {
 		f.noteWrite(e.X)
-		indices(e.X, f.settle)
 		f.store(e.X, e.Op, e.Y)
 		return clone(e.X)
 	}
-	stored := f.spill(combined(e.X, e.Op, e.Y), "stored") // memory that others share is not read again
+	stored := f.spill(combined(e.X, e.Op, e.Y), "stored")
 	f.store(e.X, "", stored)
 	return clone(stored)
 }

@@ -87,6 +87,12 @@ func Holds(l *layout.Type, match func(*layout.Type) bool) bool {
 	return visit(l)
 }
 
+// IsCoherent reports whether a block or an image, or any member of it, is coherent or volatile.
+func IsCoherent(v *tree.Var) bool {
+	const shared = tree.Coherent | tree.Volatile
+	return v.Memory&shared != 0 || slices.ContainsFunc(v.Type.Fields, func(f tree.Field) bool { return f.Memory&shared != 0 })
+}
+
 // IsConst reports whether e is a constant.
 func IsConst(e tree.Expr) bool {
 	_, ok := e.(*tree.Const)

@@ -15,8 +15,8 @@ type Element struct {
 
 // SplitResources replaces each array of blocks or handles with a variable for
 // each element that is used, and returns what those stand for. An access with
-// an index that varies becomes a call of a function that switches on it. The
-// module must have been through Specialize and Flatten.
+// an index that varies becomes a call of a function that switches on it, and
+// does nothing if it is out of range. The module must have been through Specialize and Flatten.
 func SplitResources(m *tree.Module) map[*tree.Var]Element {
 	if !slices.ContainsFunc(m.Globals, isResourceArray) {
 		return nil
@@ -28,6 +28,7 @@ func SplitResources(m *tree.Module) map[*tree.Var]Element {
 	for _, fn := range funcs {
 		s.finish(fn)
 	}
+	Flatten(m, false) // the value of a store, which may be a call, has become an argument
 	return s.elements
 }
 
@@ -150,15 +151,20 @@ func (s *splitter) outline(e tree.Expr, varying *tree.Index) tree.Expr {
 		*value = tree.NewRef(p)
 	})
 	choice := &tree.Switch{X: varying.I}
-	for i, n := 0, varying.X.Type().Len; i < n; i++ {
+	for i := range varying.X.Type().Len {
 		label := tree.NewScalar(choice.X.Type().Kind, uint64(i))
 		varying.I = label
-		c := &tree.Case{Values: []*tree.Const{label}, Default: i == n-1, Body: tree.NewBlock(&tree.Return{X: clone(e)})}
+		c := &tree.Case{Values: []*tree.Const{label}, Body: tree.NewBlock(&tree.Return{X: clone(e)})}
 		if fn.Result.Class == tree.Void {
 			c.Body = tree.NewBlock(&tree.Eval{X: clone(e)}, &tree.Break{})
 		}
 		choice.Cases = append(choice.Cases, c)
 	}
+	var none tree.Stmt = &tree.Break{}
+	if fn.Result.Class != tree.Void {
+		none = &tree.Return{X: tree.NewZero(fn.Result)}
+	}
+	choice.Cases = append(choice.Cases, &tree.Case{Default: true, Body: tree.NewBlock(none)})
 	fn.Body = tree.NewBlock(choice)
 	s.finish(fn)
 	return tree.NewCall(fn, args...)

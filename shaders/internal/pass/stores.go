@@ -86,7 +86,7 @@ func nestedIndex(target tree.Expr) *tree.Index {
 // replace is given has no call for a value, as one may change the target or its indices.
 func replaceStores(m *tree.Module, wanted func(target tree.Expr) bool, replace func(*tree.Assign) tree.Stmt) {
 	matches := func(s tree.Stmt) bool {
-		a := storeOf(s)
+		a := StoreOf(s)
 		return a != nil && isOwn(a.X) && wanted(a.X)
 	}
 	var places []*tree.Stmt
@@ -111,7 +111,7 @@ func replaceStores(m *tree.Module, wanted func(target tree.Expr) bool, replace f
 		})
 	}
 	for _, place := range places {
-		store := storeOf(*place)
+		store := StoreOf(*place)
 		if held := holdCall(store); held != nil {
 			*place = tree.NewBlock(append(held, replace(store))...)
 		} else {
@@ -120,7 +120,8 @@ func replaceStores(m *tree.Module, wanted func(target tree.Expr) bool, replace f
 	}
 }
 
-func storeOf(s tree.Stmt) *tree.Assign {
+// StoreOf returns the assignment that s is, or nil.
+func StoreOf(s tree.Stmt) *tree.Assign {
 	if eval, ok := s.(*tree.Eval); ok {
 		a, _ := eval.X.(*tree.Assign)
 		return a
@@ -132,8 +133,7 @@ func storeOf(s tree.Stmt) *tree.Assign {
 func holdCall(store *tree.Assign) (held []tree.Stmt) {
 	hold := func(name string, e *tree.Expr) {
 		if !IsConst(*e) {
-			v := newLocal(name, (*e).Type())
-			held, *e = append(held, &tree.Decl{Var: v, Init: *e}), tree.NewRef(v)
+			held = append(held, Hold(name, e))
 		}
 	}
 	if isCall(store.Y) {

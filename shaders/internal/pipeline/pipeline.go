@@ -49,14 +49,13 @@ type Pass struct {
 type Target struct {
 	Quirks    quirk.Set
 	Unguarded bool // the author has asked for no guards
+	Robust    bool // the device checks accesses against the end of a buffer
 
 	// For a Variant.
 	DebugBytes int
 	Launch     *shape.Options
 
-	// For GLSL.
-	SafeIndexing, SafeBuffers bool
-	Extensions                []string // the driver's, or nil if unknown
+	Extensions []string // of an OpenGL driver, or nil if unknown
 }
 
 // Unit is a module on its way through the passes.
@@ -124,6 +123,12 @@ func (u *Unit) GLSL() (string, []resource.Slot, error) {
 		return "", nil, err
 	}
 	return u.gl.Write()
+}
+
+// Check runs the passes that warn of what no device does as the author may expect.
+func (u *Unit) Check() error {
+	last := slices.IndexFunc(passes, func(p Pass) bool { return p.Name == "barriers" })
+	return u.run(GLSL, passes[:last+1])
 }
 
 // calledFor reports whether the unit needs a pass.

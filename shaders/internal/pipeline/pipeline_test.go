@@ -21,7 +21,6 @@ import (
 
 var table = slices.Concat(passes, glslPasses)
 
-// unit returns nil if the source is not valid.
 func unit(source string, target Target) (*Unit, error) {
 	r := &diag.Reporter{Files: &diag.FileSet{}}
 	tokens := preprocess.Run("test.comp", source, preprocess.Options{}, r)
@@ -76,14 +75,14 @@ func TestEachPass(t *testing.T) {
 		t.Run(p.Name, func(t *testing.T) {
 			file := filepath.Join("testdata", p.Name+".glsl")
 			source, _, _ := strings.Cut(read(t, file), divider)
-			u := mustUnit(t, source, Target{DebugBytes: 256, Launch: &shape.Options{Exact: true}})
+			u := mustUnit(t, source, Target{DebugBytes: 256, Launch: &shape.Options{Exact: true, Ragged: 1}})
 			u.gl = glsl.NewLowering(u.Module, u.Resources, u.First, u.Quirks)
 			output := p.For & -p.For
 			if err := u.run(output, slices.DeleteFunc(slices.Clone(table[:i]), func(q Pass) bool { return !q.Needed })); err != nil {
 				t.Fatal(err)
 			}
 			before := glsl.Print(u.Module)
-			p.Quirk = quirk.None
+			p.Quirk, p.When = quirk.None, nil
 			if err := u.run(output, []Pass{p}); err != nil {
 				t.Fatal(err)
 			}

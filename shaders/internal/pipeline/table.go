@@ -5,6 +5,7 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/internal/barrier"
 	"github.com/tandem-gpu/tandem/shaders/internal/debug"
 	"github.com/tandem-gpu/tandem/shaders/internal/glsl"
+	"github.com/tandem-gpu/tandem/shaders/internal/guard"
 	"github.com/tandem-gpu/tandem/shaders/internal/launch"
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/internal/wgsl"
@@ -19,8 +20,10 @@ var passes = []Pass{
 	{Name: "debug", For: Variant, When: func(u *Unit) bool { return u.DebugBytes > 0 }, Needed: true,
 		Run: func(u *Unit) { u.Debug = debug.Apply(u.Module, u.DebugBytes) }},
 	{Name: "hide-exits", For: Variant, When: launched, Quirk: quirk.MiscountedLoops, Run: func(u *Unit) { pass.HideExits(u.Module) }},
-	{Name: "launch-ids", For: Variant, After: "debug", When: launched, Needed: true,
-		Run: func(u *Unit) { u.launch = launch.ReplaceInputs(u.Module, u.measured(), *u.Launch) }},
+	{Name: "exact-lengths", For: Variant, Guard: true, When: func(u *Unit) bool { return launched(u) && u.Launch.Ragged != 0 },
+		Run: func(u *Unit) { launch.ExactLengths(u.Module, u.isMeasured) }},
+	{Name: "launch-ids", For: Variant, After: "exact-lengths", When: launched, Needed: true,
+		Run: func(u *Unit) { u.launch = launch.ReplaceInputs(u.Module, u.isMeasured, *u.Launch) }},
 	{Name: "loop-exits", For: Variant, After: "launch-ids", When: launched, Quirk: quirk.LateLanes,
 		Run: func(u *Unit) { u.launch.AddExits() }},
 	{Name: "launch-entry", For: Variant, After: "loop-exits", When: launched, Needed: true,
@@ -43,8 +46,11 @@ var passes = []Pass{
 	{Name: "drop-uncalled", For: code, After: "split-resources", Needed: true, Run: func(u *Unit) { pass.DropUncalled(u.Module) }},
 
 	// One meaning on every device.
-	{Name: "barriers", For: WGSL, After: "drop-uncalled", Needed: true,
-		Run: func(u *Unit) { u.AddedSharedBytes = barrier.Lower(u.Module, u.Report) }},
+	{Name: "barriers", For: code, After: "drop-uncalled", Needed: true,
+		Run: func(u *Unit) { u.AddedSharedBytes = barrier.Lower(u.Module, u.Output == WGSL, u.Report) }},
+	{Name: "zero-outputs", For: code, After: "flatten", Guard: true, Run: func(u *Unit) { guard.Outputs(u.Module) }},
+	// This comes after any pass that may evaluate both sides of a ?:, which it writes.
+	{Name: "guard-indices", For: code, After: "barriers", Guard: true, Run: func(u *Unit) { guard.Indices(u.Module, u.Robust) }},
 
 	// What drivers get wrong. These come last, as earlier passes may write such forms.
 	{Name: "loop-copies", For: code, After: "flatten", Quirk: quirk.SlowCopies, Run: func(u *Unit) { pass.LoopCopies(u.Module) }},
@@ -56,16 +62,18 @@ var passes = []Pass{
 // glslPasses is the end of the table, which only GLSL needs. It is a variable of its
 // own so that a program which writes only WGSL, as a web page does, is linked without it.
 var glslPasses = []Pass{
-	{Name: "zero-shared", For: GLSL, After: "flatten", Needed: true, Run: func(u *Unit) { glsl.ZeroShared(u.Module) }},
+	{Name: "zero-variables", For: GLSL, After: "guard-indices", Needed: true, Run: func(u *Unit) { guard.Variables(u.Module, !u.Unguarded) }},
 	{Name: "plain-loops", For: GLSL, After: "flatten", Quirk: quirk.LoopHeaders, Run: func(u *Unit) { pass.PlainLoops(u.Module) }},
 	{Name: "guard-stores", For: GLSL, After: "whole-vectors", Quirk: quirk.NestedStores, Run: func(u *Unit) { pass.GuardStores(u.Module) }},
 	{Name: "copy-columns", For: GLSL, After: "whole-vectors", Quirk: quirk.MatrixCopies, Run: func(u *Unit) { pass.CopyColumns(u.Module) }},
 	{Name: "hold-choices", For: GLSL, After: "flatten", Quirk: quirk.NestedChoices, Run: func(u *Unit) { pass.HoldChoices(u.Module) }},
-	{Name: "fence-barriers", For: GLSL, After: "flatten", Quirk: quirk.UnfencedBarriers, Run: func(u *Unit) { glsl.FenceBarriers(u.Module) }},
+	{Name: "clamp-indices", For: GLSL, After: "guard-stores", When: func(u *Unit) bool { return u.Unguarded },
+		Run: func(u *Unit) { guard.Clamp(u.Module, u.Robust) }},
+	{Name: "fence-barriers", For: GLSL, After: "zero-variables", Quirk: quirk.UnfencedBarriers, Run: func(u *Unit) { glsl.FenceBarriers(u.Module) }},
 
 	// Down to GLSL 4.30.
 	{Name: "bind", For: GLSL, After: "split-resources", Needed: true, Leaves: hook.Printable, Run: func(u *Unit) { u.gl.Bind() }},
-	{Name: "glsl-builtins", For: GLSL, After: "bind", Needed: true, Run: func(u *Unit) { u.gl.Builtins(u.SafeIndexing, u.SafeBuffers) }},
+	{Name: "glsl-builtins", For: GLSL, After: "bind", Needed: true, Run: func(u *Unit) { u.gl.Builtins() }},
 	{Name: "signed-builtins", For: GLSL, After: "glsl-builtins", Quirk: quirk.SignedBuiltins, Run: func(u *Unit) { u.gl.SignedBuiltins() }},
 	{Name: "compare-for-not", For: GLSL, After: "glsl-builtins", Quirk: quirk.SwizzledNot, Run: func(u *Unit) { u.gl.CompareForNot() }},
 	{Name: "wide-builtins", For: GLSL, After: "glsl-builtins", Quirk: quirk.WideBuiltins, Run: func(u *Unit) { u.gl.WideBuiltins() }},
@@ -76,12 +84,8 @@ var glslPasses = []Pass{
 
 func launched(u *Unit) bool { return u.Launch != nil }
 
-// measured returns the blocks whose run-time length the shader asks for.
-func (u *Unit) measured() (blocks []*tree.Var) {
-	for _, v := range u.Module.Globals {
-		if i, ok := u.First[v]; ok && u.Resources[i].Measured {
-			blocks = append(blocks, v)
-		}
-	}
-	return blocks
+// isMeasured reports whether the host gives the length of a block's last array.
+func (u *Unit) isMeasured(v *tree.Var) bool {
+	i, ok := u.First[v]
+	return ok && u.Launch.Measures(i, &u.Resources[i])
 }

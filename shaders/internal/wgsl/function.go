@@ -66,9 +66,6 @@ func (w *writer) function(fn *tree.Func) {
 		params[i] = w.parameter(p)
 	}
 	w.list(fn.Body.List)
-	if fn.Result.Class != tree.Void && !pass.Returns(fn.Body.List) {
-		w.line("return ", w.zero(fn.Result), ";")
-	}
 	w.namer.Leave(scope)
 
 	var head string

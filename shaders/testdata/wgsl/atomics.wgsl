@@ -64,7 +64,9 @@ fn main(@builtin(local_invocation_index) gl_LocalInvocationIndex: u32) {
     atomicXor(&cells.cells[lane].hits, 8u);
     let old = compSwap_cells_lock(atomicLoad(&cells.lock), -3);
     if old == -9 {
-        atomicExchange(&cells.taken[2], 1u);
+        if 2u < u32(i32(arrayLength(&cells.taken))) {
+            atomicExchange(&cells.taken[2], 1u);
+        }
     }
     atomicAdd(&counters.tickets, 1u);
     count(lane & 1u);
@@ -77,7 +79,9 @@ fn main(@builtin(local_invocation_index) gl_LocalInvocationIndex: u32) {
         atomicStore(&cells.taken[0], atomicLoad(&bits[0]) + atomicLoad(&bits[1]));
         let old_2 = atomicSub(&counters.tickets, 1u) - 1u;
         let old_3 = atomicLoad(&counters.counters[1]);
-        atomicStore(&cells.taken[1], old_2 + old_3);
+        if 1u < u32(i32(arrayLength(&cells.taken))) {
+            atomicStore(&cells.taken[1], old_2 + old_3);
+        }
     }
 }
 

@@ -50,7 +50,9 @@ fn main() {
     var value = mat4x4f_from_mat3x2f(outerProduct_mat3x2f(given.a.xy, given.b.xyz));
     results.f[5] = value[given.k.x & 3] + mat4x4f_from_f32(given.a.x)[1];
     results.f[6] = smoothstep(vec4f(runtime_f32(2.0)), vec4f(-1.0), given.a) + clamp(given.b, vec4f(0.25), vec4f(0.5)) + step(vec4f(0.5), given.a) + mix(given.a, given.b, 0.25);
-    results.f[7] = select(given.a, given.b, given.a < given.b) + vec4f(TAPS_table[given.k.y % 3], 0.5, TAPS_table[given.k.z % 3][given.k.w & 1]);
+    let at = given.k.y % 3;
+    let at_2 = given.k.z % 3;
+    results.f[7] = select(given.a, given.b, given.a < given.b) + vec4f(select(vec2f(), TAPS_table[at], u32(at) < 3u), 0.5, select(0.0, TAPS_table[at_2][given.k.w & 1], u32(at_2) < 3u));
     results.f[8] = vec4f(reflect_f32(given.a.x, 1.0), refract_f32(0.5, -1.0, given.a.y), faceforward_f32(given.a.x, given.b.x, -1.0), sign(given.a.z - 9.0));
     results.f[9] = vec4f(min(given.a.x, f32_from_bits(0x7f800000u)), max(given.a.y, -3.4028234663852886e+38), pick(array<f32, 2>(given.a.z, given.a.w), given.k.x & 1), given.a.x * given.b.x);
     results.f[10] = vec4f(given.a.x, given.b.xyz) + vec4f(given.b.xy, given.a.wzy.xy) + ldexp(given.a, given.k) + atan2(given.a + 1.0, given.b + 3.0);

@@ -96,7 +96,9 @@ fn main() {
     store_loose_many(tight.many);
     tight.many = many;
     tight.weights = load_scene_weights();
-    loose.pairs[i] = scene.pair;
+    if u32(i) < u32(i32(arrayLength(&loose.pairs))) {
+        loose.pairs[i] = scene.pair;
+    }
     loose.first += loose.second.y;
     tight.sums[0] = vec4f(f32(i32(arrayLength(&loose.pairs))), f32(equal_Light(load_scene_lights_2(), light)), f32(equal_u32_x70(many, load_loose_many())), f32(!equal_Pair(scene.pair, Pair(1.0, vec2f(2.0)))));
 }

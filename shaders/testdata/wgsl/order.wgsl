@@ -21,7 +21,9 @@ fn peek() -> i32 {
 fn put(value: i32) {
     let at_was = at;
     at = at_was + 1;
-    data.result[at_was] = value;
+    if u32(at_was) < 48u {
+        data.result[at_was] = value;
+    }
 }
 
 fn test(digit: i32) -> bool {
@@ -159,7 +161,9 @@ fn main() {
     let lanes = data.quad.xz + 1;
     data.quad.z = lanes.x;
     data.quad.x = lanes.y;
-    data.quad[vec3i(3, 2, 1)[i - 2]] += 3;
+    if u32(vec3i(4, 3, 2)[i - 2] - 1) < 4u {
+        data.quad[vec3i(4, 3, 2)[i - 2] - 1] += 3;
+    }
     var copy = data.quad;
     let lanes_2 = copy.xy;
     copy.y = lanes_2.x;

@@ -27,10 +27,18 @@ struct Results {
 @compute @workgroup_size(1, 1, 1)
 fn main() {
     results.result[0] = textureSampleLevel(depth, plain, results.p.xy, 0.0) + sample_depth_depth(results.p);
-    results.result[1] = textureGatherCompare(depth_depth, nearer, results.p.xy, results.p.z) + sample_lamps(results.p, 0.5);
-    results.result[2] = textureSampleLevel(screen, screen_sampler, results.p.xy / vec2f(textureDimensions(screen)), 0.0) + fetch_screen(vec2i(results.p.xy)) + fetch_table(i32(textureDimensions(table).x * textureDimensions(table).y) - 1);
-    results.result[3] = vec4f(fetch_smooth4(vec2i(textureDimensions(smooth4)) - 1, i32(textureNumSamples(smooth4)) - 1));
-    results.result[4] = sample_ramps(results.p.xy, results.p.z, results.p.w) + vec4f(sample_zones(results.p, results.p.xyz, results.p.zyx) + vec3i(vec3u(textureDimensions(zones, 0), textureNumLayers(zones) / 6u)).z);
+    if 1u < u32(i32(arrayLength(&results.result))) {
+        results.result[1] = textureGatherCompare(depth_depth, nearer, results.p.xy, results.p.z) + sample_lamps(results.p, 0.5);
+    }
+    if 2u < u32(i32(arrayLength(&results.result))) {
+        results.result[2] = textureSampleLevel(screen, screen_sampler, results.p.xy / vec2f(textureDimensions(screen)), 0.0) + fetch_screen(vec2i(results.p.xy)) + fetch_table(i32(textureDimensions(table).x * textureDimensions(table).y) - 1);
+    }
+    if 3u < u32(i32(arrayLength(&results.result))) {
+        results.result[3] = vec4f(fetch_smooth4(vec2i(textureDimensions(smooth4)) - 1, i32(textureNumSamples(smooth4)) - 1));
+    }
+    if 4u < u32(i32(arrayLength(&results.result))) {
+        results.result[4] = sample_ramps(results.p.xy, results.p.z, results.p.w) + vec4f(sample_zones(results.p, results.p.xyz, results.p.zyx) + vec3i(vec3u(textureDimensions(zones, 0), textureNumLayers(zones) / 6u)).z);
+    }
     store_small(vec2i(results.p.xy), load_small(vec2i(vec2u(textureDimensions(small).x, textureNumLayers(small))) - 1));
     store_glow(vec3i(results.p.xyz), load_glow(vec3i(vec3u(textureDimensions(glow), textureNumLayers(glow) / 6u)) - 1));
     store_list(i32(results.p.x), load_list(i32(textureDimensions(list).x * textureDimensions(list).y) - 1));

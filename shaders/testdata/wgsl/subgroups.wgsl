@@ -67,7 +67,7 @@ fn main(
     let result_15 = quadSwapY(x);
     let result_16 = subgroupBroadcast(x, 2u);
     let result_17 = subgroupBroadcastFirst(x);
-    data.wrong[i][4] = vec4u(result_14, result_15, result_16, result_17) - vec4u(data.given[i ^ 1u], data.given[i ^ 2u], data.given[first + 2u], data.given[first]);
+    data.wrong[i][4] = vec4u(result_14, result_15, result_16, result_17) - vec4u(data.given[i ^ 1u], data.given[i ^ 2u], select(0u, data.given[first + 2u], first + 2u < 8u), select(0u, data.given[first], first < 8u));
     if x > 2u {
         let result_18 = subgroupInclusiveOr_u32(x, gl_SubgroupInvocationID, gl_SubgroupSize);
         data.wrong[i][5].x = result_18 - joined;

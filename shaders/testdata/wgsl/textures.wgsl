@@ -31,8 +31,11 @@ fn access_pair(which: i32, arg: vec2f) -> vec4f {
         case 0: {
             return textureSampleLevel(pair_0, pair_0_sampler, arg, 0.0, vec2i(1, -1));
         }
-        default: {
+        case 1: {
             return textureSampleLevel(pair_1, pair_1_sampler, arg, 0.0, vec2i(1, -1));
+        }
+        default: {
+            return vec4f();
         }
     }
 }

@@ -44,8 +44,11 @@ fn access_bins(which: u32) -> u32 {
         case 1u: {
             return atomicAdd(&bins_1.count, 1u);
         }
-        default: {
+        case 2u: {
             return atomicAdd(&bins_2.count, 1u);
+        }
+        default: {
+            return 0u;
         }
     }
 }
@@ -53,13 +56,16 @@ fn access_bins(which: u32) -> u32 {
 fn access_bins_2(which: u32, arg: u32) -> vec2f {
     switch which {
         case 0u: {
-            return bins_0.items[arg].xz;
+            return select(vec2f(), bins_0.items[arg].xz, arg < u32(i32(arrayLength(&bins_0.items))));
         }
         case 1u: {
-            return bins_1.items[arg].xz;
+            return select(vec2f(), bins_1.items[arg].xz, arg < u32(i32(arrayLength(&bins_1.items))));
+        }
+        case 2u: {
+            return select(vec2f(), bins_2.items[arg].xz, arg < u32(i32(arrayLength(&bins_2.items))));
         }
         default: {
-            return bins_2.items[arg].xz;
+            return vec2f();
         }
     }
 }
@@ -67,41 +73,58 @@ fn access_bins_2(which: u32, arg: u32) -> vec2f {
 fn access_bins_3(which: u32, arg: u32, arg_2: f32) {
     switch which {
         case 0u: {
-            bins_0.items[arg].x = arg_2;
+            if arg < u32(i32(arrayLength(&bins_0.items))) {
+                bins_0.items[arg].x = arg_2;
+            }
         }
         case 1u: {
-            bins_1.items[arg].x = arg_2;
+            if arg < u32(i32(arrayLength(&bins_1.items))) {
+                bins_1.items[arg].x = arg_2;
+            }
         }
-        default: {
-            bins_2.items[arg].x = arg_2;
+        case 2u: {
+            if arg < u32(i32(arrayLength(&bins_2.items))) {
+                bins_2.items[arg].x = arg_2;
+            }
         }
+        default: {}
     }
 }
 
 fn access_bins_4(which: u32, arg: u32, arg_2: f32) {
     switch which {
         case 0u: {
-            bins_0.items[arg].z = arg_2;
+            if arg < u32(i32(arrayLength(&bins_0.items))) {
+                bins_0.items[arg].z = arg_2;
+            }
         }
         case 1u: {
-            bins_1.items[arg].z = arg_2;
+            if arg < u32(i32(arrayLength(&bins_1.items))) {
+                bins_1.items[arg].z = arg_2;
+            }
         }
-        default: {
-            bins_2.items[arg].z = arg_2;
+        case 2u: {
+            if arg < u32(i32(arrayLength(&bins_2.items))) {
+                bins_2.items[arg].z = arg_2;
+            }
         }
+        default: {}
     }
 }
 
 fn access_bins_5(which: u32) -> vec4f {
     switch which {
         case 0u: {
-            return bins_0.items[2];
+            return select(vec4f(), bins_0.items[2], 2u < u32(i32(arrayLength(&bins_0.items))));
         }
         case 1u: {
-            return bins_1.items[2];
+            return select(vec4f(), bins_1.items[2], 2u < u32(i32(arrayLength(&bins_1.items))));
+        }
+        case 2u: {
+            return select(vec4f(), bins_2.items[2], 2u < u32(i32(arrayLength(&bins_2.items))));
         }
         default: {
-            return bins_2.items[2];
+            return vec4f();
         }
     }
 }
@@ -114,8 +137,11 @@ fn access_bins_6(which: u32) -> i32 {
         case 1u: {
             return i32(arrayLength(&bins_1.items));
         }
-        default: {
+        case 2u: {
             return i32(arrayLength(&bins_2.items));
+        }
+        default: {
+            return 0;
         }
     }
 }
@@ -123,18 +149,28 @@ fn access_bins_6(which: u32) -> i32 {
 @compute @workgroup_size(1, 1, 1)
 fn main() {
     let i = push.gains[0].x % 3u;
-    var v = load_mesh_vertices(i);
+    var found: Vertex;
+    if i < u32(i32(arrayLength(&mesh.vertices))) {
+        found = load_mesh_vertices(i);
+    }
+    var v = found;
     v.place = load_mesh_basis() * v.place * mesh.scale + load_corners_corners(i & 1u);
     v.uv = push.turn * v.uv + bitcast<f32>(word_of_push_gains(u32(i) * 4u + 4u));
-    store_mesh_vertices(i, v);
-    store_mesh_vertices_2(load_corners_extra());
+    if i < u32(i32(arrayLength(&mesh.vertices))) {
+        store_mesh_vertices(i, v);
+    }
+    if 3u < u32(i32(arrayLength(&mesh.vertices))) {
+        store_mesh_vertices_2(load_corners_extra());
+    }
     mesh.basis[i][1] = select(-1.0, bitcast<f32>(push.gains[0].w), bool(push.on));
     let old = access_bins(i);
     let slot = old % 2u;
     let lanes = access_bins_2(i, slot) + v.uv;
     access_bins_3(i, slot, lanes.x);
     access_bins_4(i, slot, lanes.y);
-    bins_0.items[3] = access_bins_5(2u - i) + f32(access_bins_6(i));
+    if 3u < u32(i32(arrayLength(&bins_0.items))) {
+        bins_0.items[3] = access_bins_5(2u - i) + f32(access_bins_6(i));
+    }
 }
 
 fn load_mesh_vertices(i0: u32) -> Vertex {

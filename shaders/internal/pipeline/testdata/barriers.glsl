@@ -21,7 +21,7 @@ void main() {
     if (live) {
         t[i] = i;
     }
-    workgroupBarrier();
+    barrier();
     if (live) {
         if (i == 0u) {
             sum = t[1];

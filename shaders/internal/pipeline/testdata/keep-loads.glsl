@@ -44,6 +44,13 @@ S kept(S value) {
 
 void main() {
     S loaded;
+    {
+        uint i = gl_LocalInvocationIndex;
+        if (i < 64u) {
+            t[i] = 0.0;
+        }
+    }
+    barrier();
     uint lane = gl_LocalInvocationIndex;
     float top = kept_3(t[0]);
     float own = t[lane];

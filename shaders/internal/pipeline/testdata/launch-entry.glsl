@@ -4,7 +4,7 @@ void main() { x = first + 1; }
 // ---- after the pass
 buffer B { int x; };
 uniform TandemLaunch { uvec3 base; uint serial; uvec3 last; uint rounds; uvec3 total; uint folded; uvec2 shift; uvec2 across; } tandem_launch;
-int first = 0;
+int first;
 
 void invocation() {
     x = first + 1;

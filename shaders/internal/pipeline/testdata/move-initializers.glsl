@@ -4,7 +4,7 @@ void main() { x = kept + moved; }
 // ---- after the pass
 buffer B { int x; };
 int kept = 3;
-int moved = 0;
+int moved;
 
 void main() {
     moved = x;

@@ -9,9 +9,11 @@ int access_b(int which) {
     case 0: {
         return b_0.x;
     }
-    case 1:
-    default: {
+    case 1: {
         return b_1.x;
+    }
+    default: {
+        return 0;
     }
     }
 }
