@@ -40,6 +40,7 @@ type Call struct {
 	ids     driver.Launch // the same for a device that Interprets
 	repeats bool
 	grid    Grid
+	marked  uint64 // what the observer answered to it
 }
 
 // Bind checks the arguments and returns a call with them. Any that are left out
@@ -64,7 +65,7 @@ func (k *Kernel) Bind(args Args) (_ *Call, err error) {
 					names[j], name, p.Name, params.Describe(&p.Resources[earlier.Resources[0]]))
 			}
 		}
-		if err := c.set(name, targets[i], reflect.ValueOf(args[name])); err != nil {
+		if err := c.set(name, targets[i], args[name]); err != nil {
 			return nil, err
 		}
 	}
@@ -120,21 +121,20 @@ func (c *Call) Set(name string, value any) error {
 	if err != nil {
 		return c.p.device.refused(err)
 	}
-	if err = c.set(name, t, reflect.ValueOf(value)); err == nil {
+	if err = c.set(name, t, value); err == nil {
 		c.noteWord(name, t)
 	}
 	return err
 }
 
-// The value of an argument is looked at only through reflection, and never handed
+// The value of an argument is looked at only through reflection and type assertions, and never handed
 // to an interface's method or to fmt. That keeps it from escaping to the heap, so
 // that Set("a", float32(i)) does not allocate.
 
 var (
-	spanType    = reflect.TypeFor[span]()
-	imageType   = reflect.TypeFor[*Image]()
-	samplerType = reflect.TypeFor[Sampler]()
-	noSpan      span
+	spanType  = reflect.TypeFor[span]()
+	imageType = reflect.TypeFor[*Image]()
+	noSpan    span
 )
 
 // spanIn returns the span of a *Buffer of any element type, and else nil.
@@ -154,9 +154,9 @@ func spanIn(v reflect.Value) *span {
 	return (*span)(v.UnsafePointer())
 }
 
-func (c *Call) set(name string, t params.Target, v reflect.Value) error {
+func (c *Call) set(name string, t params.Target, value any) error {
 	for _, index := range t.Resources {
-		if kind, err := c.setResource(index, t, v); err != nil {
+		if kind, err := c.setResource(index, t, value); err != nil {
 			return c.p.device.refusef(kind, "argument %q of %s: %w", name, c.p.Name, err)
 		}
 	}
@@ -164,9 +164,11 @@ func (c *Call) set(name string, t params.Target, v reflect.Value) error {
 }
 
 // setResource returns, with an error, its kind.
-func (c *Call) setResource(index int, t params.Target, v reflect.Value) (kind, err error) {
+func (c *Call) setResource(index int, t params.Target, value any) (kind, err error) {
 	r, s := &c.p.Resources[index], &c.slots[index]
+	v := reflect.ValueOf(value)
 	buffer := spanIn(v)
+	sampler, isSampler := value.(Sampler)
 	switch {
 	case !v.IsValid():
 		return ErrBind, wrongValue(r, nil)
@@ -177,8 +179,7 @@ func (c *Call) setResource(index int, t params.Target, v reflect.Value) (kind, e
 		return kind, err
 	case buffer == nil && r.Kind.IsUniform() && v.Type() != imageType:
 		return ErrBind, c.setUniform(index, t, v)
-	case r.Kind == resource.Sampler && v.Type() == samplerType:
-		sampler := samplerIn(v)
+	case r.Kind == resource.Sampler && isSampler:
 		if kind, err = c.p.device.checkSampler(sampler); err == nil {
 			s.Sampler, c.prepared = sampler, false
 		}

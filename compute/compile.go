@@ -25,6 +25,7 @@ type compileConfig struct {
 	constants   map[string]string
 	files       fs.FS
 	dirs        []string
+	system      fs.FS // in place of files; SearchPath sets it, so that only then is it linked
 	keepShape   bool
 	noGuards    bool
 	internal    bool              // one of the kit's own kernels
@@ -72,7 +73,7 @@ func IncludeFS(files fs.FS) CompileOption { return func(c *compileConfig) { c.fi
 func SearchPath(dirs ...string) CompileOption {
 	return func(c *compileConfig) {
 		for _, dir := range dirs {
-			c.dirs = append(c.dirs, filepath.ToSlash(dir))
+			c.dirs, c.system = append(c.dirs, filepath.ToSlash(dir)), systemFiles{}
 		}
 	}
 }
@@ -94,10 +95,7 @@ func newCompileConfig(options []CompileOption) *compileConfig {
 		}
 	}
 	if isNil(c.files) {
-		c.files = nil
-	}
-	if c.files == nil && len(c.dirs) > 0 {
-		c.files = systemFiles{}
+		c.files = c.system
 	}
 	return c
 }

@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -67,11 +68,8 @@ func NoDiskCache() OpenOption { return CacheDir(cacheOff) }
 
 // cacheFolder returns the disk cache's folder, or "" if there is none.
 func (c *openConfig) cacheFolder() string {
-	dir := c.cacheDir
-	if dir == "" {
-		dir = os.Getenv("TANDEM_CACHE")
-	}
-	if dir == cacheOff {
+	dir := cmp.Or(c.cacheDir, os.Getenv("TANDEM_CACHE"))
+	if dir == cacheOff || runtime.GOOS == "js" {
 		return ""
 	}
 	if base, err := os.UserCacheDir(); dir == "" && err == nil {

@@ -12,7 +12,7 @@ type Grid struct {
 	size     [3]int
 	inGroups bool
 	indirect bool
-	counts   *Buffer[uint32]
+	counts   indirect
 }
 
 // Count is a grid of exactly x by y by z invocations.
@@ -23,7 +23,7 @@ func Groups(x, y, z int) Grid { return Grid{size: [3]int{x, y, z}, inGroups: tru
 
 // Indirect is a grid of whole workgroups whose three counts are the first elements
 // of a buffer or view, as the work queued before the launch leaves them.
-func Indirect(counts *Buffer[uint32]) Grid { return Grid{indirect: true, counts: counts} }
+func Indirect(counts *Buffer[uint32]) Grid { return Grid{indirect: true, counts: countsIn{counts}} }
 
 // The limits of a launch, on every device.
 const (

@@ -2,7 +2,6 @@ package compute
 
 import (
 	_ "embed" // the kernel that plans a launch
-	"runtime"
 	"slices"
 	"sync"
 
@@ -29,7 +28,16 @@ type planner struct {
 	plan transfer.Span
 }
 
-func (c *Call) launchIndirect(counts *Buffer[uint32], options *runOptions) error {
+// indirect is the counts of an indirect launch. It is an interface so that a program
+// that never calls Indirect does not link this file.
+type indirect interface {
+	whole() (span, error)
+	launch(*Call, runOptions) error
+}
+
+type countsIn struct{ *Buffer[uint32] }
+
+func (counts countsIn) launch(c *Call, options runOptions) error {
 	d := c.p.device
 	from, err := counts.whole()
 	switch {
@@ -40,7 +48,6 @@ func (c *Call) launchIndirect(counts *Buffer[uint32], options *runOptions) error
 	case counts.Len() < 3:
 		return errorf(ErrInvalid, "an indirect launch needs three counts, and %v has %d", from.Memory, counts.Len())
 	}
-	defer runtime.KeepAlive(counts)
 	v, err := c.variant(options.ctx, !d.info.Interprets)
 	if err != nil {
 		return err
@@ -50,7 +57,7 @@ func (c *Call) launchIndirect(counts *Buffer[uint32], options *runOptions) error
 	if err := c.plan(v, from.Cut(0, 12)); err != nil {
 		return err
 	}
-	c.newRun(v, options)
+	c.newRun(v, &options)
 	plan, r := &d.planner.plan, &c.run
 	r.Command.Src, r.Command.SrcOffset, r.Uses = plan.Memory.Buffer, planGroups, append(slices.Clip(c.uses), plan.Use(queue.Reads))
 	if r.Guarded, r.StatusAt, r.Step.Judge = true, planStatus, v.judge; v.launch >= 0 {

@@ -32,7 +32,7 @@ func tinyCall(t testing.TB) *Call {
 
 // unwatchedHooks does all that inspection adds to one run while nobody watches.
 func unwatchedHooks(c *Call) bool {
-	c.p.record.Ran(c.slots)
+	c.marked = c.p.record.Ran(c.slots, c.marked)
 	return c.p.device.queue.Observer() != nil
 }
 

@@ -96,7 +96,7 @@ func (c *Call) launch(grid Grid, options runOptions) (err error) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.repeats, c.grid = false, grid
+	c.repeats, c.grid, c.marked = false, grid, 0
 	var copies []transfer.Span
 	if !c.prepared {
 		if err = c.prepare(); err == nil {
@@ -113,7 +113,7 @@ func (c *Call) launch(grid Grid, options runOptions) (err error) {
 	switch {
 	case err != nil:
 	case grid.indirect:
-		err = c.launchIndirect(grid.counts, &options)
+		err = grid.counts.launch(c, options)
 	case all.invocations() == 0:
 		if _, err = d.queue.Version(c.uses...); err == nil { // it uses nothing, but checks its arguments and waits for room
 			err = d.queue.Add(options.ctx, nil, queue.Step{})
@@ -133,8 +133,9 @@ func (c *Call) describe(grid Grid, part *box) observe.Launch {
 	switch l.Size = [3]int64{int64(grid.size[0]), int64(grid.size[1]), int64(grid.size[2])}; {
 	case part != nil:
 		l.Unit, l.Size, l.First = "slice", part.count, part.first
-	case grid.counts != nil:
-		l.Counts = grid.counts.span.Span
+	case grid.indirect:
+		counts, _ := grid.counts.whole() // launch reports a mistake
+		l.Counts = counts.Span
 	case grid.inGroups:
 		l.Unit = "groups"
 	}
@@ -245,9 +246,9 @@ func (c *Call) aim(v *variant, t *tiling, part *box) {
 
 // dispatch queues the call's run. Every launch ends here. The caller holds mu.
 func (c *Call) dispatch(ctx context.Context) error {
-	joined, err := c.p.device.queue.Dispatch(ctx, &c.run)
-	if err == nil && !joined {
-		c.p.record.Ran(c.slots)
+	err := c.p.device.queue.Dispatch(ctx, &c.run)
+	if err == nil {
+		c.marked = c.p.record.Ran(c.slots, c.marked)
 	}
 	return err
 }

@@ -1,8 +1,6 @@
 package compute
 
 import (
-	"fmt"
-
 	"github.com/tandem-gpu/tandem/compute/internal/params"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 )
@@ -31,20 +29,18 @@ func (p *program) guarded() bool { return p.Loops && p.device.info.Limits.LoopRo
 // checkLimits names the first limit of the device that the shader is past.
 func (p *program) checkLimits() error {
 	limits := &p.device.info.Limits
-	type need struct {
-		what       string
-		have, most int64
-		remedy     string
+	var first error
+	need := func(what string, have, most int64, remedy string) {
+		if have > most && first == nil {
+			first = errorf(ErrLimit, "%s needs %d %s, and the limit of %s is %d; %s", p.Name, have, what, p.device.info.Name, most, remedy)
+		}
 	}
-	var needs []need
-	add := func(what string, have, most int, remedy string) {
-		needs = append(needs, need{what, int64(have), int64(most), remedy})
-	}
+	add := func(what string, have, most int, remedy string) { need(what, int64(have), int64(most), remedy) }
 	if size := p.Module.LocalSize; p.Cooperates || p.config.keepShape {
 		const remedy = "make local_size smaller"
 		add("invocations in a workgroup", size[0]*size[1]*size[2], limits.GroupInvocations, remedy)
 		for axis, name := range "xyz" {
-			add(fmt.Sprintf("invocations along %c in a workgroup", name), size[axis], limits.GroupSize[axis], remedy)
+			add("invocations along "+string(name)+" in a workgroup", size[axis], limits.GroupSize[axis], remedy)
 		}
 	}
 	add("bytes of shared memory", p.SharedBytes, limits.SharedBytes, "make the shared arrays smaller")
@@ -61,15 +57,10 @@ func (p *program) checkLimits() error {
 		case r.Used && r.Type.Multisampled:
 			return errorf(ErrUnsupported, "%s uses %s, and no device makes multisampled images; use an array with a layer for each sample", p.Name, params.Describe(r))
 		case r.Used && r.Kind.IsUniform():
-			needs = append(needs, need{"bytes in " + params.Describe(r), int64(r.MinBinding()), limits.UniformBytes, "use a buffer block"})
+			need("bytes in "+params.Describe(r), int64(r.MinBinding()), limits.UniformBytes, "use a buffer block")
 		case r.Used && r.Kind.IsBlock():
-			needs = append(needs, need{"bytes in " + params.Describe(r), int64(r.MinBinding()), limits.StorageBytes, "split the block"})
+			need("bytes in "+params.Describe(r), int64(r.MinBinding()), limits.StorageBytes, "split the block")
 		}
 	}
-	for _, n := range needs {
-		if n.have > n.most {
-			return errorf(ErrLimit, "%s needs %d %s, and the limit of %s is %d; %s", p.Name, n.have, n.what, p.device.info.Name, n.most, n.remedy)
-		}
-	}
-	return nil
+	return first
 }

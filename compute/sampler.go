@@ -3,7 +3,6 @@ package compute
 import (
 	"errors"
 	"fmt"
-	"reflect"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/compute/internal/params"
@@ -44,18 +43,6 @@ func (im *Image) With(s Sampler) *Image {
 	v := *im
 	v.sampler, v.view = s, true
 	return &v
-}
-
-// samplerIn is v.Interface().(Sampler), without making v escape.
-func samplerIn(v reflect.Value) (s Sampler) {
-	s.Filter, s.MipFilter = Filter(v.FieldByName("Filter").Uint()), Filter(v.FieldByName("MipFilter").Uint())
-	for i := range s.Wrap {
-		s.Wrap[i] = Wrap(v.FieldByName("Wrap").Index(i).Uint())
-	}
-	for i := range s.Border {
-		s.Border[i] = float32(v.FieldByName("Border").Index(i).Float())
-	}
-	return s
 }
 
 func (d *Device) checkSampler(s Sampler) (kind, err error) {

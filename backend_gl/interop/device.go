@@ -46,7 +46,7 @@ func OpenCurrent(ctx context.Context, options ...compute.OpenOption) (*compute.D
 }
 
 func open(ctx context.Context, source glcontext.Source, options []compute.OpenOption) (*compute.Device, error) {
-	dev, err := bridge.Open("gl", func(config driver.Config) (driver.Device, error) {
+	dev, err := bridge.Kit.Open("gl", func(config driver.Config) (driver.Device, error) {
 		adapter, err := device.Shared(ctx, source)
 		if err != nil {
 			return nil, err
@@ -104,7 +104,7 @@ func Release(ctx context.Context, dev *compute.Device) error {
 
 // inOrder calls f after the work queued on owner, a device, buffer or image.
 func inOrder(ctx context.Context, owner any, f func(*device.Device, bridge.Memory) error) error {
-	return bridge.InOrder(ctx, owner, func(d driver.Device, m bridge.Memory) error {
+	return bridge.Kit.InOrder(ctx, owner, func(d driver.Device, m bridge.Memory) error {
 		own, ok := d.(*device.Device)
 		if !ok {
 			return bridge.Invalid("%s is not an OpenGL device; open one with interop.Open", d.Info().Name)

@@ -26,7 +26,7 @@ func WrapBuffer[T any](ctx context.Context, dev *compute.Device, name uint32, op
 		return nil, err
 	}
 	b := new(compute.Buffer[T])
-	if err := bridge.AdoptBuffer(dev, b, size, options, func(driver.Device) (driver.Buffer, error) { return wrapped, nil }); err != nil {
+	if err := bridge.Kit.AdoptBuffer(dev, b, size, options, func(driver.Device) (driver.Buffer, error) { return wrapped, nil }); err != nil {
 		return nil, err
 	}
 	return b, nil
@@ -44,7 +44,7 @@ func WrapTexture(ctx context.Context, dev *compute.Device, target, name uint32, 
 	if err != nil {
 		return nil, err
 	}
-	image, err := bridge.AdoptImage(dev, wrapped, desc, options)
+	image, err := bridge.Kit.AdoptImage(dev, wrapped, desc, options)
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ func Flush(ctx context.Context, dev *compute.Device) error {
 }
 
 func open(ctx context.Context, gpu binding.Adapter, options []compute.OpenOption) (*compute.Device, error) {
-	dev, err := bridge.Open(engine.Backend(nil).Name(), func(config driver.Config) (driver.Device, error) {
+	dev, err := bridge.Kit.Open(engine.Backend(nil).Name(), func(config driver.Config) (driver.Device, error) {
 		return engine.Adapter{GPU: gpu}.Open(ctx, config)
 	}, options)
 	if err != nil {
@@ -39,7 +39,7 @@ func engineOf(d driver.Device) (*engine.Device, error) {
 }
 
 func inOrder(ctx context.Context, owner any, f func(*engine.Device, bridge.Memory) error) error {
-	return bridge.InOrder(ctx, owner, func(d driver.Device, m bridge.Memory) error {
+	return bridge.Kit.InOrder(ctx, owner, func(d driver.Device, m bridge.Memory) error {
 		e, err := engineOf(d)
 		if err != nil {
 			return err
@@ -57,7 +57,7 @@ func wrap[T any](dev *compute.Device, size int64, usage binding.BufferUsage, opt
 		return nil, bridge.Invalid("the buffer has the usage %#x; create it with the usages storage, copy source and copy destination", uint32(usage))
 	}
 	b := new(compute.Buffer[T])
-	err := bridge.AdoptBuffer(dev, b, size, options, func(d driver.Device) (driver.Buffer, error) {
+	err := bridge.Kit.AdoptBuffer(dev, b, size, options, func(d driver.Device) (driver.Buffer, error) {
 		e, err := engineOf(d)
 		if err != nil {
 			return nil, err

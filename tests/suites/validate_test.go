@@ -30,7 +30,7 @@ func validate(ctx context.Context, dev *compute.Device, p *shaders.Program) erro
 	if err != nil {
 		return err
 	}
-	return bridge.InOrder(ctx, dev, func(d driver.Device, _ bridge.Memory) error {
+	return bridge.Kit.InOrder(ctx, dev, func(d driver.Device, _ bridge.Memory) error {
 		k, err := d.NewKernel(ctx, driver.KernelDesc{Program: p})
 		if err == nil {
 			k.Release()

@@ -98,7 +98,7 @@ func try(f func()) (err error) {
 func (c *Canvas) Show(ctx context.Context, image *compute.Image) error {
 	defer runtime.KeepAlive(image)
 	var part bridge.Memory
-	if err := bridge.InOrder(ctx, image, func(_ driver.Device, m bridge.Memory) error {
+	if err := bridge.Kit.InOrder(ctx, image, func(_ driver.Device, m bridge.Memory) error {
 		part = m
 		return nil
 	}); err != nil {

@@ -45,7 +45,7 @@ func (d *Device) startCapture(t *trace, slots []params.Slot) (finish func(runErr
 	for i := range slots {
 		if m := slots[i].Memory(); m != nil && resources[i].Used {
 			if before, err := d.copySlot(&slots[i], &resources[i]); !failed(err) {
-				original := resourceOf(m)
+				original := d.resource(m)
 				original.Size, original.Extent = before.Size, before.Desc.Size
 				capture.Resources = append(capture.Resources, inspect.Captured{Name: params.ShortName(&resources[i]), Original: original, Before: idOf(before)})
 				copies, captured = append(copies, before), append(captured, i)
@@ -70,9 +70,8 @@ func (d *Device) startCapture(t *trace, slots []params.Slot) (finish func(runErr
 
 // copySlot queues a copy of the range or level in a slot.
 func (d *Device) copySlot(s *params.Slot, block *resource.Resource) (m *alloc.Memory, err error) {
-	r := &record{id: inspect.NewID()}
-	if m = (&alloc.Memory{Note: r}); s.Buffer.Memory != nil {
-		r.block.Store(block)
+	m = &alloc.Memory{Note: &record{id: inspect.NewID(), block: block}}
+	if s.Buffer.Memory != nil {
 		size := min(s.Buffer.Size, params.BoundSize(block, s.Buffer.Size))
 		_, err = s.Buffer.Unseen().Cut(0, size).Snapshot(m)
 		m.Size = size // without the rest of its last word

@@ -37,7 +37,8 @@ const (
 type Device struct {
 	id    inspect.ID
 	on    *transfer.Device
-	clock gpuClock // used as batches retire, one at a time
+	marks atomic.Uint64 // counts the times that a memory has got another writer
+	clock gpuClock      // used as batches retire, one at a time
 
 	mu         sync.Mutex // guards the rest, and the fields of Kernel and record that say so; no other lock is taken under it
 	kernels    map[inspect.ID]*Kernel
@@ -93,9 +94,9 @@ type record struct {
 	stack   Stack
 	element *host.Element // of a buffer
 
-	// These are written under the device's mu.
-	writer  atomic.Pointer[Kernel]
-	block   atomic.Pointer[resource.Resource] // whose layout its contents have, if a kernel has bound it
+	// These are guarded by the device's mu.
+	writer  *Kernel
+	block   *resource.Resource // whose layout its contents have, if a kernel has bound it
 	boundAt int64
 }
 
@@ -172,29 +173,37 @@ func (k *Kernel) Warnings() diag.List {
 	return list
 }
 
-// Ran marks what a run has been given. A buffer takes the layout of the block that last
-// wrote it, or else of the first that read it. A reinterpreted view says nothing about
-// its buffer's contents, unless those are plain bytes. Ran is on the path of a hot loop.
-func (k *Kernel) Ran(slots []params.Slot) {
-	for i := 0; i < len(slots) && k.device != nil; i++ {
+// Ran marks what a run has been given. A hot loop passes what this returned for the
+// same slots before, and else zero; while nothing has changed, that costs one load.
+func (k *Kernel) Ran(slots []params.Slot, before uint64) uint64 {
+	if k.device == nil || before == k.device.marks.Load()+1 {
+		return before
+	}
+	return k.mark(slots)
+}
+
+// mark gives a buffer the layout of the block that last wrote it, or else of the first that
+// read it. A reinterpreted view says nothing about its buffer, unless that is plain bytes.
+func (k *Kernel) mark(slots []params.Slot) uint64 {
+	d := k.device
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for i := range slots {
 		s, block := &slots[i], &k.Program.Resources[i]
 		if s.Memory() == nil {
 			continue
 		}
 		r := s.Memory().Note.(*record)
-		shows := r.element != nil && (s.Buffer.Element == r.element || r.element.Size == 1)
-		if block.Written && r.writer.Load() != k || shows && r.block.Load() == nil {
-			k.device.mu.Lock()
-			if block.Written {
-				r.writer.Store(k)
-			}
-			if shows {
-				r.block.Store(block)
-				r.boundAt = s.Buffer.Offset
-			}
-			k.device.mu.Unlock()
+		wrote := block.Written && r.writer != k
+		if wrote {
+			r.writer = k
+			d.marks.Add(1)
+		}
+		if (wrote || r.block == nil) && r.element != nil && (s.Buffer.Element == r.element || r.element.Size == 1) {
+			r.block, r.boundAt = block, s.Buffer.Offset
 		}
 	}
+	return d.marks.Load() + 1
 }
 
 // Refused keeps the error of a call that the user has just made.

@@ -30,7 +30,7 @@ func (d *Device) Snapshot() inspect.Snapshot {
 	kernels := slices.Collect(maps.Values(d.kernels))
 	s.Errors = slices.Clone(d.errors)
 	d.mu.Unlock()
-	s.Resources, s.HiddenResources = listed(d.on.Allocator.List(), resourceOf, func(m *alloc.Memory) (inspect.ID, uint64) { return idOf(m), uint64(m.Size) })
+	s.Resources, s.HiddenResources = listed(d.on.Allocator.List(), d.resource, func(m *alloc.Memory) (inspect.ID, uint64) { return idOf(m), uint64(m.Size) })
 	s.Kernels, s.HiddenKernels = listed(kernels, d.describe, func(k *Kernel) (inspect.ID, uint64) { return k.id, d.on.Queue.Count(&k.Runs) })
 	return s
 }
@@ -68,13 +68,15 @@ func recordOf(m *alloc.Memory) *record {
 
 func idOf(m *alloc.Memory) inspect.ID { return recordOf(m).id }
 
-func resourceOf(m *alloc.Memory) inspect.Resource {
+func (d *Device) resource(m *alloc.Memory) inspect.Resource {
 	r := recordOf(m)
 	described := inspect.Resource{ID: r.id, Label: Clip(m.Label, maxNameBytes), Type: string(m.Desc.Format), Size: m.Size, Extent: m.Desc.Size, Site: r.stack.Site()}
 	if r.element != nil {
 		described.Type = Clip(r.element.Type.String(), maxNameBytes)
 	}
-	if k := r.writer.Load(); k != nil {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if k := r.writer; k != nil {
 		described.Writer, described.WriterName = k.id, k.name
 	}
 	return described
@@ -177,7 +179,7 @@ func (d *Device) Layout(id inspect.ID) (inspect.Layout, error) {
 	}
 	l, r := inspect.Layout{Size: size, Extent: m.Desc.Size}, recordOf(m)
 	d.mu.Lock()
-	block, offset := r.block.Load(), r.boundAt
+	block, offset := r.block, r.boundAt
 	d.mu.Unlock()
 	switch {
 	case m.Image != nil:

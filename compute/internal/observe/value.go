@@ -2,7 +2,7 @@ package observe
 
 import (
 	"fmt"
-	"strings"
+	"unicode/utf8"
 
 	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/layout"
@@ -57,5 +57,8 @@ func Clip(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit] + "…"
 }

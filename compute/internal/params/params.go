@@ -134,7 +134,7 @@ func usedMembers(m *tree.Module) map[memberOf]bool {
 }
 
 func (ps *Table) addNames(index int, r *resource.Resource) {
-	whole := Target{Resources: []int{index}}
+	whole := &Target{Resources: []int{index}}
 	if address := r.Address(); ps.byName[address] != nil {
 		ps.byName[address].Resources = append(ps.byName[address].Resources, index)
 	} else {
@@ -152,7 +152,7 @@ func (ps *Table) addNames(index int, r *resource.Resource) {
 	for j, m := range r.Layout.Members {
 		t := whole
 		if r.Kind.IsUniform() {
-			t.Member, t.Offset, t.Value = j, m.Offset, m.Type
+			t = &Target{Resources: whole.Resources, Member: j, Offset: m.Offset, Value: m.Type}
 		}
 		if r.Instance == "" {
 			ps.add(m.Name, t, rankInScope, m.Name)
@@ -166,12 +166,11 @@ func (ps *Table) addNames(index int, r *resource.Resource) {
 	}
 }
 
-func (ps *Table) add(name string, t Target, rank int, fullName string) {
+func (ps *Table) add(name string, t *Target, rank int, fullName string) {
 	switch old := ps.byName[name]; {
 	case name == "":
 	case old == nil || rank < old.rank:
-		t.rank, t.rivals, t.Resources = rank, []string{fullName}, slices.Clone(t.Resources)
-		ps.byName[name] = &t
+		ps.byName[name] = &Target{slices.Clone(t.Resources), t.Member, t.Offset, t.Value, rank, []string{fullName}}
 	case rank == old.rank:
 		old.rivals = append(old.rivals, fullName)
 	}

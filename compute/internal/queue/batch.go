@@ -89,10 +89,15 @@ func keep[T any](arena *[]T, items ...T) []T {
 	return (*arena)[start:len(*arena):len(*arena)]
 }
 
+// push is keep for one item.
+func push[T any](arena *[]T, item *T) *T {
+	n := len(*arena)
+	*arena = slices.Grow(*arena, 1)[:n+1]
+	(*arena)[n] = *item
+	return &(*arena)[n]
+}
+
 func (b *batch) keepData(data []byte) []byte {
-	if data == nil {
-		return nil
-	}
 	b.bytes += len(data)
 	return keep(&b.data, data...)
 }
@@ -121,7 +126,7 @@ func emptied[T any](s []T) []T {
 func (q *Queue) admit(ctx context.Context, bytes int, uses []Use, add func(*batch)) error {
 	for {
 		q.mu.Lock()
-		err, closed := q.Err(), firstClosed(uses)
+		err, closed := q.over, firstClosed(uses)
 		fits := err == nil && closed.Object == nil && q.open.hasRoom(bytes)
 		if fits {
 			add(q.open)
@@ -141,16 +146,17 @@ func (q *Queue) admit(ctx context.Context, bytes int, uses []Use, add func(*batc
 
 // record appends a step whose commands are the batch's last, and returns it. The caller holds mu.
 func (q *Queue) record(b *batch, s *Step, first, main int, uses []Use) *Step {
+	start := len(b.uses)
 	for _, u := range uses {
-		if u.Access&(Writes|Mirrored) == Writes {
+		if b.uses = append(b.uses, u); u.Access&(Writes|Mirrored) == Writes {
 			u.version++
 		}
 	}
 	q.totals[s.Kind] += s.Amount
 	q.serial++
 	q.rouse()
-	s = &keep(&b.steps, *s)[0]
-	s.first, s.main, s.end, s.uses = int32(first), int32(main), int32(len(b.commands)), keep(&b.uses, uses...)
+	s = push(&b.steps, s)
+	s.first, s.main, s.end, s.uses = int32(first), int32(main), int32(len(b.commands)), b.uses[start:]
 	return s
 }
 
@@ -158,7 +164,7 @@ func (q *Queue) record(b *batch, s *Step, first, main int, uses []Use) *Step {
 func (q *Queue) append(b *batch, c *driver.Command, s *Step, uses []Use) {
 	at := len(b.commands)
 	if c != nil {
-		kept := &keep(&b.commands, *c)[0]
+		kept := push(&b.commands, c)
 		kept.Data, kept.Timed = b.keepData(c.Data), s.Trace != nil && q.timers
 		if c.Op == driver.OpRead {
 			b.bytes += int(c.Size)
@@ -195,7 +201,7 @@ func (q *Queue) Add(ctx context.Context, c *driver.Command, s Step, uses ...Use)
 func (q *Queue) Conclude(s Step, uses ...Use) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.Err() == nil && (len(uses) == 0 || slices.ContainsFunc(uses, func(u Use) bool { return u.Access != 0 && !u.closed })) {
+	if q.over == nil && (len(uses) == 0 || slices.ContainsFunc(uses, func(u Use) bool { return u.Access != 0 && !u.closed })) {
 		q.append(q.open, nil, &s, uses)
 	}
 }

@@ -56,10 +56,12 @@ type Queue struct {
 	turn     Lock  // held around every call of driver, which it puts in order
 	retiring Lock  // held while waiting for the oldest batch and retiring it
 	reported error // the last failure of queued work; guarded by retiring
+	damaged  bool  // some step has failed; guarded likewise
 
 	submitted, retired atomic.Uint64 // batches so far
 
 	mu       sync.Mutex // guards the rest
+	over     error      // what Err returns, at less cost
 	open     *batch     // gathers commands
 	inFlight []*batch   // submitted, oldest first
 	spare    []*batch
@@ -129,7 +131,7 @@ func (q *Queue) stop(err error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.end(err)
-	q.serial++
+	q.over, q.serial = err, q.serial+1
 }
 
 // Close wakes every call that waits, and closes the device. It is called once.

@@ -84,11 +84,13 @@ func (q *Queue) settle(b *batch, s *Step) {
 		}
 	}
 	err := s.Err
-	for i := 0; i < len(s.uses) && err == nil; i++ {
-		err = s.uses[i].met()
-	}
-	for _, u := range s.uses {
-		u.note(err)
+	if q.damaged = q.damaged || err != nil; q.damaged {
+		for i := 0; i < len(s.uses) && err == nil; i++ {
+			err = s.uses[i].met()
+		}
+		for _, u := range s.uses {
+			u.note(err)
+		}
 	}
 	if s.Event != nil {
 		s.Event.record(b, s, err)

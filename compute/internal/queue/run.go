@@ -57,23 +57,25 @@ func (r *Run) Changed(binding int) {
 func (q *Queue) Status() driver.Binding { return driver.Binding{Buffer: q.status, Size: StatusBytes} }
 
 // Dispatch queues a copy of a run, without allocating. It waits for room until ctx ends.
-// If the run could join its own last one, nothing else has used its objects since.
-func (q *Queue) Dispatch(ctx context.Context, r *Run) (joined bool, err error) {
+func (q *Queue) Dispatch(ctx context.Context, r *Run) error {
 	if r.serial != 0 && q.join(r) {
-		return true, nil
+		return nil
 	}
-	return false, q.admit(ctx, int(r.Output.Size)+1, r.Uses, func(b *batch) {
+	return q.admit(ctx, int(r.Output.Size)+1, r.Uses, func(b *batch) {
 		first := len(b.commands)
 		if r.Guarded {
 			q.guard(b, r)
 		}
-		main, c := len(b.commands), &keep(&b.commands, r.Command)[0]
+		main := len(b.commands)
+		c := push(&b.commands, &r.Command)
 		c.Bindings = keep(&b.bindings, c.Bindings...)
 		for i := range c.Bindings {
-			c.Bindings[i].Data = b.keepData(c.Bindings[i].Data)
+			if binding := &c.Bindings[i]; binding.Data != nil {
+				binding.Data = b.keepData(binding.Data)
+			}
 		}
 		if c.Launch != nil {
-			c.Launch = &keep(&b.launches, *c.Launch)[0]
+			c.Launch = push(&b.launches, c.Launch)
 		}
 		if r.Output.Size > 0 {
 			b.collect(r.Output.Buffer, r.Output.Size)

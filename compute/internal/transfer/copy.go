@@ -2,7 +2,7 @@ package transfer
 
 import (
 	"context"
-	_ "embed" // the kernels
+	_ "embed" // the kernel
 	"runtime"
 	"slices"
 	"strconv"
@@ -13,12 +13,8 @@ import (
 	"github.com/tandem-gpu/tandem/compute/internal/queue"
 )
 
-var (
-	//go:embed patch.comp
-	patchSource string
-	//go:embed move.comp
-	moveSource string
-)
+//go:embed move.comp
+var moveSource string
 
 // Helper is a launch of one of the kit's own kernels.
 type Helper struct {
@@ -131,6 +127,15 @@ func (s Span) move(h Helper, pitch int64, from Span, fromPitch, rowBytes int64) 
 	return nil
 }
 
+// repeat runs the move kernel, as h, with a row of at most maxPattern bytes as a uniform.
+func (s Span) repeat(h Helper, row []byte) error {
+	var words [maxPattern / 4]uint32
+	size := int64(copy(unsafe.Slice((*byte)(unsafe.Pointer(&words)), maxPattern), row))
+	h.Macros = map[string]string{"PATTERN": strconv.Itoa(maxPattern)}
+	h.Args = map[string]any{"from": words[:alloc.RoundUp(size, 16)/4], "fromStart": 0}
+	return s.move(h, size, Span{}, 0, size)
+}
+
 // Fill queues the repeating of value, whose length divides that of s.
 func (s Span) Fill(value []byte) error {
 	defer runtime.KeepAlive(s.Handle)
@@ -143,12 +148,7 @@ func (s Span) Fill(value []byte) error {
 	}
 	return d.Queue.InSteps(s.written(), func() error {
 		if size <= maxPattern {
-			var words [maxPattern / 4]uint32
-			copy(unsafe.Slice((*byte)(unsafe.Pointer(&words)), maxPattern), value)
-			return s.move(Helper{
-				Kind: queue.Fill, Macros: map[string]string{"PATTERN": strconv.Itoa(maxPattern)},
-				Args: map[string]any{"from": words[:alloc.RoundUp(size, 16)/4], "fromStart": 0},
-			}, size, Span{}, 0, size)
+			return s.repeat(Helper{Kind: queue.Fill}, value)
 		}
 		pattern, err := d.Temporary(d.Queue.Life(), size)
 		if err != nil {

@@ -1,13 +1,12 @@
 // Package transfer moves bytes between the host, buffers and images, in any range.
 // Drivers move only whole 32-bit words, and texels only in padded rows, so reads are
-// widened and the edges of writes are merged on the device by small kernels.
+// widened and the edges of writes are merged on the device by a small kernel.
 //
 // Its callers have checked every range.
 package transfer
 
 import (
 	"context"
-	"encoding/binary"
 	"runtime"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
@@ -145,16 +144,12 @@ func (s Span) upload(data []byte) error {
 
 // patch writes up to three bytes within one word.
 func (s Span) patch(data []byte) error {
-	var value, mask [4]byte
-	copy(value[s.Offset%4:], data)
-	copy(mask[s.Offset%4:], []byte{0xff, 0xff, 0xff}[:len(data)])
-	if s.padded().aligned() {
-		return s.device.Queue.Write(s.Memory.Buffer, s.Offset, value[:], s.Use(queue.Writes))
+	if !s.padded().aligned() {
+		return s.repeat(Helper{Kind: queue.Upload, Bytes: s.Size}, data)
 	}
-	window, at := s.Window()
-	return s.device.Run(Helper{Source: patchSource, Kind: queue.Upload, Bytes: s.Size, Count: [3]int{1, 1, 1}, Args: map[string]any{
-		"words": window, "at": at / 4, "value": binary.LittleEndian.Uint32(value[:]), "mask": binary.LittleEndian.Uint32(mask[:]),
-	}})
+	var word [4]byte
+	copy(word[:], data)
+	return s.device.Queue.Write(s.Memory.Buffer, s.Offset, word[:], s.Use(queue.Writes))
 }
 
 // Read fills dst, which is as long as s.

@@ -1,7 +1,7 @@
 // Package bridge lets the backends' interop packages reach behind package
 // compute, without compute exporting what only they should use.
 //
-// Package compute sets the functions when it is imported. Its types appear here
+// Package compute sets Kit when it is imported. Its types appear here
 // as any, since it imports this package.
 package bridge
 
@@ -21,25 +21,27 @@ type Memory struct {
 	Origin, Extent [3]int
 }
 
-var (
+// Kit is package compute. It is an interface so that the linker leaves out the
+// methods that a program does not call.
+var Kit interface {
 	// Open returns a *compute.Device of the driver's device that connect returns.
 	// options is a []compute.OpenOption; those that choose a device have no effect.
-	Open func(backend string, connect func(driver.Config) (driver.Device, error), options any) (any, error)
+	Open(backend string, connect func(driver.Config) (driver.Device, error), options any) (any, error)
 
 	// InOrder submits the work queued on a device, and then calls f while no other
 	// call reaches the driver. owner is the *compute.Device, or a *compute.Buffer[T]
-	// or *compute.Image, which must be open and counts as written by f.
-	InOrder func(ctx context.Context, owner any, f func(driver.Device, Memory) error) error
+	// or *compute.Image, which must be open.
+	InOrder(ctx context.Context, owner any, f func(driver.Device, Memory) error) error
 
 	// AdoptBuffer makes into, a zero *compute.Buffer[T], hold the driver's buffer of
 	// size bytes that adopt returns, and release it when closed. adopt is called
 	// while no other call reaches the driver. options is a []compute.MemoryOption.
-	AdoptBuffer func(device, into any, size int64, options any, adopt func(driver.Device) (driver.Buffer, error)) error
+	AdoptBuffer(device, into any, size int64, options any, adopt func(driver.Device) (driver.Buffer, error)) error
 
 	// AdoptImage returns a *compute.Image that holds the driver's image, and
 	// releases it when closed. options is a []compute.MemoryOption.
-	AdoptImage func(device any, image driver.Image, desc driver.ImageDesc, options any) (any, error)
+	AdoptImage(device any, image driver.Image, desc driver.ImageDesc, options any) (any, error)
+}
 
-	// Invalid returns an error of the kind compute.ErrInvalid.
-	Invalid func(format string, args ...any) error
-)
+// Invalid returns an error of the kind compute.ErrInvalid.
+var Invalid func(format string, args ...any) error
