@@ -25,7 +25,7 @@ const (
 func openText(r io.Reader) (*bufio.Reader, error) {
 	text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), sampleBytes)
 	if start, _ := text.Peek(sampleBytes); bytes.IndexByte(start, 0) >= 0 { // The meter keeps a read error.
-		return nil, errorf("this is binary data, such as a workbook, and not text; save it as UTF-8 text, or give it its true extension")
+		return nil, errorf("this is binary data, such as a workbook, or UTF-16 with no byte-order mark; save it as UTF-8 text, or give it its true extension")
 	}
 	return text, nil
 }
