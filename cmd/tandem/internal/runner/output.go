@@ -138,7 +138,7 @@ func (r *Runner) writeOutputs(ctx context.Context, step int) error {
 // failed reports whether the output was given up for another reason than that the
 // reader of standard output had seen enough, as head does.
 func (o *output) failed() bool {
-	return o.failure != nil && !(o.standard() && errors.Is(o.failure, syscall.EPIPE))
+	return o.failure != nil && (!o.standard() || !errors.Is(o.failure, syscall.EPIPE))
 }
 
 // failures returns the errors of the outputs that failed.
