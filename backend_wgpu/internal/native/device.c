@@ -68,9 +68,13 @@ tandem_error tandem_detach(tandem_device *d) {
 	return error;
 }
 
-static void poll_device(void *arg) { wgpuDevicePoll(((tandem_device *)arg)->device, 0, NULL); }
+void tandem_sweep(void *arg) {
+	tandem_device *d = arg;
+	d->released = 0;
+	wgpuDevicePoll(d->device, 0, NULL);
+}
 
-tandem_error tandem_poll(tandem_device *d) { return tandem_call(NULL, poll_device, d); }
+tandem_error tandem_poll(tandem_device *d) { return tandem_call(NULL, tandem_sweep, d); }
 
 handle tandem_get(tandem_device *d, u32 id) { return id < d->capacity ? d->objects[id].ref : NULL; }
 

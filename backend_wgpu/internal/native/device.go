@@ -42,6 +42,7 @@ type device struct {
 	compiles int         // under way without mu; the last to end frees a closed device
 	compiler chan func() // to the thread that compiles, until the device is freed
 	closed   bool
+	sweeper  *time.Timer // polls after releases
 }
 
 // waiter is a result whose callbacks have not all run.
@@ -59,8 +60,16 @@ func attach(ref C.handle, caps *binding.Caps, borrowed bool) (binding.Device, er
 	if c == nil {
 		return nil, &binding.Error{Fault: binding.OutOfMemory, Message: "the host is out of memory"}
 	}
-	return &device{caps: caps, borrowed: borrowed, c: c}, nil
+	d := &device{caps: caps, borrowed: borrowed, c: c}
+	d.sweeper = time.AfterFunc(sweepDelay, d.poll)
+	d.sweeper.Stop()
+	return d, nil
 }
+
+// The library frees nothing until it is polled, and a poll takes time for every object
+// that has ever been bound and is still alive. So releases share one, which comes
+// with the next wait or allocation, or else when there has been none for sweepDelay.
+const sweepDelay = 5 * time.Millisecond
 
 // takeError converts and frees a C error. After a panic the library's state is
 // unknown, so that counts as losing the device.
@@ -135,6 +144,9 @@ func (d *device) Run(c *binding.Commands, data []byte, r *binding.Result) {
 	words := c.Words()
 	out := C.tandem_run(d.c, (*C.u32)(unsafe.SliceData(words)), C.size_t(len(words)), (*C.uint8_t)(unsafe.SliceData(data)))
 	err := d.note(out.error)
+	if d.c.released != 0 {
+		d.sweeper.Reset(sweepDelay)
+	}
 	if out.ticket == nil || d.lost != nil {
 		r.End(asError(err))
 		return

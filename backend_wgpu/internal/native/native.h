@@ -21,6 +21,7 @@ typedef struct {
 	int borrowed; // the device is an application's, with its own error handler
 	tandem_object *objects; // by binding.ID
 	u32 capacity;
+	int released; // an object has been released since the last poll
 } tandem_device;
 
 typedef struct { handle ref; tandem_error error; } tandem_made;
@@ -34,6 +35,7 @@ tandem_error tandem_poll(tandem_device *d);
 tandem_outcome tandem_run(tandem_device *d, const u32 *words, size_t count, const uint8_t *data);
 tandem_made tandem_pipeline(tandem_device *d, text wgsl, text entry, handle layout);
 tandem_made tandem_mapped(tandem_device *d, u32 id, size_t offset, size_t size);
+void tandem_sweep(void *d); // polls, within a call
 handle tandem_get(tandem_device *d, u32 id);
 void tandem_put(tandem_device *d, u32 id, handle ref, void (*release)(handle));
 void tandem_put_pipeline(tandem_device *d, u32 id, handle pipeline);

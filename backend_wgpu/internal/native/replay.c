@@ -23,7 +23,6 @@ typedef struct {
 	const void *data;
 	handle encoder, pass;
 	tandem_ticket *ticket;
-	int released;
 } replay;
 
 static u64 wide(const u32 *a) { return a[0] | (u64)a[1] << 32; }
@@ -93,6 +92,7 @@ static void new_group(replay *r, const u32 *a, u32 count) {
 
 static void create(replay *r, u32 op, const u32 *a, u32 n) {
 	tandem_device *d = r->d;
+	if (d->released && (op == BUFFER || op == TEXTURE)) tandem_sweep(d); // so that it can have their memory
 	switch (op) {
 	case BUFFER:
 		tandem_put(d, a[0], wgpuDeviceCreateBuffer(d->device, &(buffer_desc){.usage = a[1], .size = wide(a + 2)}), wgpuBufferRelease);
@@ -118,7 +118,7 @@ static void create(replay *r, u32 op, const u32 *a, u32 n) {
 		break;
 	case LAYOUT: new_layout(r, a, n / 6); break;
 	case GROUP: new_group(r, a, n / 6); break;
-	case RELEASE: tandem_put(d, a[0], NULL, NULL), r->released = 1; break;
+	case RELEASE: tandem_put(d, a[0], NULL, NULL), d->released = 1; break;
 	}
 }
 
@@ -235,8 +235,6 @@ static void run(void *arg) {
 		else if (op < COPY) pass(r, op, w + 1, n);
 		else transfer(r, op, w + 1);
 	}
-	// The library frees nothing until it is polled.
-	if (r->released) wgpuDevicePoll(r->d->device, 0, NULL);
 }
 
 tandem_outcome tandem_run(tandem_device *d, const u32 *words, size_t count, const uint8_t *data) {
