@@ -70,6 +70,7 @@ type operand struct {
 	name, glsl string
 	source     string                  // the block member or uniform that holds it
 	buffer     *compute.Buffer[uint32] // nil for a scalar
+	value      any                     // of a scalar
 }
 
 // A formula is an expression over the elements of buffers, for Map and Compact.
@@ -107,7 +108,7 @@ func (j *job) operand(name string, value any, like named) operand {
 	case *compute.Buffer[uint32]:
 		return bufferOperand(j, name, b, like)
 	}
-	o := operand{name: name}
+	o := operand{name: name, value: value}
 	fits := true
 	switch v := reflect.ValueOf(value); {
 	case v.CanFloat():

@@ -27,6 +27,8 @@ type kernel struct {
 	user string
 	// header follows the macros.
 	header string
+	// formula, if user is one, has scalars to check against the compiled kernel.
+	formula *formula
 }
 
 func (j *job) source(k kernel) string {
@@ -123,7 +125,10 @@ func (j *job) launch(k kernel, grid compute.Grid, args compute.Args) {
 		return
 	}
 	compiled, err := j.compile(k)
-	if err == nil {
+	if err == nil && k.formula != nil {
+		j.checkScalars(k.formula, compiled.Program().Module)
+	}
+	if err == nil && j.err == nil {
 		err = compiled.Launch(grid, args)
 	}
 	if errors.Is(err, compute.ErrBind) { // the one such mistake that bindable cannot see

@@ -35,7 +35,7 @@ func mapTo[T Number](j *job, dst *compute.Buffer[T], expr string, args compute.A
 	f.args["dst"] = dst
 	j.launchEach(dst.Len(), func(wide bool) kernel {
 		block := fmt.Sprintf("buffer Dst { %s dst[]; };\n", choose(wide, vectorOf(scalar), scalar))
-		return kernel{file: "map.comp", user: f.user, header: block + f.header(scalar, wide)}
+		return kernel{file: "map.comp", user: f.user, formula: f, header: block + f.header(scalar, wide)}
 	}, f.args)
 }
 

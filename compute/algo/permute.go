@@ -72,7 +72,7 @@ func compact[T Number](j *job, dst, src *compute.Buffer[T], predicate string, ar
 		fill(j, counts, 0)
 	}
 	f.args["marks"], f.args["counts"], f.args["n"] = marks, counts, n
-	j.launch(kernel{file: "compact_mark.comp", user: f.user, header: f.header("bool", false)}, groups(tiles), f.args)
+	j.launch(kernel{file: "compact_mark.comp", user: f.user, formula: f, header: f.header("bool", false)}, groups(tiles), f.args)
 	if tiles > 1 {
 		scan(j, counts, counts, operatorOf[uint32](j, OpAdd), true)
 	}

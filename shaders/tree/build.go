@@ -69,7 +69,7 @@ func NewConvert(k Kind, x Expr) Expr {
 	if x.Type().Kind == k {
 		return x
 	}
-	return &Convert{Node{x.Pos(), x.Type().WithKind(k)}, x}
+	return &Convert{Node{x.Pos(), x.Type().WithKind(k)}, x, false}
 }
 
 // NewConstruct returns a constructor of t.

@@ -115,7 +115,7 @@ func (c *Cloner) Expr(e Expr) Expr {
 	case *Comma:
 		return &Comma{e.Node, c.Expr(e.X), c.Expr(e.Y)}
 	case *Convert:
-		return &Convert{e.Node, c.Expr(e.X)}
+		return &Convert{e.Node, c.Expr(e.X), e.Explicit}
 	case *Construct:
 		return &Construct{e.Node, mapped(e.Args, c.Expr)}
 	case *Call:

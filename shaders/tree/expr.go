@@ -148,6 +148,8 @@ type (
 	Convert struct {
 		Node
 		X Expr
+		// Explicit says that the author wrote it, as a constructor.
+		Explicit bool
 	}
 
 	// Construct is a constructor or an initialiser list. The arguments of a vector

@@ -24,7 +24,7 @@ var layers = map[string][]string{
 	"compute/driver":       {"shaders"},
 	"compute/inspect":      {"shaders"},
 	"compute":              {"internal", "shaders", "compute/driver", "compute/inspect"},
-	"compute/algo":         {"compute"},
+	"compute/algo":         {"shaders", "compute"},
 	"compute/computetest":  {"compute"},
 	"backend_gl":           {"shaders", "compute/driver"},
 	"backend_wgpu":         {"internal", "shaders", "compute/driver"},

@@ -42,19 +42,19 @@ func (c *checker) construct(t *tree.Type, e *syntax.Expr) tree.Expr {
 	if x := args[0]; len(args) == 1 {
 		switch from := x.Type(); {
 		case from.WithKind(t.Kind) == t:
-			return c.convert(x, t.Kind)
+			return c.cast(x, t.Kind)
 		case from.Class == tree.Matrix && t.Class == tree.Scalar:
 			x = c.fold(tree.NewIndex(x, tree.NewInt(0)))
 			fallthrough
 		case from.Class == tree.Vector && t.Class != tree.Matrix:
-			return c.convert(c.fold(tree.NewSwizzle(x, []int{0, 1, 2}[:t.Rows]...)), t.Kind)
+			return c.cast(c.fold(tree.NewSwizzle(x, []int{0, 1, 2}[:t.Rows]...)), t.Kind)
 		}
 	}
 	for i, x := range args {
 		if from := x.Type(); from.Class == tree.Matrix && t.Class == tree.Vector { // there are no integer matrices to convert to
 			x = c.fold(tree.NewConstruct(tree.VectorOf(from.Kind, 4), x))
 		}
-		args[i] = c.convert(x, t.Kind)
+		args[i] = c.cast(x, t.Kind)
 	}
 	if len(args) == 1 && args[0].Type() == t {
 		return args[0]
@@ -149,4 +149,13 @@ func (c *checker) aggregate(t *tree.Type, e *syntax.Expr) tree.Expr {
 	}
 	c.checkValueSize(t, e.Pos)
 	return c.fold(&tree.Construct{Node: tree.Node{At: e.Pos, T: t}, Args: args})
+}
+
+// cast is convert for the argument of a constructor.
+func (c *checker) cast(x tree.Expr, kind tree.Kind) tree.Expr {
+	converted := c.convert(x, kind)
+	if e, ok := converted.(*tree.Convert); ok && converted != x {
+		e.Explicit = true
+	}
+	return converted
 }
