@@ -2,9 +2,10 @@ package compute
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
-	"github.com/tandem-gpu/tandem/compute/internal/alloc"
+	"github.com/tandem-gpu/tandem/compute/internal/observe"
 	"github.com/tandem-gpu/tandem/compute/internal/queue"
 	"github.com/tandem-gpu/tandem/compute/internal/transfer"
 )
@@ -14,13 +15,16 @@ type Pending[T any] struct {
 	data  []T
 	event *Event
 	// A large read keeps a copy on the device until the first Wait fetches it.
-	copied transfer.Span
-	busy   chan struct{}
+	copied  transfer.Span
+	fetched bool // guarded by busy
+	busy    chan struct{}
+	closed  atomic.Bool
 }
 
 // StartRead starts to read all the elements, as all the work queued before this
 // call leaves them, and returns without waiting. A read of more than 1 MiB holds a
-// copy on the device until it is waited for.
+// copy on the device, which Device.Memory counts as a buffer, until it has been waited
+// for, closed, or dropped and collected.
 func (b *Buffer[T]) StartRead() (*Pending[T], error) {
 	s, err := b.whole()
 	if err == nil {
@@ -33,9 +37,11 @@ func (b *Buffer[T]) StartRead() (*Pending[T], error) {
 	p := &Pending[T]{data: make([]T, b.Len()), busy: make(chan struct{}, 1)}
 	if s.Words().Size <= driver.MaxInline {
 		p.event, err = d.event(s.StartRead(d.queue.Life(), bytesOf(p.data)))
-	} else if p.copied, err = s.Snapshot(&alloc.Memory{}); err == nil {
+	} else if p.copied, err = s.Snapshot(observe.NewMemory("pending read", s.Element)); err == nil {
 		p.copied.Handle = p.copied.Memory.NewHandle()
-		p.event, err = d.Mark()
+		if p.event, err = d.Mark(); err != nil {
+			p.copied.Memory.Close()
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -51,6 +57,9 @@ func (p *Pending[T]) Wait(ctx context.Context) ([]T, error) {
 	if p == nil || p.event == nil {
 		return nil, errorf(ErrInvalid, "there is no read; start one with StartRead")
 	}
+	if p.closed.Load() {
+		return nil, errorf(ErrClosed, "the read is closed")
+	}
 	ctx = orBackground(ctx)
 	if err := p.event.Wait(ctx); err != nil {
 		return nil, err
@@ -65,12 +74,24 @@ func (p *Pending[T]) Wait(ctx context.Context) ([]T, error) {
 		}
 	}
 	defer func() { <-p.busy }()
-	if p.copied.Memory != nil {
+	if p.copied.Memory != nil && !p.fetched {
 		if err := p.copied.Read(ctx, bytesOf(p.data)); err != nil {
 			return nil, err
 		}
 		p.copied.Memory.Close()
-		p.copied = transfer.Span{}
+		p.fetched = true
 	}
 	return p.data, nil
+}
+
+// Close gives up the read, and frees its copy on the device. A later Wait fails with
+// ErrClosed. It is not needed after a Wait that succeeded, whose result stays valid.
+func (p *Pending[T]) Close() error {
+	if p != nil && p.event != nil {
+		p.closed.Store(true)
+		if p.copied.Memory != nil {
+			p.copied.Memory.Close()
+		}
+	}
+	return nil
 }
