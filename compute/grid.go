@@ -63,10 +63,13 @@ func (p *program) boxOf(g Grid) (b box, err error) {
 		return b, errorf(ErrLimit, "cannot run %s %.3g times: a launch has at most 2^48 invocations; run it in parts", p.Name, all)
 	}
 	for axis, size := range p.Module.LocalSize {
-		if p.Cooperates && all > 0 && b.count[axis]%int64(size) != 0 {
-			return b, errorf(ErrInvalid, "cannot run %s with a count of %d along %c: its invocations cooperate (barriers, shared memory or subgroups), "+
-				"so they need whole groups of %d; %w",
-				p.Name, b.count[axis], "xyz"[axis], size, remedy.WholeGroups{Groups: b.total})
+		if (p.Cooperates || p.Strides) && all > 0 && b.count[axis]%int64(size) != 0 {
+			why := "its invocations cooperate (barriers, shared memory or subgroups), so they need"
+			if !p.Cooperates {
+				why = "a loop steps by gl_NumWorkGroups and would skip data, so it needs"
+			}
+			return b, errorf(ErrInvalid, "cannot run %s with a count of %d along %c: %s whole groups of %d; %w",
+				p.Name, b.count[axis], "xyz"[axis], why, size, remedy.WholeGroups{Groups: b.total})
 		}
 	}
 	return b, nil

@@ -141,7 +141,7 @@ func (k *Kernel) Warnings() diag.List {
 }
 
 // Run queues exactly n invocations. gl_NumWorkGroups reads ⌈n / local_size⌉. A
-// shader whose invocations cooperate needs whole groups.
+// shader whose invocations cooperate, or whose loop steps by that, needs whole groups.
 func (k *Kernel) Run(n int, args Args) error { return k.Launch(Count(n, 1, 1), args) }
 
 // Run2D queues exactly x by y invocations.

@@ -37,6 +37,7 @@ func newProgram(name string, m *tree.Module, warnings diag.List) *Program {
 			p.Loops = p.Loops || isLoop || pass.MovesBulk(s)
 		})
 	}
+	p.Strides = p.Loops && strides(m)
 	return p
 }
 

@@ -43,6 +43,9 @@ type Program struct {
 	// Cooperates says that invocations work together, by barriers, shared memory
 	// or subgroups, so that they must run in whole groups of the author's size.
 	Cooperates bool
+	// Strides says that a loop steps by gl_NumWorkGroups. That counts whole groups, so
+	// the loop would skip the data of any invocation that is left out of one.
+	Strides bool
 	// Loops says that the shader has a loop, or copies or zeroes an array that is large enough to take one.
 	Loops bool
 	// Unguarded is Options.NoGuards.

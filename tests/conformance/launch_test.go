@@ -173,6 +173,31 @@ func TestSlicedLaunch(t *testing.T) {
 	})
 }
 
+func TestAGridStrideLoopNeedsWholeGroups(t *testing.T) {
+	each(t, func(t *testing.T, dev *compute.Device) {
+		k := compile(t, dev, `layout(local_size_x = 64) in; buffer B { uint data[]; };
+			void main() { for (uint i = gl_GlobalInvocationID.x; i < data.length(); i += gl_NumWorkGroups.x * gl_WorkGroupSize.x) data[i]++; }`)
+		data := zeros[uint32](t, dev, 1000)
+		args := compute.Args{"data": data}
+		call := must(k.Bind(args))
+		launches := []func(n int) error{
+			func(n int) error { return k.Run(n, args) },
+			func(n int) error { return k.Run2D(n, 1, args) },
+			func(n int) error { return k.Run3D(n, 1, 1, args) },
+			func(n int) error { _, err := k.Start(compute.Count(n, 1, 1), args); return err },
+			func(n int) error { return k.RunSliced(t.Context(), compute.Count(n, 1, 1), args, nil) },
+			call.Run,
+		}
+		for _, launch := range launches {
+			check(t, launch(128))
+			refused(t, launch(100), compute.ErrInvalid, "gl_NumWorkGroups", "RunGroups(2, 1, 1)")
+		}
+		check(t, k.RunGroups(3, 1, 1, args))
+		check(t, k.Launch(compute.Indirect(upload(t, dev, []uint32{2, 1, 1})), args))
+		holds(t, data, slices.Repeat([]uint32{uint32(len(launches) + 2)}, 1000))
+	})
+}
+
 func TestEventsGiveGPUTime(t *testing.T) {
 	each(t, func(t *testing.T, dev *compute.Device) {
 		data := zeros[uint32](t, dev, 1<<20)
