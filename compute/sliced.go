@@ -2,15 +2,15 @@ package compute
 
 import (
 	"context"
+	"runtime"
 	"time"
-)
 
-// sliceTime is how long a slice should take: far under a desktop's GPU watchdog,
-// and far over the cost of waiting for it.
-const sliceTime = 30 * time.Millisecond
+	"github.com/tandem-gpu/tandem/compute/internal/pace"
+)
 
 // RunSliced runs a long launch as slices of a few tens of milliseconds and waits
 // for it. That keeps it under a desktop's GPU watchdog and lets other work in.
+// Slices are longer where a round trip to the device, or one workgroup, takes that long.
 // Every id reads as in one launch. A slice is at least one workgroup. In checked
 // mode the launch is one slice, so that no race between groups goes unseen.
 //
@@ -30,14 +30,19 @@ func (c *Call) RunSliced(ctx context.Context, grid Grid, progress func(done, tot
 	}
 	ctx = orBackground(ctx)
 	c, d := c.Clone(), c.p.device
-	var at [3]int64 // the next group
-	for done, groups := int64(0), int64(16); ; {
+	var at [3]int64                                  // the next group
+	size, busy := c.p.Module.LocalSize, int64(1<<18) // about the threads of a large GPU
+	if d.info.Type == CPU {
+		busy = 128 * int64(runtime.NumCPU())
+	}
+	pacer := pace.New(all.total[0]*all.total[1]*all.total[2], int64(size[0]*size[1]*size[2]), busy)
+	for done := int64(0); ; {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		part, taken := all, int64(0)
 		if all.invocations() > 0 && d.config.mode == "" {
-			part, taken = c.p.nextSlice(all, &at, groups)
+			part, taken = c.p.nextSlice(all, &at, pacer.Next())
 		}
 		start := time.Now()
 		e, err := c.start(grid, runOptions{ctx: ctx, part: &part})
@@ -47,10 +52,7 @@ func (c *Call) RunSliced(ctx context.Context, grid Grid, progress func(done, tot
 		if err != nil {
 			return err
 		}
-		pace := min(float64(sliceTime)/float64(max(time.Since(start), 1)), 4)
-		if next := max(int64(float64(taken)*pace), 1); pace < 1 || next > groups {
-			groups = next
-		}
+		pacer.Took(taken, time.Since(start))
 		if done += part.invocations(); progress != nil {
 			progress(done, all.invocations())
 		}

@@ -140,11 +140,14 @@ const noticeable = 100 * time.Millisecond
 func (s *session) step(ctx context.Context, progress func(float64)) (err error) {
 	for i, st := range s.job.stages {
 		if s.slow[i] {
+			// The quickest slice stands for the round trip, which a whole launch pays only once.
 			start := time.Now()
+			last, trip, trips := start, time.Hour, time.Duration(0)
 			err = s.calls[i].RunSliced(ctx, st.Grid, func(done, total int64) {
+				last, trip, trips = time.Now(), min(trip, time.Since(last), noticeable/4), trips+1
 				progress((float64(i) + float64(done)/float64(max(total, 1))) / float64(len(s.job.stages)))
 			})
-			s.slow[i] = time.Since(start) > noticeable
+			s.slow[i] = time.Since(start)-(trips-1)*trip > noticeable
 		} else {
 			err = s.calls[i].Launch(st.Grid)
 		}
