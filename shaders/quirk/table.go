@@ -34,6 +34,12 @@ const (
 
 	BranchyLoops
 	GatheredVectors
+
+	UndefinedIntegers
+	OrderedNaNs
+	FiniteFunctions
+	UnfusedFma
+	WideProducts
 )
 
 type entry struct {
@@ -100,4 +106,15 @@ var table = [...]entry{
 		symptom: "the time to compile a loop is exponential in the branches that it holds"},
 	GatheredVectors: {drivers: swiftShader, test: "TestCopyOfPackedVectorsToPaddedOnes",
 		symptom: "the device crashes if vec3s that were gathered without a loop are stored as an array"},
+
+	UndefinedIntegers: {drivers: nvidia | mesa, test: "TestIntegerOperations",
+		symptom: "division by zero, % of a negative number and a bit field out of range give any value"},
+	OrderedNaNs: {drivers: nvidia | llvmpipe, test: "TestComparisons",
+		symptom: "!(a < b) becomes a >= b, or a < b ? a : b becomes min(a, b), though one may be a NaN"},
+	FiniteFunctions: {drivers: swiftShader, test: "TestTranscendentalFunctions",
+		symptom: "log, exp, fract and packHalf2x16 give finite numbers or garbage for a NaN and outside their range"},
+	UnfusedFma: {drivers: mesa | swiftShader, test: "TestPrecise",
+		symptom: "fma rounds its product"},
+	WideProducts: {drivers: llvmpipe, seen: 22_03, harmful: true, test: "TestIntegerOperations",
+		symptom: "umulExtended with a large constant as its first factor crashes the compiler"},
 }

@@ -26,6 +26,8 @@ type Module struct {
 	Constants []SpecConstant
 	// Uses holds the first use, in code that Entry reaches, of each optional feature.
 	Uses []FeatureUse
+	// Precise says that the source declares something so.
+	Precise bool
 }
 
 // SpecConstant is a specialization constant.
@@ -124,6 +126,9 @@ type Func struct {
 	Params []*Var
 	Result *Type
 	Body   *Block
+
+	Precise bool // its result is declared so
+	Helper  bool // a pass has added it, for an operator or a built-in function
 }
 
 // Features is a set of the language's optional parts, which a device may lack.

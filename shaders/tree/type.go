@@ -123,6 +123,8 @@ type Field struct {
 	Type *Type
 	At   diag.Pos
 
+	Precise bool
+
 	// The rest is set only for members of blocks, with the block's own
 	// qualifiers and the defaults in force already merged in.
 	Offset    int // from layout(offset), if HasOffset

@@ -60,8 +60,6 @@ func (x expander) common(fn tree.Function, args [4]values) values {
 		return x.mul(a, x.number(180/math.Pi))
 	case tree.FnFract:
 		return x.sub(a, x.do("floor", a))
-	case tree.FnMod:
-		return x.sub(a, x.mul(b, x.do("floor", x.div(a, b))))
 	case tree.FnModf:
 		return append(x.do("fraction", a), x.do("trunc", a)...)
 	case tree.FnFrexp:
@@ -105,6 +103,9 @@ func (x expander) geometric(fn tree.Function, a, b, c values) values {
 			x.mul(values{a[1], a[2], a[0]}, values{b[2], b[0], b[1]}),
 			x.mul(values{b[1], b[2], b[0]}, values{a[2], a[0], a[1]}))
 	case tree.FnNormalize:
+		if len(a) == 1 {
+			return x.do("sign", a)
+		}
 		return x.div(a, x.length(a))
 	case tree.FnFaceForward:
 		return x.do("select", x.do("negate", a), a, x.test("<", x.dot(c, b), x.number(0)))

@@ -103,7 +103,7 @@ func TestShapes(t *testing.T) {
 	expect(t, "spare", tree.NewConstruct(tree.VectorOf(tree.Float, 3), vec(1), vec(2, 3, 4)), vec(1, 2, 3))
 	expect(t, "column", tree.NewIndex(mat(2, 1, 2, 3, 4), tree.NewInt(1)), vec(3, 4))
 	expect(t, "swizzle", tree.NewSwizzle(vec(1, 2, 3), 2, 0), vec(3, 1))
-	expect(t, "saturate", tree.NewConvert(tree.Int, vec(-1.9, 1e20)), ivec(-1, math.MaxInt32))
+	expect(t, "saturate", tree.NewConvert(tree.Int, vec(-1.9, 1e20)), ivec(-1, 2147483520)) // as WGSL has it
 	expect(t, "keep bits", tree.NewConvert(tree.Uint, ivec(-1)), uvec(math.MaxUint32))
 }
 

@@ -29,8 +29,12 @@ func floatStep(name string, k tree.Kind) Func {
 	case "isinf":
 		return func(a, _, _ uint64) uint64 { return flag(math.IsInf(ToFloat(k, a), 0)) }
 	case "fma":
-		return func(a, b, c uint64) uint64 {
-			return FromFloat(k, math.FMA(ToFloat(k, a), ToFloat(k, b), ToFloat(k, c)))
+		return func(a, b, c uint64) uint64 { return FromFloat(k, fma(k, ToFloat(k, a), ToFloat(k, b), ToFloat(k, c))) }
+	case "mod":
+		return func(a, b, _ uint64) uint64 {
+			y := ToFloat(k, b)
+			r := FromFloat(k, floored(ToFloat(k, a), y))
+			return r - flag(r == b && !math.IsInf(y, 0) && !math.IsNaN(y)) // it is never the divisor
 		}
 	case "ldexp":
 		return func(a, b, _ uint64) uint64 { return FromFloat(k, math.Ldexp(ToFloat(k, a), int(int32(b)))) }
@@ -41,6 +45,34 @@ func floatStep(name string, k tree.Kind) Func {
 		}
 	}
 	return nil
+}
+
+// fma returns a number that rounds to k as the exact x * y + z does. For a narrower kind
+// the product is exact, and an inexact sum is made odd, so that it cannot pass for a tie.
+func fma(k tree.Kind, x, y, z float64) float64 {
+	if k == tree.Double {
+		return math.FMA(x, y, z)
+	}
+	product := x * y
+	sum := product + z
+	back := sum - product
+	lost := (product - (sum - back)) + (z - back)
+	if math.Abs(lost) > 0 && math.Float64bits(sum)&1 == 0 {
+		return math.Nextafter(sum, math.Copysign(math.Inf(1), lost))
+	}
+	return sum
+}
+
+// floored is x - y * floor(x / y), with no rounding on the way.
+func floored(x, y float64) float64 {
+	switch r := math.Mod(x, y); {
+	case r == 0:
+		return 0
+	case r < 0 != (y < 0):
+		return r + y
+	default:
+		return r
+	}
 }
 
 var floatUnaries = [...]struct {
@@ -84,7 +116,7 @@ func floatBinary(name string) func(x, y float64) float64 {
 	case "pow":
 		return math.Pow
 	case "atan2":
-		return math.Atan2
+		return func(y, x float64) float64 { return math.Copysign(math.Atan2(y, x), y) } // Go loses the sign if y / x underflows
 	case "min": // as GPUs do, min and max pass over a NaN
 		return func(x, y float64) float64 { return pick(y < x, x, y) }
 	case "max":

@@ -96,6 +96,11 @@ func conversion(from, to tree.Kind) Func {
 		return func(a, _, _ uint64) uint64 { return uint64(math.Float32bits(float32(int64(a)))) }
 	case from == tree.Uint64 && to == tree.Float:
 		return func(a, _, _ uint64) uint64 { return uint64(math.Float32bits(float32(a))) }
+	case from.IsFloat() && to.IsInteger():
+		// WGSL, "Floating Point Conversion": the result is a value that both types hold.
+		below := func(limit float64) float64 { return ToFloat(from, FromFloat(from, limit)-1) }
+		low, high := -below(math.Inf(1)), below(float64(FromFloat(to, math.Inf(1)))+1)
+		return func(a, _, _ uint64) uint64 { return FromFloat(to, min(max(ToFloat(from, a), low), high)) }
 	case from.IsFloat() || to.IsFloat() || to == tree.Bool:
 		return func(a, _, _ uint64) uint64 { return FromFloat(to, ToFloat(from, a)) }
 	}

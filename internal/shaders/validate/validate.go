@@ -4,6 +4,7 @@ package validate
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/tandem-gpu/tandem/internal/shaders/hook"
 	"github.com/tandem-gpu/tandem/shaders/diag"
@@ -27,9 +28,16 @@ type validator struct {
 	loops, switches int
 }
 
+// sets keeps the sets of nodes for the next pass, as tests count what a translation allocates.
+var sets = sync.Pool{New: func() any { return map[any]bool{} }}
+
 // Module returns the first way in which m is not of the form, or nil.
 func Module(m *tree.Module, form hook.Form) error {
-	v := &validator{m: m, form: form, inScope: map[*tree.Var]bool{}, acts: map[*tree.Func]bool{}, seen: map[any]bool{}}
+	v := &validator{m: m, form: form, inScope: map[*tree.Var]bool{}, acts: map[*tree.Func]bool{}, seen: sets.Get().(map[any]bool)}
+	defer func() {
+		clear(v.seen)
+		sets.Put(v.seen)
+	}()
 	for _, global := range m.Globals {
 		v.declare(global)
 	}

@@ -17,6 +17,7 @@ import (
 type Options struct {
 	Entry     string            // the function to run
 	Constants map[string]string // literals for specialization constants, by name or id
+	Library   bool              // there is no entry, and the module gets every function
 }
 
 type checker struct {

@@ -96,8 +96,9 @@ func endsInReturn(b *tree.Block) bool {
 }
 
 func (c *checker) prototype(d *syntax.Func) *tree.Func {
-	c.qualifiers(d.Qualifiers).allow(c, "a function's result", qPrecision|qPrecise|qConst)
-	f := &tree.Func{Name: d.Name.Text, At: d.Name.Pos, Result: c.typeOf(&d.Result)}
+	q := c.qualifiers(d.Qualifiers)
+	q.allow(c, "a function's result", qPrecision|qPrecise|qConst)
+	f := &tree.Func{Name: d.Name.Text, At: d.Name.Pos, Result: c.typeOf(&d.Result), Precise: c.isPrecise(q)}
 	if !isSized(f.Result) || c.measure(f.Result).opaque {
 		c.fail(d.Result.Name.Pos, "a function cannot return a %s; return data of a fixed size", f.Result)
 	}
@@ -121,7 +122,7 @@ func (c *checker) parameter(d *syntax.Decl) *tree.Var {
 	}
 	v := &tree.Var{
 		Name: n.Name.Text, At: n.Name.Pos, Type: c.arrayOf(c.typeOf(&d.Type), n.Dims, n.Name.Pos), Space: tree.Param,
-		Binding: -1, Immutable: q.has&qConst != 0, Precise: q.isPrecise(),
+		Binding: -1, Immutable: q.has&qConst != 0, Precise: c.isPrecise(q),
 	}
 	allowed := qConst | qIn | qOut | qPrecision | qPrecise | qMemory
 	if image := v.Type.Base(); image.Class == tree.Image {
@@ -175,6 +176,10 @@ func (c *checker) overload(d *syntax.Func, head *tree.Func) *function {
 		case f.Body != nil && d.Body != nil:
 			c.fail(head.At, "'%s' is already defined with these parameters, at %s; remove or rename one", f.Name, c.place(f.At))
 		}
+		f.Precise = f.Precise || head.Precise
+		for i, p := range head.Params {
+			p.Precise = p.Precise || f.formal[i].Precise
+		}
 		return f
 	}
 	if len(sym.overloads) == maxOverloads {
@@ -190,6 +195,12 @@ func (c *checker) overload(d *syntax.Func, head *tree.Func) *function {
 func (c *checker) link() {
 	for _, f := range c.functions {
 		c.measureCalls(f, nil)
+	}
+	if c.opts.Library {
+		for _, f := range c.functions {
+			c.reach(call{f, f.At})
+		}
+		return
 	}
 	entry := c.entry()
 	c.globals.calls = append(c.globals.calls, call{entry, entry.At})

@@ -226,9 +226,11 @@ func (q *qualifiers) pos(sort qualifierSet) (pos diag.Pos) {
 	return pos
 }
 
-func (q *qualifiers) isPrecise() bool {
+// isPrecise reports whether q has that word, and notes it in the module.
+func (c *checker) isPrecise(q *qualifiers) bool {
 	for _, w := range q.written {
 		if w.sort == qPrecise && w.Text == "precise" {
+			c.m.Precise = true
 			return true
 		}
 	}

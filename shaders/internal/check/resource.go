@@ -259,7 +259,7 @@ func (c *checker) blockMembers(v *tree.Var, outer *qualifiers, l blockLayout, d 
 	}
 	for i, n := range d.Names {
 		f := tree.Field{
-			Name: n.Name.Text, At: n.Name.Pos, Type: c.arrayOf(base, n.Dims, n.Name.Pos),
+			Name: n.Name.Text, At: n.Name.Pos, Type: c.arrayOf(base, n.Dims, n.Name.Pos), Precise: c.isPrecise(q) || c.isPrecise(outer),
 			Offset: q.offset, HasOffset: q.has&qOffset != 0, Align: cmp.Or(q.align, outer.align), RowMajor: l.with(q).rowMajor,
 		}
 		if v.Space == tree.Storage {

@@ -290,10 +290,11 @@ func (c *checker) defineStruct(def *syntax.Type) *tree.Type {
 		c.fail(def.Name.Pos, "struct %s is empty; give it a member", name)
 	}
 	for _, d := range def.Struct.Members {
-		c.qualifiers(d.Qualifiers).allow(c, "a struct's member", qPrecision|qPrecise)
+		q := c.qualifiers(d.Qualifiers)
+		q.allow(c, "a struct's member", qPrecision|qPrecise)
 		base := c.memberType(d)
 		for _, n := range d.Names {
-			f := tree.Field{Name: n.Name.Text, At: n.Name.Pos, Type: c.arrayOf(base, n.Dims, n.Name.Pos)}
+			f := tree.Field{Name: n.Name.Text, At: n.Name.Pos, Type: c.arrayOf(base, n.Dims, n.Name.Pos), Precise: c.isPrecise(q)}
 			if !isSized(f.Type) {
 				c.fail(f.At, "member '%s' needs a size; only the last member of a buffer block may leave it out", f.Name)
 			}

@@ -67,7 +67,7 @@ func (c *checker) variable(q *qualifiers, base *tree.Type, n *syntax.Declarator,
 	default: // the type is known, so later uses can still be checked
 		c.try(func() { init = c.initializer(t, n.Init) })
 	}
-	v := &tree.Var{Name: n.Name.Text, Type: t, At: n.Name.Pos, Binding: -1, Precise: q.isPrecise()}
+	v := &tree.Var{Name: n.Name.Text, Type: t, At: n.Name.Pos, Binding: -1, Precise: c.isPrecise(q)}
 	define(declared{v, q, n, init})
 }
 
@@ -172,8 +172,12 @@ func (c *checker) defaults(d *syntax.Defaults) {
 	case len(d.Names) > 0:
 		q.allow(c, "a variable of a compute shader", qPrecise)
 		for _, name := range d.Names {
-			if ref, ok := c.name(&syntax.Expr{Text: name.Text, Pos: name.Pos}).(*tree.Ref); ok {
-				ref.Var.Precise = true
+			switch e := c.name(&syntax.Expr{Text: name.Text, Pos: name.Pos}).(type) {
+			case *tree.Ref:
+				e.Var.Precise = e.Var.Precise || c.isPrecise(q)
+			case *tree.Member:
+				f := &e.X.Type().Fields[e.Field]
+				f.Precise = f.Precise || c.isPrecise(q)
 			}
 		}
 	case !c.atTopLevel():

@@ -1,26 +1,14 @@
 package glsl
 
-import (
-	"math"
+import "github.com/tandem-gpu/tandem/shaders/tree"
 
-	"github.com/tandem-gpu/tandem/shaders/internal/ranges"
-	"github.com/tandem-gpu/tandem/shaders/tree"
-)
-
-// portable replaces what GLSL 4.30 lacks, and what it leaves to the driver but
-// WebGPU defines, so that both give one result.
-func (b *builder) portable(e tree.Expr, facts *ranges.Facts) tree.Expr {
+// portable replaces what GLSL 4.30 lacks.
+func (b *builder) portable(e tree.Expr) tree.Expr {
 	switch e := e.(type) {
 	case *tree.Binary:
 		e.Y = shiftCount(e.Op, e.Y)
-		if e.Op == tree.Rem && e.T.Kind.IsSigned() && min(facts.Of(e.X).Lo, facts.Of(e.Y).Lo) < 0 {
-			return b.remainder(e.T, e.X, e.Y)
-		}
 	case *tree.Assign:
 		e.Y = shiftCount(e.Op, e.Y)
-		if e.Op == tree.Rem && e.T.Kind.IsSigned() {
-			e.Op, e.Y = "", b.remainder(e.T, clone(e.X), e.Y)
-		}
 	case *tree.Builtin:
 		if e.IsAtomic() {
 			return b.atomic(e)
@@ -38,30 +26,8 @@ func shiftCount(op tree.Op, y tree.Expr) tree.Expr {
 	return y
 }
 
-// remainder is % with the sign of x. GLSL leaves negative operands undefined,
-// and Mesa takes them as unsigned.
-func (b *builder) remainder(t *tree.Type, x, y tree.Expr) tree.Expr {
-	return b.helper([2]*tree.Type{x.Type(), y.Type()}, "remainder", t, "x y", []tree.Expr{x, y}, func(p []tree.Expr) []tree.Stmt {
-		return returning(tree.NewBinary(tree.Sub, p[0], tree.NewBinary(tree.Mul, tree.NewBinary(tree.Div, p[0], p[1]), p[1])))
-	})
-}
-
-func floatConst(x float32) tree.Expr { return tree.NewScalar(tree.Float, uint64(math.Float32bits(x))) }
-
-type asinhKey struct{ *tree.Type }
-
 func (b *builder) builtin(e *tree.Builtin) tree.Expr {
 	switch e.Fn {
-	case tree.FnRound: // a half may go either way in GLSL
-		e.Fn = tree.FnRoundEven
-	case tree.FnTanh: // drivers that divide exponentials overflow to NaN; tanh(20) rounds to 1
-		if e.T.Kind == tree.Float {
-			e.Args[0] = like(tree.FnClamp, e.Args[0], floatConst(-20), floatConst(20))
-		}
-	case tree.FnAsinh: // NVIDIA's cancels to nothing for large negative numbers
-		return b.helper(asinhKey{e.T}, "odd_asinh", e.T, "x", e.Args, func(p []tree.Expr) []tree.Stmt {
-			return returning(tree.NewBinary(tree.Mul, like(tree.FnSign, p[0]), like(tree.FnAsinh, like(tree.FnAbs, p[0]))))
-		})
 	case tree.FnMix:
 		if !e.T.Kind.IsFloat() {
 			return b.choose(e)

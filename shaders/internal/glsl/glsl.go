@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
-	"github.com/tandem-gpu/tandem/shaders/internal/ranges"
 	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -25,10 +24,7 @@ func NewLowering(m *tree.Module, resources []resource.Resource, first map[*tree.
 }
 
 // Builtins replaces the operators and built-in functions that GLSL 4.30 lacks.
-func (l *Lowering) Builtins() {
-	facts := ranges.Find(l.m)
-	l.rewrite(func(e tree.Expr) tree.Expr { return l.portable(e, facts) })
-}
+func (l *Lowering) Builtins() { l.rewrite(l.portable) }
 
 // Write returns the code of the lowered module, and the bindings of its resources.
 func (l *Lowering) Write() (string, []resource.Slot, error) {

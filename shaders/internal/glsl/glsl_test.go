@@ -46,7 +46,7 @@ func TestReadsAsWritten(t *testing.T) {
 			for (int i = 0; i < 2; i++) { o[i] = i; }
 		}`, shaders.GLSLOptions{},
 		"#version 430 core", "struct Body {\n    vec3 position;", "const int ROUNDS = 3;", "float weigh(Body body) {",
-		"precise float length = body.mass * 0.1 + 1e+20;", "for (int i = 0; i < ROUNDS;", "for (int i = 0; i < 2;", "((i + 1) * -2) & int(",
+		"precise float length = body.mass * 0.1 + 1e+20;", "for (int i = 0; i < ROUNDS;", "for (int i = 0; i < 2;", "((i + 1) * -2) & to_integer(",
 		"!Unused", "!SPARE", "!#extension")
 }
 

@@ -47,7 +47,7 @@ func withLevel(e *tree.Builtin) *tree.Builtin {
 	if e.Fn.Class() != tree.ClassSample || e.Fn.Has(tree.Lod|tree.Grad) {
 		return e
 	}
-	args := []tree.Expr{e.Args[0], e.Args[1], floatConst(0)}
+	args := []tree.Expr{e.Args[0], e.Args[1], tree.NewScalar(tree.Float, 0)}
 	if e.Fn = e.Fn.Variant(tree.Lod, 0); e.Fn.Has(tree.Offset) {
 		args = append(args, e.Args[2])
 	}

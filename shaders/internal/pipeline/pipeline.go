@@ -8,6 +8,7 @@ import (
 	"github.com/tandem-gpu/tandem/internal/shaders/hook"
 	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders/diag"
+	"github.com/tandem-gpu/tandem/shaders/internal/arith"
 	"github.com/tandem-gpu/tandem/shaders/internal/debug"
 	"github.com/tandem-gpu/tandem/shaders/internal/glsl"
 	"github.com/tandem-gpu/tandem/shaders/internal/launch"
@@ -77,6 +78,7 @@ type Unit struct {
 
 	// The state that several passes share.
 	launch *launch.Rewriter
+	arith  *arith.Rules
 	gl     *glsl.Lowering
 	form   hook.Form
 }
@@ -87,6 +89,7 @@ func New(source *tree.Module, resources []resource.Resource, target Target) *Uni
 		Target: target, Module: source.Clone(), Report: &diag.Reporter{Files: source.Files},
 		Resources: resources, First: map[*tree.Var]int{},
 	}
+	u.arith = arith.New(u.Module, u.Quirks)
 	first := map[*tree.Var]int{}
 	for i, r := range slices.Backward(resources) {
 		first[r.Var] = i

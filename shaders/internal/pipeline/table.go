@@ -52,6 +52,20 @@ var passes = []Pass{
 	// This comes after any pass that may evaluate both sides of a ?:, which it writes.
 	{Name: "guard-indices", For: code, After: "barriers", Guard: true, Run: func(u *Unit) { guard.Indices(u.Module, u.Robust) }},
 
+	// The same values on every device. These follow the guards of indices, which can bound x % 4 but not a call.
+	{Name: "integers", For: code, After: "flatten", Guard: true, Quirk: quirk.UndefinedIntegers, Run: func(u *Unit) { u.arith.Integers() }},
+	{Name: "identities", For: code, After: "flatten", Run: func(u *Unit) { u.arith.Identities() }},
+	{Name: "precise", For: code, After: "identities", When: func(u *Unit) bool { return u.Module.Precise }, Run: func(u *Unit) { u.arith.Precise() }},
+	{Name: "formulas", For: code, After: "precise", Run: func(u *Unit) { u.arith.Formulas() }},
+	{Name: "domains", For: code, After: "formulas", Guard: true, Run: func(u *Unit) { u.arith.Domains() }},
+	{Name: "conversions", For: code, After: "precise", Guard: true, Run: func(u *Unit) { u.arith.Conversions() }},
+	{Name: "comparisons", For: code, After: "precise", Guard: true, Quirk: quirk.OrderedNaNs, Run: func(u *Unit) { u.arith.Comparisons() }},
+	{Name: "finite-functions", For: code, After: "domains", Guard: true, Quirk: quirk.FiniteFunctions, Run: func(u *Unit) { u.arith.FiniteFunctions() }},
+	{Name: "fuse", For: code, After: "formulas", Quirk: quirk.UnfusedFma, Run: func(u *Unit) { u.arith.Fuse() }},
+	{Name: "wide-products", For: GLSL, After: "flatten", Quirk: quirk.WideProducts, Run: func(u *Unit) { u.arith.WideProducts() }},
+	{Name: "wgsl-functions", For: WGSL, After: "fuse", Needed: true, Run: func(u *Unit) { u.arith.WGSLFunctions() }},
+	{Name: "hide-results", For: WGSL, After: "fuse", Run: func(u *Unit) { u.arith.HideResults() }},
+
 	// What drivers get wrong. These come last, as earlier passes may write such forms.
 	{Name: "loop-copies", For: code, After: "flatten", Quirk: quirk.SlowCopies, Run: func(u *Unit) { pass.LoopCopies(u.Module) }},
 	{Name: "whole-vectors", For: code, After: "flatten", Quirk: quirk.ComponentStores, Run: func(u *Unit) { pass.WholeVectors(u.Module) }},

@@ -1,8 +1,7 @@
 package wgsl
 
 import (
-	"math"
-
+	"github.com/tandem-gpu/tandem/shaders/internal/arith"
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -39,9 +38,6 @@ func (w *writer) builtin(e *tree.Builtin) code {
 	if allConstant(args) {
 		args[0] = w.deferred(args[0], e.Args[0].Type())
 	}
-	if c, ok := w.libraryCall(e, args); ok {
-		return c
-	}
 	return w.math(e, args)
 }
 
@@ -49,7 +45,7 @@ func (w *writer) builtin(e *tree.Builtin) code {
 func (w *writer) math(e *tree.Builtin, args []code) code {
 	t := e.Args[0].Type()
 	switch e.Fn {
-	case tree.FnRadians, tree.FnDegrees, tree.FnSin, tree.FnCos, tree.FnTan, tree.FnAsin, tree.FnAcos, tree.FnSinh, tree.FnCosh, tree.FnTanh, tree.FnAcosh, tree.FnAtanh, tree.FnPow,
+	case tree.FnRadians, tree.FnDegrees, tree.FnSin, tree.FnCos, tree.FnTan, tree.FnAsin, tree.FnAcos, tree.FnSinh, tree.FnCosh, tree.FnTanh, tree.FnAsinh, tree.FnAcosh, tree.FnAtanh, tree.FnPow,
 		tree.FnExp, tree.FnLog, tree.FnExp2, tree.FnLog2, tree.FnSqrt, tree.FnAbs, tree.FnSign, tree.FnFloor, tree.FnTrunc, tree.FnRound, tree.FnCeil, tree.FnFract, tree.FnFma,
 		tree.FnLength, tree.FnDistance, tree.FnCross, tree.FnReflect, tree.FnRefract, tree.FnTranspose, tree.FnDeterminant, tree.FnAny, tree.FnAll:
 		return call(e.Fn.String(), args...)
@@ -82,7 +78,7 @@ func (w *writer) math(e *tree.Builtin, args []code) code {
 	}
 	switch name := renamed[e.Fn]; {
 	case e.Fn.Comparison() != "":
-		return infix(args[0], e.Fn.Comparison(), args[1])
+		return relation(args[0], e.Fn.Comparison(), args[1], t)
 	case e.Fn.Has(tree.Unorm | tree.Snorm):
 		return call(normalizer(e), args...)
 	case name != "":
@@ -113,9 +109,9 @@ func (w *writer) componentwise(e *tree.Builtin, args []code) code {
 	switch {
 	case e.Fn == tree.FnMix && e.Args[2].Type().Kind == tree.Bool:
 		name = "select"
-	case e.Fn == tree.FnClamp && !ascending(e.Args[1], e.Args[2]) && args[2].constant:
+	case e.Fn == tree.FnClamp && !arith.Ascending(e.Args[1], e.Args[2]) && args[2].constant:
 		suspect = 1
-	case e.Fn == tree.FnSmoothstep && !ascending(e.Args[0], e.Args[1]) && args[1].constant:
+	case e.Fn == tree.FnSmoothstep && !arith.Ascending(e.Args[0], e.Args[1]) && args[1].constant:
 		suspect = 0
 	case e.Fn == tree.FnLdexp:
 		suspect = 1
@@ -129,34 +125,6 @@ func (w *writer) componentwise(e *tree.Builtin, args []code) code {
 		}
 	}
 	return call(name, args...)
-}
-
-// ascending reports whether a and b are constants, each component of a below b's.
-func ascending(a, b tree.Expr) bool {
-	low, ok := a.(*tree.Const)
-	high, both := b.(*tree.Const)
-	if !ok || !both {
-		return false
-	}
-	for i := range low.Bits {
-		if !(numericValue(low, i) < numericValue(high, i)) {
-			return false
-		}
-	}
-	return true
-}
-
-func numericValue(c *tree.Const, i int) float64 {
-	switch bits := c.Bits[i]; c.T.Kind {
-	case tree.Float:
-		return float64(math.Float32frombits(uint32(bits)))
-	case tree.Half:
-		return halfValue(bits)
-	case tree.Int:
-		return float64(int32(bits))
-	default:
-		return float64(bits)
-	}
 }
 
 func (w *writer) bitfield(e *tree.Builtin) code {

@@ -67,6 +67,10 @@ func (w *writer) operate(x code, t *tree.Type, op tree.Op, right tree.Expr) code
 	switch op {
 	case tree.Xor:
 		op = tree.Ne
+	case tree.And, tree.Or:
+		if w.branchless {
+			op = op[:1]
+		}
 	case tree.Eq, tree.Ne:
 		return w.compare(x, op, y, t)
 	case tree.Shl, tree.Shr:
@@ -133,15 +137,23 @@ func subscript(i int) string { return "[" + strconv.Itoa(i) + "]" }
 // Mesa's software devices allow a thread only 65,535 rounds of all its loops.
 const maxUnrolled = 64
 
+// relation compares scalars or vectors of type t. WGSL's compilers make != false for a NaN.
+func relation(x code, op tree.Op, y code, t *tree.Type) code {
+	if op == tree.Ne && t.Kind.IsFloat() {
+		return code{text: "!" + infix(x, tree.Eq, y).within(primary), level: unary}
+	}
+	return infix(x, op, y)
+}
+
 // compare writes whether two whole values are equal, or are not.
 func (w *writer) compare(x code, op tree.Op, y code, t *tree.Type) code {
 	switch {
 	case t.Class == tree.Scalar:
-		return infix(x, op, y)
+		return relation(x, op, y, t)
 	case t.Class == tree.Vector && op == tree.Eq:
 		return call("all", infix(x, op, y))
 	case t.Class == tree.Vector:
-		return call("any", infix(x, op, y))
+		return call("any", relation(x, op, y, t))
 	}
 	if w.comparers[t] == "" {
 		name := w.typeName(t)

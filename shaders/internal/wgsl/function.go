@@ -51,6 +51,8 @@ type body struct {
 	loops   int      // around the statement at hand
 	at      diag.Pos // of the expression at hand
 	needs   inputSet
+	// branchless asks for & and | in place of && and ||, which Chromium compiles to branches.
+	branchless bool
 	// addressed holds the locals and parameters that must be a var: those that
 	// change, and, for naga, arrays and matrices with an index that varies.
 	addressed map[*tree.Var]bool
@@ -59,7 +61,7 @@ type body struct {
 }
 
 func (w *writer) function(fn *tree.Func) {
-	w.body = body{out: w.out[:0], depth: 1, at: fn.At, addressed: addressedIn(fn), tables: map[string]string{}}
+	w.body = body{out: w.out[:0], depth: 1, at: fn.At, branchless: fn.Helper, addressed: addressedIn(fn), tables: map[string]string{}}
 	scope := w.namer.Enter()
 	params := make([]string, len(fn.Params))
 	for i, p := range fn.Params {

@@ -119,7 +119,7 @@ func (w *writer) nameGlobals() {
 		}
 	}
 	for _, fn := range w.m.Funcs {
-		if fn != w.m.Entry {
+		if fn != w.m.Entry && !fn.Helper {
 			w.funcs[fn] = w.global(fn.Name)
 		}
 	}
@@ -128,6 +128,11 @@ func (w *writer) nameGlobals() {
 	}
 	for _, v := range unnamed {
 		w.vars[v] = w.global(lowerFirst(blockName(v)))
+	}
+	for _, fn := range w.m.Funcs {
+		if fn.Helper {
+			w.funcs[fn] = w.global(fn.Name)
+		}
 	}
 }
 

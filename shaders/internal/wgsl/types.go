@@ -226,11 +226,12 @@ func (w *writer) float(k tree.Kind, bits uint64) code {
 
 func halfValue(bits uint64) float64 { return float64(texel.FromHalf(uint16(bits))) }
 
+// isFiniteScalar is false for a negative zero too, which Chromium turns into 0 in a constant expression.
 func isFiniteScalar(k tree.Kind, bits uint64) bool {
-	return (k != tree.Float || bits>>23&0xff != 0xff) && (k != tree.Half || bits>>10&31 != 31)
+	return (k != tree.Float || bits>>23&0xff != 0xff && bits != 1<<31) && (k != tree.Half || bits>>10&31 != 31 && bits != 1<<15)
 }
 
-// IsFinite reports whether c is free of infinities and NaNs.
+// IsFinite reports whether c is free of infinities, NaNs and negative zeros.
 func IsFinite(c *tree.Const) bool {
 	bits, finite := c.Bits, true
 	var visit func(int, *tree.Type)

@@ -229,19 +229,19 @@ fn load_scene_lights_2() -> Light {
 }
 
 fn equal_f32_x2(a: array<f32, 2>, b: array<f32, 2>) -> bool {
-    if a[0] != b[0] { return false; }
-    if a[1] != b[1] { return false; }
+    if !(a[0] == b[0]) { return false; }
+    if !(a[1] == b[1]) { return false; }
     return true;
 }
 
 fn equal_mat2x2f(a: mat2x2f, b: mat2x2f) -> bool {
-    if any(a[0] != b[0]) { return false; }
-    if any(a[1] != b[1]) { return false; }
+    if any(!(a[0] == b[0])) { return false; }
+    if any(!(a[1] == b[1])) { return false; }
     return true;
 }
 
 fn equal_Light(a: Light, b: Light) -> bool {
-    if any(a.place != b.place) { return false; }
+    if any(!(a.place == b.place)) { return false; }
     if a.on != b.on { return false; }
     if !equal_f32_x2(a.gains, b.gains) { return false; }
     if !equal_mat2x2f(a.turn, b.turn) { return false; }
@@ -258,7 +258,7 @@ fn equal_u32_x70(a: array<u32, 70>, b: array<u32, 70>) -> bool {
 }
 
 fn equal_Pair(a: Pair, b: Pair) -> bool {
-    if a.a != b.a { return false; }
-    if any(a.b != b.b) { return false; }
+    if !(a.a == b.a) { return false; }
+    if any(!(a.b == b.b)) { return false; }
     return true;
 }

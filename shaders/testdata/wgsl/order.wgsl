@@ -9,6 +9,10 @@ struct Data {
 var<private> trail: i32;
 var<private> at: i32;
 
+fn signed_remainder(x: i32, y: i32) -> i32 {
+    return x - x / y * y;
+}
+
 fn mark(digit: i32) -> i32 {
     trail = trail * 3 + digit;
     return trail;
@@ -28,7 +32,7 @@ fn put(value: i32) {
 
 fn test(digit: i32) -> bool {
     let mark_result = mark(digit);
-    return mark_result % 2 == 0;
+    return signed_remainder(mark_result, 2) == 0;
 }
 
 fn countdown(n_in: i32) -> i32 {

@@ -24,6 +24,22 @@ struct Results {
 @group(0) @binding(19) var<storage, read_write> list_texels: array<u32>; // rg16ui texels, in rows padded to 256 bytes
 @group(0) @binding(12) var<storage, read_write> results: Results;
 
+fn is_nan(x: f32) -> bool {
+    return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u;
+}
+
+fn to_integer(x: f32) -> i32 {
+    return i32(select(clamp(x, -2.1474836e+09, 2.1474835e+09), 0.0, is_nan(x)));
+}
+
+fn to_integer_vec2(x: vec2f) -> vec2i {
+    return vec2i(to_integer(x.x), to_integer(x.y));
+}
+
+fn to_integer_vec3(x: vec3f) -> vec3i {
+    return vec3i(to_integer(x.x), to_integer(x.y), to_integer(x.z));
+}
+
 @compute @workgroup_size(1, 1, 1)
 fn main() {
     results.result[0] = textureSampleLevel(depth, plain, results.p.xy, 0.0) + sample_depth_depth(results.p);
@@ -31,7 +47,7 @@ fn main() {
         results.result[1] = textureGatherCompare(depth_depth, nearer, results.p.xy, results.p.z) + sample_lamps(results.p, 0.5);
     }
     if 2u < u32(i32(arrayLength(&results.result))) {
-        results.result[2] = textureSampleLevel(screen, screen_sampler, results.p.xy / vec2f(textureDimensions(screen)), 0.0) + fetch_screen(vec2i(results.p.xy)) + fetch_table(i32(textureDimensions(table).x * textureDimensions(table).y) - 1);
+        results.result[2] = textureSampleLevel(screen, screen_sampler, results.p.xy / vec2f(textureDimensions(screen)), 0.0) + fetch_screen(to_integer_vec2(results.p.xy)) + fetch_table(i32(textureDimensions(table).x * textureDimensions(table).y) - 1);
     }
     if 3u < u32(i32(arrayLength(&results.result))) {
         results.result[3] = vec4f(fetch_smooth4(vec2i(textureDimensions(smooth4)) - 1, i32(textureNumSamples(smooth4)) - 1));
@@ -39,9 +55,9 @@ fn main() {
     if 4u < u32(i32(arrayLength(&results.result))) {
         results.result[4] = sample_ramps(results.p.xy, results.p.z, results.p.w) + vec4f(sample_zones(results.p, results.p.xyz, results.p.zyx) + vec3i(vec3u(textureDimensions(zones, 0), textureNumLayers(zones) / 6u)).z);
     }
-    store_small(vec2i(results.p.xy), load_small(vec2i(vec2u(textureDimensions(small).x, textureNumLayers(small))) - 1));
-    store_glow(vec3i(results.p.xyz), load_glow(vec3i(vec3u(textureDimensions(glow), textureNumLayers(glow) / 6u)) - 1));
-    store_list(i32(results.p.x), load_list(i32(textureDimensions(list).x * textureDimensions(list).y) - 1));
+    store_small(to_integer_vec2(results.p.xy), load_small(vec2i(vec2u(textureDimensions(small).x, textureNumLayers(small))) - 1));
+    store_glow(to_integer_vec3(results.p.xyz), load_glow(vec3i(vec3u(textureDimensions(glow), textureNumLayers(glow) / 6u)) - 1));
+    store_list(to_integer(results.p.x), load_list(i32(textureDimensions(list).x * textureDimensions(list).y) - 1));
 }
 
 fn sample_depth_depth(at: vec4f) -> f32 {

@@ -8,6 +8,14 @@ struct Data {
 
 @group(0) @binding(0) var<storage, read_write> data: Data;
 
+fn safe_divisor(x: u32, y: u32) -> u32 {
+    return select(y, 1u, y == 0u);
+}
+
+fn safe_quotient(x: u32, y: u32) -> u32 {
+    return x / safe_divisor(x, y);
+}
+
 @compute @workgroup_size(8, 1, 1)
 fn main(
     @builtin(local_invocation_index) gl_LocalInvocationIndex: u32,
@@ -59,10 +67,10 @@ fn main(
     let result_9 = dot(countOneBits(odd & lanes_below(gl_SubgroupSize)), vec4u(1u));
     let result_10 = dot(countOneBits(odd & lanes_below(gl_SubgroupInvocationID)), vec4u(1u));
     let result_11 = ballot_bit(odd, gl_SubgroupInvocationID);
-    data.wrong[i][2] = vec4u(result_9, result_10, u32(result_11), (lanes_below(gl_SubgroupInvocationID + 1u) ^ lanes_below(gl_SubgroupInvocationID)).x) - vec4u(odds, oddsBefore, x & 1u, 1u << lane);
+    data.wrong[i][2] = vec4u(result_9, result_10, u32(result_11), (lanes_below(gl_SubgroupInvocationID + 1u) ^ lanes_below(gl_SubgroupInvocationID)).x) - vec4u(odds, oddsBefore, x & 1u, 1u << (lane & 31u));
     let result_12 = ballot_lowest((lanes_below(gl_SubgroupSize) ^ lanes_below(gl_SubgroupInvocationID)) & lanes_below(gl_SubgroupSize));
     let result_13 = ballot_highest(lanes_below(gl_SubgroupInvocationID + 1u) & lanes_below(gl_SubgroupSize));
-    data.wrong[i][3] = vec4u(result_12, result_13, gl_SubgroupID, gl_NumSubgroups) - vec4u(lane, lane, i / gl_SubgroupSize, 7u / gl_SubgroupSize + 1u);
+    data.wrong[i][3] = vec4u(result_12, result_13, gl_SubgroupID, gl_NumSubgroups) - vec4u(lane, lane, safe_quotient(i, gl_SubgroupSize), safe_quotient(7u, gl_SubgroupSize) + 1u);
     let result_14 = subgroupShuffleXor(x, 1u);
     let result_15 = quadSwapY(x);
     let result_16 = subgroupBroadcast(x, 2u);

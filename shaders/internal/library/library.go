@@ -1,0 +1,117 @@
+// Package library holds the helper functions that passes add to a module. They are
+// written once, in GLSL, so that every writer shares them. A file is checked when it is
+// first needed, and a module gets a copy of each function that it calls.
+//
+// The functions are written in the form that flattening leaves, on scalars, and with no
+// loop, since Mesa's software devices give all of a thread's loops one budget.
+package library
+
+import (
+	_ "embed" // the files
+	"strconv"
+	"sync"
+
+	"github.com/tandem-gpu/tandem/shaders/diag"
+	"github.com/tandem-gpu/tandem/shaders/internal/check"
+	"github.com/tandem-gpu/tandem/shaders/internal/preprocess"
+	"github.com/tandem-gpu/tandem/shaders/tree"
+)
+
+// File is a part of the library.
+type File uint8
+
+// The files. Those from Float on are checked anew for each type T of a first argument.
+const (
+	Trigonometry File = iota
+	Exponential
+	Float
+	Integer
+	Conversion
+	Matrix
+)
+
+var (
+	//go:embed prelude.glsl
+	prelude string
+	//go:embed trigonometry.glsl
+	trigonometry string
+	//go:embed exponential.glsl
+	exponential string
+	//go:embed float.glsl
+	float string
+	//go:embed integer.glsl
+	integer string
+	//go:embed conversion.glsl
+	conversion string
+	//go:embed matrix.glsl
+	matrix string
+)
+
+// instance is a file with the values of its macros.
+type instance struct {
+	file            File
+	t               *tree.Type // T
+	result          tree.Kind  // R
+	branches, fused bool
+}
+
+// instantiate picks the instance for a call. Small types are computed in 32 bits.
+func (l *Linker) instantiate(file File, result, first *tree.Type) instance {
+	in := instance{file: file, t: tree.ScalarOf(first.Kind), result: tree.Float, branches: l.branches, fused: l.fused}
+	switch k := first.Kind; {
+	case file == Matrix:
+		in.t = first
+	case file == Conversion:
+		in.result = result.Kind
+	case file < Float, k == tree.Half:
+		in.t = tree.ScalarOf(tree.Float)
+	case k.Size() < 4 && k.IsSigned():
+		in.t = tree.ScalarOf(tree.Int)
+	case k.Size() < 4:
+		in.t = tree.ScalarOf(tree.Uint)
+	}
+	return in
+}
+
+// checked holds the instances so far. Nothing changes their trees.
+var checked struct {
+	sync.Mutex
+	modules map[instance]*tree.Module
+}
+
+func (in instance) module() *tree.Module {
+	checked.Lock()
+	defer checked.Unlock()
+	if checked.modules == nil {
+		checked.modules = map[instance]*tree.Module{}
+	}
+	if checked.modules[in] == nil {
+		checked.modules[in] = in.check()
+	}
+	return checked.modules[in]
+}
+
+func (in instance) check() *tree.Module {
+	flag := func(set bool) string {
+		if set {
+			return "1"
+		}
+		return "0"
+	}
+	r := &diag.Reporter{Files: &diag.FileSet{}}
+	text := [...]string{trigonometry, exponential, float, integer, conversion, matrix}[in.file]
+	source := preprocess.Run("library", prelude+text, preprocess.Options{Defines: map[string]string{
+		"T": in.t.String(), "BITS": strconv.Itoa(8 * in.t.Kind.Size()), "SIGNED": flag(in.t.Kind.IsSigned()),
+		"ROWS": strconv.Itoa(in.t.Rows), "V": tree.VectorOf(in.t.Kind, 3).String(),
+		"R": in.result.String(), "RESULT_BITS": strconv.Itoa(8 * in.result.Size()),
+		"BRANCHES": flag(in.branches), "FUSED": flag(in.fused),
+	}}, r)
+	for i := range source.Tokens {
+		source.Tokens[i].Pos = 0 // a place here would be read as one in the author's files
+	}
+	m := check.Module(source, check.Options{Library: true}, r)
+	if m == nil {
+		panic(r.Err())
+	}
+	return m
+}
