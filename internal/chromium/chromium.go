@@ -44,7 +44,7 @@ var flags = []string{
 func Find(program string) (string, error) {
 	which := "the browser"
 	if program == "" {
-		program, which = os.Getenv("TANDEM_BROWSER"), "the browser that TANDEM_BROWSER names"
+		program, which = os.Getenv("TANDEM_BROWSER"), "the browser named by TANDEM_BROWSER"
 	}
 	if program != "" {
 		path, err := exec.LookPath(program)
