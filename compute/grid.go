@@ -5,6 +5,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/internal/remedy"
 	"github.com/tandem-gpu/tandem/internal/shaders/shape"
+	"github.com/tandem-gpu/tandem/shaders/resource"
 )
 
 // Grid is the extent of a launch. Count, Groups and Indirect make one.
@@ -83,7 +84,11 @@ const maxRounds, busyGroups = 8, 2048
 
 func (p *program) chooseShape() shape.Options {
 	info := &p.device.info
-	options := shape.Options{Exact: !p.Cooperates, Guard: p.guarded()}
+	options := shape.Options{Exact: !p.Cooperates, Guard: p.guarded(), Spare: info.Limits.StorageBuffers - p.storageBuffers()}
+	options.Spare -= p.count(resource.Image) // WebGPU keeps some in buffers
+	if options.Guard {
+		options.Spare--
+	}
 	if !p.Cooperates && !p.config.keepShape && !info.Interprets {
 		options.Reshape(p.Module, p.Loops, info.Quirks, min(info.Limits.GroupInvocations, info.Limits.GroupSize[0]))
 	}

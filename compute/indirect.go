@@ -2,6 +2,7 @@ package compute
 
 import (
 	_ "embed" // the kernel that plans a launch
+	"encoding/binary"
 	"slices"
 	"sync"
 
@@ -48,6 +49,9 @@ func (counts countsIn) launch(c *Call, options runOptions) error {
 	case counts.Len() < 3:
 		return errorf(ErrInvalid, "an indirect launch needs three counts, and %v has %d", from.Memory, counts.Len())
 	}
+	if c.p.first.groups > 0 {
+		return c.launchCounted(from.Cut(0, 12), options)
+	}
 	v, err := c.variant(options.ctx, !d.info.Interprets)
 	if err != nil {
 		return err
@@ -65,6 +69,25 @@ func (counts countsIn) launch(c *Call, options runOptions) error {
 		r.SlotAt = int64(planInputs + v.inputs.serial)
 	}
 	return c.dispatch(options.ctx)
+}
+
+// launchCounted waits for the counts, since only the host can split a launch to fit its scratch memory.
+func (c *Call) launchCounted(counts transfer.Span, options runOptions) error {
+	var words [12]byte
+	if err := counts.Read(options.ctx, words[:]); err != nil {
+		return err
+	}
+	count := func(axis int) int { return int(binary.LittleEndian.Uint32(words[4*axis:])) }
+	all, err := c.p.boxOf(Groups(count(0), count(1), count(2)))
+	if err != nil {
+		return err
+	}
+	if all.invocations() == 0 {
+		return c.p.device.queue.Add(options.ctx, nil, queue.Step{})
+	}
+	err = c.launchBox(all, &options)
+	c.repeats = false
+	return err
 }
 
 // plan queues the filling of the plan buffer.

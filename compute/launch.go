@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"math"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/compute/internal/alloc"
@@ -162,9 +163,10 @@ func (c *Call) launchBox(all box, options *runOptions) error {
 	}
 	t := c.p.tilingFor(all.count)
 	var step [3]int64
-	dispatches := int64(1)
+	dispatches, room := int64(1), cmp.Or(v.groups, math.MaxInt64)
 	for axis, extent := range t.extent { // offsets within a dispatch must stay clear of overflow
-		step[axis] = min(int64(c.p.device.info.Limits.Groups[axis]), maxOnAxis/2/extent) * extent
+		groups := min(int64(c.p.device.info.Limits.Groups[axis]), maxOnAxis/2/extent, ceilDiv(all.count[axis], extent), room)
+		step[axis], room = groups*extent, room/groups
 		dispatches *= ceilDiv(all.count[axis], step[axis])
 	}
 	if dispatches > maxDispatches {
@@ -210,6 +212,7 @@ func (c *Call) newRun(v *variant, options *runOptions) {
 	if v.status >= 0 || d.debugger.output != nil {
 		step.Judge = v.judge
 	}
+	v.bindAdded(bindings)
 	if v.status >= 0 {
 		bindings[v.status] = d.queue.Status()
 	}

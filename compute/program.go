@@ -54,6 +54,8 @@ type variant struct {
 	launch, status, debug int
 	inputs                launchInputs
 	judge                 queue.Judge
+	buffers               []addedBuffer
+	groups                int64 // the most in one dispatch that its scratch memory serves, or 0
 }
 
 type variantKey struct {
@@ -150,6 +152,11 @@ func (p *program) variant(ctx context.Context, key variantKey) (*variant, error)
 	if err != nil {
 		return nil, err
 	}
+	if err := p.allocate(ctx, v); err != nil {
+		q.Discard(v.kernel)
+		v.freeAdded()
+		return nil, err
+	}
 	p.variants[key] = v
 	return v, nil
 }
@@ -191,6 +198,7 @@ func (p *program) Free() {
 	defer p.building.Unlock()
 	for _, v := range p.variants {
 		p.device.queue.Discard(v.kernel)
+		v.freeAdded()
 	}
 	p.variants = nil
 }

@@ -32,6 +32,9 @@ const (
 	SlowCopies
 	MiscountedLoops
 
+	SlowLocals
+	IndexLadders
+
 	BranchyLoops
 	GatheredVectors
 
@@ -101,6 +104,11 @@ var table = [...]entry{
 		symptom: "a copy of a whole array is written out, in a time that grows with its square"},
 	MiscountedLoops: {drivers: mesa, seen: 22_03, harmful: true, test: miscompiled,
 		symptom: "a loop ends after one round if a test of its stepped counter would hold for the first value"},
+
+	SlowLocals: {drivers: mesa | swiftShader, seen: 22_03, harmful: true, test: "TestLargeLocalArrays",
+		symptom: "an invocation's own array of thousands of words takes many seconds to compile"},
+	IndexLadders: {drivers: lavapipe, seen: 22_03, harmful: true, test: "TestConstantTables",
+		symptom: "each varying index into a constant or an own array becomes a branch for every element"},
 
 	BranchyLoops: {drivers: mesa | swiftShader, harmful: true, test: "TestManyBranchesWithoutLoop",
 		symptom: "the time to compile a loop is exponential in the branches that it holds"},

@@ -132,7 +132,7 @@ type Field struct {
 	Align     int // from layout(align), or 0
 	RowMajor  bool
 	Memory    Memory
-	Default   *Const // a plain uniform's initialiser
+	Default   *Const // a plain uniform's initialiser, or the contents of a table that a pass has moved here
 }
 
 // VoidType is the result of a function that returns nothing.

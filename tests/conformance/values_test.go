@@ -85,13 +85,9 @@ func TestWideOperands(t *testing.T) {
 	})
 }
 
-// WebGPU is left out: a local array starts at zero there, and Mesa is slow to compile that for one so large.
 func TestHugeArrayInAnInvocation(t *testing.T) {
 	const n = 1100
 	backends.Each(t, func(t *testing.T, dev *compute.Device) {
-		if dev.Info().Backend == "wgpu" {
-			t.Skip("too slow to compile")
-		}
 		k := compile(t, dev, `buffer Rows { uint rows[2][1100]; };
 			void main() { const uint held[1100] = rows[0]; rows[0] = rows[1]; rows[1] = held; rows[0][0] += uint(held == rows[1]); }`)
 		rows := upload(t, dev, counting(2*n))

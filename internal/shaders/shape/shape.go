@@ -20,6 +20,8 @@ type Options struct {
 	Guard bool
 	// Ragged has the Bit of each block whose last array is shorter than its binding suggests.
 	Ragged uint64
+	// Spare is how many more storage buffers the host can bind, for TablesBlock and ScratchBlock.
+	Spare int
 }
 
 // Bit returns the bit of Options.Ragged for the first resource of a variable. Some share one.
@@ -36,9 +38,13 @@ func (o *Options) Measures(index int, r *resource.Resource) bool {
 
 // The names of the blocks that the rewrite adds. The members of InputsBlock say what
 // each dispatch covers. StatusBlock, which comes with Guard, has a word for each dispatch.
+// TablesBlock holds the Default of each of its members. ScratchBlock has one member, an
+// array whose length is the most threads in one dispatch; it needs no contents.
 const (
-	InputsBlock = "TandemLaunch"
-	StatusBlock = "TandemStatus"
+	InputsBlock  = "TandemLaunch"
+	StatusBlock  = "TandemStatus"
+	TablesBlock  = "TandemTables"
+	ScratchBlock = "TandemScratch"
 )
 
 // StatusLoopRounds is the status word of a dispatch whose loops were cut short.

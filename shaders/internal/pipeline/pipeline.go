@@ -71,16 +71,16 @@ type Unit struct {
 	Resources []resource.Resource
 	First     map[*tree.Var]int
 
-	// What the passes have added, or learnt for the writer.
+	// What the passes have added.
 	AddedSharedBytes int
 	Debug            *debug.Log
-	ordersImages     bool
 
 	// The state that several passes share.
-	launch *launch.Rewriter
-	arith  *arith.Rules
-	gl     *glsl.Lowering
-	form   hook.Form
+	launch      *launch.Rewriter
+	arith       *arith.Rules
+	gl          *glsl.Lowering
+	form        hook.Form
+	usedBuffers int // of Launch.Spare
 }
 
 // New returns a unit with a copy of source, whose resources are given.
@@ -107,11 +107,10 @@ func (u *Unit) Variant() error { return u.run(Variant, passes) }
 
 // WGSL returns the unit's module as WGSL.
 func (u *Unit) WGSL(options wgsl.Options) (wgsl.Output, error) {
-	u.ordersImages = wgsl.FencesImages(u.Module)
+	options.Quirks, options.OrdersImages = u.Quirks, wgsl.FencesImages(u.Module)
 	if err := u.run(WGSL, passes); err != nil {
 		return wgsl.Output{}, err
 	}
-	options.Quirks, options.OrdersImages = u.Quirks, u.ordersImages
 	out := wgsl.Write(u.Module, u.First, options, u.Report)
 	return out, u.Report.Err()
 }

@@ -75,7 +75,7 @@ func TestEachPass(t *testing.T) {
 		t.Run(p.Name, func(t *testing.T) {
 			file := filepath.Join("testdata", p.Name+".glsl")
 			source, _, _ := strings.Cut(read(t, file), divider)
-			u := mustUnit(t, source, Target{DebugBytes: 256, Launch: &shape.Options{Exact: true, Ragged: 1}})
+			u := mustUnit(t, source, Target{DebugBytes: 256, Launch: &shape.Options{Exact: true, Ragged: 1, Spare: 2}})
 			u.gl = glsl.NewLowering(u.Module, u.Resources, u.First, u.Quirks)
 			output := p.For & -p.For
 			if err := u.run(output, slices.DeleteFunc(slices.Clone(table[:i]), func(q Pass) bool { return !q.Needed })); err != nil {
@@ -124,7 +124,7 @@ func TestWorkaroundsOfEachDriver(t *testing.T) {
 	var text strings.Builder
 	for _, d := range drivers {
 		text.WriteString(d.name + "\n")
-		u := mustUnit(t, "void main() {}", Target{Quirks: d.quirks, Launch: &shape.Options{}})
+		u := mustUnit(t, "void main() {}", Target{Quirks: d.quirks, Launch: &shape.Options{Spare: 2}})
 		u.Output = d.output | Variant
 		for _, p := range table {
 			if p.Quirk != quirk.None && u.calledFor(&p) {
@@ -180,7 +180,7 @@ func FuzzPasses(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, source string) {
 		for _, d := range drivers {
-			u, err := unit(source, Target{Quirks: d.quirks, Launch: &shape.Options{Guard: true}})
+			u, err := unit(source, Target{Quirks: d.quirks, Launch: &shape.Options{Guard: true, Spare: 2}})
 			if err != nil {
 				return
 			}

@@ -6,6 +6,7 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/internal/debug"
 	"github.com/tandem-gpu/tandem/shaders/internal/glsl"
 	"github.com/tandem-gpu/tandem/shaders/internal/guard"
+	"github.com/tandem-gpu/tandem/shaders/internal/large"
 	"github.com/tandem-gpu/tandem/shaders/internal/launch"
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/internal/wgsl"
@@ -19,6 +20,11 @@ var passes = []Pass{
 	// What the host needs. These add blocks, which it then binds.
 	{Name: "debug", For: Variant, When: func(u *Unit) bool { return u.DebugBytes > 0 }, Needed: true,
 		Run: func(u *Unit) { u.Debug = debug.Apply(u.Module, u.DebugBytes) }},
+	{Name: "move-tables", For: Variant, When: hasSpareBuffer, Run: func(u *Unit) {
+		if large.Tables(u.Module, u.ifSlowArrays(16, 64)) {
+			u.usedBuffers++
+		}
+	}},
 	{Name: "hide-exits", For: Variant, When: launched, Quirk: quirk.MiscountedLoops, Run: func(u *Unit) { pass.HideExits(u.Module) }},
 	{Name: "exact-lengths", For: Variant, Guard: true, When: func(u *Unit) bool { return launched(u) && u.Launch.Ragged != 0 },
 		Run: func(u *Unit) { launch.ExactLengths(u.Module, u.isMeasured) }},
@@ -28,6 +34,8 @@ var passes = []Pass{
 		Run: func(u *Unit) { u.launch.AddExits() }},
 	{Name: "launch-entry", For: Variant, After: "loop-exits", When: launched, Needed: true,
 		Run: func(u *Unit) { u.launch.WrapEntry() }},
+	{Name: "move-locals", For: Variant, After: "launch-entry", When: hasSpareBuffer, Quirk: quirk.SlowLocals,
+		Run: func(u *Unit) { large.Locals(u.Module, u.ifSlowArrays(64, 256), !u.Unguarded) }},
 
 	// Down to the part of the language that every writer prints.
 	{Name: "drop-debug", For: code, Needed: true, Run: func(u *Unit) { pass.DropDebug(u.Module) }},
@@ -97,6 +105,17 @@ var glslPasses = []Pass{
 }
 
 func launched(u *Unit) bool { return u.Launch != nil }
+
+func hasSpareBuffer(u *Unit) bool { return launched(u) && u.Launch.Spare > u.usedBuffers }
+
+// ifSlowArrays picks the most scalars in an array that stays in the code. Up to the
+// second number, a driver that unrolls a loop over it gains more than a buffer saves.
+func (u *Unit) ifSlowArrays(slow, otherwise int) int {
+	if u.Quirks.Has(quirk.IndexLadders) {
+		return slow
+	}
+	return otherwise
+}
 
 // isMeasured reports whether the host gives the length of a block's last array.
 func (u *Unit) isMeasured(v *tree.Var) bool {

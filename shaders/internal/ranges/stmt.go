@@ -309,8 +309,23 @@ func (w *walker) loop(s *tree.Loop) {
 	}
 	w.undo(mark)
 	test()
+	for _, c := range counters {
+		if v := tree.Root(c.step.X); stores[v] == 1 {
+			w.set(v, spread(c.reached(w.vars[v][0])))
+		}
+	}
 	w.stmt(s.Body)
 	w.undo(mark)
+}
+
+// reached returns r, which holds the counter, without the top that its stride passes over.
+func (c counter) reached(r Range) Range {
+	if stride, ok := c.step.Y.(*tree.Const); ok && c.step.Op == tree.Add && c.start.Lo == c.start.Hi && r.Lo == c.start.Lo {
+		if n := constant(stride)[0].Lo; n > 0 && r.Hi+n <= all(stride.T.Kind).Hi {
+			r.Hi -= (r.Hi - r.Lo) % n
+		}
+	}
+	return r
 }
 
 // bound finds a range that holds a counter's start, and that its step never leaves.

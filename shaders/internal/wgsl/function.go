@@ -142,16 +142,20 @@ func needsAddress(e tree.Expr) bool {
 	return ok && !pass.IsConst(index.I) && index.X.Type().Class != tree.Vector
 }
 
-// table returns a variable of the function that holds c.
+// table returns a variable that holds c. Natively it is filled where it is declared,
+// so it is the module's if it can be, and not filled anew by each call.
 func (w *writer) table(c *tree.Const) code {
-	value := w.constant(c).text
-	if w.tables[value] == "" {
+	value, tables, lines, keyword := w.constant(c), w.moduleTables, &w.constants, "var<private> "
+	if !value.constant {
+		tables, lines, keyword = w.tables, &w.opening, "var "
+	}
+	if tables[value.text] == "" {
 		want := "table"
 		if c.Var != nil {
 			want = c.Var.Name + "_table"
 		}
-		w.tables[value] = w.namer.Global(identifier(want))
-		w.opening = append(w.opening, "var "+w.tables[value]+" = "+value+";")
+		tables[value.text] = w.namer.Global(identifier(want))
+		*lines = append(*lines, keyword+tables[value.text]+": "+w.typeName(c.T)+" = "+value.text+";")
 	}
-	return code{text: w.tables[value]}
+	return code{text: tables[value.text]}
 }

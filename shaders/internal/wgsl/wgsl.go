@@ -57,13 +57,14 @@ type writer struct {
 	funcs   map[*tree.Func]string
 	structs map[*tree.Type]*structNames
 
-	bound     map[*tree.Var]*bound
-	memory    map[*tree.Var]*memory
-	shapes    map[shapeKey]*shape
-	used      map[*tree.Var]bool
-	inputs    map[*tree.Func]inputSet
-	comparers map[*tree.Type]string
-	defined   map[string]string // the name of each generated declaration, by its text
+	bound        map[*tree.Var]*bound
+	memory       map[*tree.Var]*memory
+	shapes       map[shapeKey]*shape
+	used         map[*tree.Var]bool
+	inputs       map[*tree.Func]inputSet
+	comparers    map[*tree.Type]string
+	defined      map[string]string // the name of each generated declaration, by its text
+	moduleTables map[string]string // as body.tables
 
 	half, subgroups bool // the extensions to enable
 
@@ -80,7 +81,7 @@ func newWriter(m *tree.Module, opts Options, report *diag.Reporter) *writer {
 		vars: map[*tree.Var]string{}, funcs: map[*tree.Func]string{}, structs: map[*tree.Type]*structNames{},
 		bound: map[*tree.Var]*bound{}, memory: map[*tree.Var]*memory{}, shapes: map[shapeKey]*shape{},
 		used: map[*tree.Var]bool{}, inputs: map[*tree.Func]inputSet{}, defined: map[string]string{},
-		comparers: map[*tree.Type]string{},
+		comparers: map[*tree.Type]string{}, moduleTables: map[string]string{},
 	}
 }
 

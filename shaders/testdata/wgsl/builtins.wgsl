@@ -13,10 +13,12 @@ struct Results {
 
 const third: f32 = 0.33333334;
 const TAPS = array<vec2f, 3>(vec2f(1.0, 2.0), vec2f(0.5), vec2f());
+var<private> TAPS_table: array<vec2f, 3> = TAPS;
 const TURNS = array<mat3x3f, 2>(
     mat3x3f(vec3f(-1.0, 0.0, 0.0), vec3f(0.0, -1.0, 0.0), vec3f(0.0, 0.0, -1.0)),
     mat3x3f(vec3f(0.0, 1.0, 0.0), vec3f(-1.0, 0.0, 0.0), vec3f(0.0, 0.0, 1.0)),
 );
+var<private> TURNS_table: array<mat3x3f, 2> = TURNS;
 const LAST: i32 = 1;
 
 @group(0) @binding(0) var<storage, read> given: Given;
@@ -397,8 +399,6 @@ fn main(
     @builtin(workgroup_id) gl_WorkGroupID: vec3u,
     @builtin(num_workgroups) gl_NumWorkGroups: vec3u,
 ) {
-    var TAPS_table = TAPS;
-    var TURNS_table = TURNS;
     let unseen_zero = (gl_NumWorkGroups.z - gl_WorkGroupID.z) >> 31u;
     var whole: vec4f;
     let result = c_modf_vec4(given.b * -3.3, &whole);

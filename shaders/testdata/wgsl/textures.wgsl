@@ -3,6 +3,8 @@ struct Results {
     result: array<array<vec4f, 20>, 4>,
 }
 
+var<private> table: array<vec3f, 4> = array<vec3f, 4>(vec3f(1.0, 0.2, -0.3), vec3f(0.3, -1.0, 0.2), vec3f(-0.2, 0.3, 1.0), vec3f(0.2, 0.3, -1.0));
+
 @group(0) @binding(0) var photo: texture_2d<f32>;
 @group(0) @binding(10) var photo_sampler: sampler;
 @group(0) @binding(1) var ramp: texture_2d<f32>;
@@ -46,7 +48,6 @@ fn shifted_2(from_index: i32, uv: vec2f) -> vec4f {
 
 @compute @workgroup_size(4, 1, 1)
 fn main(@builtin(local_invocation_index) gl_LocalInvocationIndex: u32) {
-    var table = array<vec3f, 4>(vec3f(1.0, 0.2, -0.3), vec3f(0.3, -1.0, 0.2), vec3f(-0.2, 0.3, 1.0), vec3f(0.2, 0.3, -1.0));
     let i = i32(gl_LocalInvocationIndex);
     let p = vec3f(0.09375, 0.40625, 0.65625) + vec3f(0.5, -0.25, 0.25) * f32(i);
     let direction = table[i];

@@ -1,0 +1,67 @@
+package compute
+
+import (
+	"context"
+
+	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/compute/internal/host"
+	"github.com/tandem-gpu/tandem/compute/internal/transfer"
+	"github.com/tandem-gpu/tandem/internal/shaders/shape"
+	"github.com/tandem-gpu/tandem/shaders/tree"
+)
+
+// addedBuffer backs a block into which the compiler has moved large arrays.
+type addedBuffer struct {
+	resource int
+	transfer.Span
+}
+
+// allocate makes the buffers of a variant's constant tables and scratch memory.
+func (p *program) allocate(ctx context.Context, v *variant) error {
+	for _, name := range [...]string{shape.TablesBlock, shape.ScratchBlock} {
+		i := v.added(name)
+		if i < 0 {
+			continue
+		}
+		r, size := &v.Resources[i], int64(v.Resources[i].MinBinding())
+		if most := p.device.info.Limits.StorageBytes; size > most {
+			return errorf(ErrLimit, "%s needs %d bytes for its constants, or for the arrays of one workgroup, and the limit of %s is %d; "+
+				"make the arrays smaller", p.Name, size, p.device.info.Name, most)
+		}
+		s, err := p.device.transfers.Temporary(ctx, size)
+		if err != nil {
+			return err
+		}
+		if v.buffers = append(v.buffers, addedBuffer{i, s}); name == shape.ScratchBlock {
+			group := v.Module.LocalSize
+			v.groups = int64(r.Type.Fields[0].Type.Len / (group[0] * group[1] * group[2]))
+			continue
+		}
+		data := make([]byte, size)
+		for j, m := range r.Layout.Members {
+			bits := r.Type.Fields[j].Default.Bits
+			m.Type.Scalars(m.Offset, func(kind tree.Kind, offset int) {
+				host.Put(data[offset:], kind, bits[0])
+				bits = bits[1:]
+			})
+		}
+		if err := s.Unseen().Write(data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// bindAdded puts a variant's own buffers among its bindings.
+func (v *variant) bindAdded(bindings []driver.Binding) {
+	for i := range v.buffers {
+		b := &v.buffers[i]
+		bindings[b.resource] = driver.Binding{Buffer: b.Memory.Buffer, Size: b.Size}
+	}
+}
+
+func (v *variant) freeAdded() {
+	for _, b := range v.buffers {
+		b.Memory.Close()
+	}
+}

@@ -1,0 +1,51 @@
+buffer B { uint x; };
+void bump(inout uint a[257]) { a[x]++; }
+uint[257] first(uint a[257]) { a[1] = 0u; return a; }
+void main() { uint a[257]; bump(a); x = first(a)[x]; }
+// ---- after the pass
+struct TandemSlot {
+    uint pool[4][257];
+};
+
+buffer TandemScratch { TandemSlot slots[1020]; } tandem_scratch;
+buffer B { uint x; };
+uniform TandemLaunch { uvec3 base; uint serial; uvec3 last; uint rounds; uvec3 total; uint folded; uvec2 shift; uvec2 across; } tandem_launch;
+uint thread;
+
+void bump(uint a) {
+    tandem_scratch.slots[thread].pool[a][x] += 1u;
+}
+
+void first(uint a, uint result) {
+    tandem_scratch.slots[thread].pool[a][1] = 0u;
+    tandem_scratch.slots[thread].pool[result] = tandem_scratch.slots[thread].pool[a];
+    return;
+}
+
+void invocation() {
+    for (int i = 0; i < 252; i += 7) {
+        tandem_scratch.slots[thread].pool[0u][i] = 0u;
+        tandem_scratch.slots[thread].pool[0u][i + 1] = 0u;
+        tandem_scratch.slots[thread].pool[0u][i + 2] = 0u;
+        tandem_scratch.slots[thread].pool[0u][i + 3] = 0u;
+        tandem_scratch.slots[thread].pool[0u][i + 4] = 0u;
+        tandem_scratch.slots[thread].pool[0u][i + 5] = 0u;
+        tandem_scratch.slots[thread].pool[0u][i + 6] = 0u;
+    }
+    tandem_scratch.slots[thread].pool[0u][252] = 0u;
+    tandem_scratch.slots[thread].pool[0u][253] = 0u;
+    tandem_scratch.slots[thread].pool[0u][254] = 0u;
+    tandem_scratch.slots[thread].pool[0u][255] = 0u;
+    tandem_scratch.slots[thread].pool[0u][256] = 0u;
+    bump(0u);
+    tandem_scratch.slots[thread].pool[1u] = (first((tandem_scratch.slots[thread].pool[2u] = tandem_scratch.slots[thread].pool[0u], 2u), 3u), tandem_scratch.slots[thread].pool[3u]);
+    x = tandem_scratch.slots[thread].pool[1u][x];
+}
+
+void main() {
+    thread = min(((gl_WorkGroupID.z * gl_NumWorkGroups.y + gl_WorkGroupID.y) * gl_NumWorkGroups.x + gl_WorkGroupID.x) * 1u + gl_LocalInvocationIndex, 1019u);
+    if (any(greaterThan(gl_GlobalInvocationID, tandem_launch.last))) {
+        return;
+    }
+    invocation();
+}
