@@ -90,7 +90,7 @@ func (c *Call) Clone() *Call {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	clone := &Call{kernel: c.kernel, p: c.p, kind: c.kind, amount: c.amount, slots: slices.Clone(c.slots), variants: c.variants}
+	clone := &Call{kernel: c.kernel, p: c.p, kind: c.kind, amount: c.amount, slots: slices.Clone(c.slots), variants: c.variants, ragged: c.ragged}
 	for i := range clone.slots {
 		s := &clone.slots[i]
 		s.Data, s.Given = slices.Clone(s.Data), slices.Clone(s.Given)

@@ -38,8 +38,8 @@ func TestTheExampleImportsNothingHeavy(t *testing.T) {
 // goal is the most bytes that the example may take to download, compiler included.
 const goal = 1_600_000
 
-// download returns the size of the example as tandem build writes it, and gzipped.
-func download(tb testing.TB) (size, gzipped int) {
+// build returns the example as tandem build writes it.
+func build(tb testing.TB) []byte {
 	dir := tb.TempDir()
 	if err := (&site.Program{Package: example}).Build(tb.Context(), dir); err != nil {
 		tb.Fatal(err)
@@ -48,6 +48,24 @@ func download(tb testing.TB) (size, gzipped int) {
 	if err != nil {
 		tb.Fatal(err)
 	}
+	return program
+}
+
+func TestTheExampleLinksNothingThatItDoesNotCall(t *testing.T) {
+	program := build(t)
+	for function, want := range map[string]bool{
+		"observe.(*Device).Compiled": true, "observe.tracer.Retired": false, "observe.(*Device).startCapture": false,
+		"observe.(*Device).Snapshot": false, "compute.kit.AdoptImage": false, "compute.(*Call).plan": false,
+	} {
+		if got := bytes.Contains(program, []byte(function+"\x00")); got != want {
+			t.Errorf("%s is linked: %v", function, got)
+		}
+	}
+}
+
+// download returns the example's size, and that gzipped.
+func download(tb testing.TB) (size, gzipped int) {
+	program := build(tb)
 	var packed bytes.Buffer
 	w, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression)
 	_, _ = w.Write(program) // A bytes.Buffer does not fail.
