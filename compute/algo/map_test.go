@@ -102,6 +102,20 @@ func permutes[T comparable](b bed, src []T) {
 	equal(b, "scatter", download(b, short), scattered)
 }
 
+func TestExpressionsFindNaNs(t *testing.T) {
+	each(t, func(b bed) {
+		nan := float32(math.NaN())
+		src, dst := upload(b, []float32{1.5, nan, 0, nan, -2}), poisoned[float32](b, 5)
+		b.ok(Map(b.Context(), dst, "x != x ? 7.0 : x", compute.Args{"x": src}))
+		equal(b, "replaced", download(b, dst), []float32{1.5, 7, 0, 7, -2})
+		for predicate, want := range map[string]int{"x != 0.0": 4, "x != x": 2, "!(x < 1.0)": 3, "x >= 1.0": 1} {
+			if got, err := Compact(b.Context(), dst, src, predicate, nil); err != nil || got != want {
+				b.Errorf("%s keeps %d (%v), want %d", predicate, got, err, want)
+			}
+		}
+	})
+}
+
 func TestCompact(t *testing.T) {
 	check := func(b bed, n int, share float64) {
 		src, limit := noise[uint32](b, n), uint32(share*math.MaxUint32)

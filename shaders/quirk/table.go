@@ -40,9 +40,12 @@ const (
 
 	UndefinedIntegers
 	OrderedNaNs
+	ChosenExtremes
 	FiniteFunctions
 	UnfusedFma
 	WideProducts
+	InexactDoubles
+	UnconvertedHalves
 )
 
 type entry struct {
@@ -117,12 +120,18 @@ var table = [...]entry{
 
 	UndefinedIntegers: {drivers: nvidia | mesa, test: "TestIntegerOperations",
 		symptom: "division by zero, % of a negative number and a bit field out of range give any value"},
-	OrderedNaNs: {drivers: nvidia | llvmpipe, test: "TestComparisons",
+	OrderedNaNs: {drivers: nvidiaGL | llvmpipe, test: "TestComparisons",
 		symptom: "!(a < b) becomes a >= b, or a < b ? a : b becomes min(a, b), though one may be a NaN"},
+	ChosenExtremes: {drivers: nvidiaVulkan, seen: 580_00, harmful: true, test: "TestComparisons",
+		symptom: "a < b ? a : b becomes min(a, b), though one may be a NaN; a negation is right"},
 	FiniteFunctions: {drivers: swiftShader, test: "TestTranscendentalFunctions",
 		symptom: "log, exp, fract and packHalf2x16 give finite numbers or garbage for a NaN and outside their range"},
 	UnfusedFma: {drivers: mesa | swiftShader, test: "TestPrecise",
 		symptom: "fma rounds its product"},
 	WideProducts: {drivers: llvmpipe, seen: 22_03, harmful: true, test: "TestIntegerOperations",
 		symptom: "umulExtended with a large constant as its first factor crashes the compiler"},
+	InexactDoubles: {drivers: nvidiaGL, seen: 580_00, harmful: true, test: "TestWideArithmetic",
+		symptom: "a constant double can be wrong in its last bit"},
+	UnconvertedHalves: {drivers: nvidiaGL, seen: 580_00, harmful: true, test: "TestWideArithmetic",
+		symptom: "a float that was made from bits is cut to 16 of them, and not converted to a half"},
 }

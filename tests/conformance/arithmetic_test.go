@@ -113,6 +113,11 @@ func quotient(x, y float64) float64 {
 	return pick(math.Abs(y) > 0x1p126 && !math.IsInf(y, 0), anything, x/y) // the reciprocal is a denormal
 }
 
+// overflows reports whether a product is too large for a float, which it need not be if it is fused with a sum.
+func overflows(product float64) bool {
+	return math.IsInf(single(product), 0) && !math.IsInf(product, 0)
+}
+
 func TestCommonFunctions(t *testing.T) {
 	clamp := func(x, low, high float64) float64 { return least(most(x, low), high) }
 	mix := func(x, y, a float64) float64 { return single(x*single(1-a)) + single(y*a) }
@@ -146,7 +151,7 @@ func TestCommonFunctions(t *testing.T) {
 		unary("clamp(x, 0.0, 1.0)", func(x float64) float64 { return clamp(x, 0, 1) }, nil).anyZero(),
 		unary("max(min(x, 1.0), 0.0)", func(x float64) float64 { return most(least(x, 1), 0) }, nil).anyZero(),
 		ternary("mix(x, y, z)", func(x, y, a float64) float64 {
-			return pick(math.IsInf(single(x*(1-a)), 0) && math.IsInf(single(y*a), 0) && math.Abs(x+y+a) < 1e38, anything, mix(x, y, a))
+			return pick(overflows(x*(1-a)) || overflows(y*a), anything, mix(x, y, a))
 		}, func(x, y, a, _ float64) float64 {
 			return pick(a == 0 || a == 1, 0, 0x1p-22*(math.Abs(x*(1-a))+math.Abs(y*a)))
 		}),
@@ -154,7 +159,7 @@ func TestCommonFunctions(t *testing.T) {
 		ternary("smoothstep(x, y, z)", smooth, func(_, _, _, _ float64) float64 { return 0x1p-20 }),
 		unary("smoothstep(1.0, 1.0, x)", func(x float64) float64 { return flag(x > 1) }, nil).anyZero(),
 		ternary("fma(x, y, z)", func(x, y, z float64) float64 {
-			return pick(math.IsInf(single(x*y), 0) && !math.IsInf(x*y, 0), anything, math.FMA(x, y, z))
+			return pick(overflows(x*y), anything, math.FMA(x, y, z))
 		}, func(x, y, z, _ float64) float64 { return 0x1p-23 * (math.Abs(x*y) + math.Abs(z)) }),
 		unary("$F whole; modf(x, whole)", func(x float64) float64 {
 			_, fraction := math.Modf(x)
@@ -185,7 +190,31 @@ func TestGeometricFunctions(t *testing.T) {
 		floats("faceforward(1.0, x, y)", func(x, y float64) float64 {
 			return pick(x*y != 0 && math.Abs(x*y) < smallestNormal, anything, pick(x*y < 0, 1, -1))
 		}, nil).scalars(),
+		floats("outerProduct(vec2(1, x), vec3(2, 3, y))[2].y", func(x, y float64) float64 { return x * y }, nil).scalars().varying(),
+		floats("transpose(matrixCompMult(mat2(1, x, 1, 1), mat2(2, y, 2, 2)))[1].x", func(x, y float64) float64 { return x * y }, nil).scalars().varying(),
+		moderate("cross(vec3(x, y, 1), vec3(z, x, 2)).z", func(x, y, z float64) float64 { return x*x - y*z }),
+		moderate("determinant(mat2(x, y, z, x))", func(x, y, z float64) float64 { return x*x - y*z }),
+		moderate("inverse(mat2(x, y, z, x))[0].y", func(x, y, z float64) float64 {
+			return pick(x*x == y*z && (x != 0 || y != 0), anything, -y/(x*x-y*z)) // the sign of a zero determinant is open
+		}),
+		moderate("reflect(x, y) + reflect(vec2(x, z), vec2(y, 1)).y", func(x, y, z float64) float64 { return x - 2*x*y*y + z - 2*(x*y+z) }),
+		moderate("refract(x, y, z)", func(i, n, eta float64) float64 {
+			k := 1 - eta*eta*(1-n*i*n*i)
+			return pick(math.Abs(k) < 1e-3, anything, pick(k < 0, 0, eta*i-(eta*n*i+math.Sqrt(k))*n))
+		}),
 	})
+}
+
+// moderate leaves out the arguments for which a formula's result depends on the order of its steps.
+func moderate(expr string, f func(x, y, z float64) float64) sweep {
+	return ternary(expr, func(x, y, z float64) float64 {
+		for _, a := range []float64{x, y, z} {
+			if a != 0 && !(math.Abs(a) > 0.1 && math.Abs(a) < 10) {
+				return anything
+			}
+		}
+		return f(x, y, z)
+	}, func(_, _, _, want float64) float64 { return 1e-4 * (1 + math.Abs(want)) }).scalars().varying()
 }
 
 func TestComparisons(t *testing.T) {
@@ -347,6 +376,7 @@ func TestWideArithmetic(t *testing.T) {
 		floats("$F(mod($D(x), $D(y)))", func(x, y float64) float64 {
 			return pick(math.Abs(x/y) > 0x1p100 && y != 0 && !math.IsInf(x, 0), anything, floored(x, y))
 		}, ulps(1)).anyZero().with(double),
+		floats("$F($D(x) - $D(y))", func(x, y float64) float64 { return x - y }, nil).anyZero().with(double),
 		floats("$F(min($D(x), $D(y)))", least, nil).anyZero().with(double),
 		floats("$F($D(x) / $D(y))", func(x, y float64) float64 { return x / y }, ulps(1)).with(double),
 		unary("$F(sqrt($D(x)))", math.Sqrt, ulps(1)).with(double),
@@ -370,8 +400,15 @@ func TestWideArithmetic(t *testing.T) {
 		ints("int(int16_t(i) << j)", "ij", func(i, j, _ int32) int32 { return int32(int16(i) << (j & 15)) }).scalars().with(compute.FeatureInt16),
 		binaryOf("int(int8_t(x))", "x", 'i', toInteger(-128, 127)).scalars().with(compute.FeatureInt8),
 		binaryOf("int(float16_t(x))", "x", 'i', func(x, _ float64) float64 {
-			return toInteger(-65504, 65504)(pick(math.IsNaN(x), x, fromHalf(uint32(half(x)))), 0)
+			whole := toInteger(-65504, 65504)
+			return pick(math.IsNaN(x) || whole(x, 0) == whole(fromHalf(uint32(half(x))), 0), whole(x, 0), anything) // a driver need not round to a half first
 		}).scalars().with(compute.FeatureHalf),
+		unary("float(float16_t(uintBitsToFloat(floatBitsToUint(x) ^ rows[0].w)))", func(x float64) float64 {
+			return pick(math.Abs(x) < 1e-4 || math.Abs(x) > 65504, anything, x)
+		}, ulps(1<<12)).scalars().with(compute.FeatureHalf),
+		unary("vec2(f16vec2(x) * 0.0hf + 1.0hf).y", func(x float64) float64 {
+			return pick(math.Abs(x) > 65504 && !math.IsInf(x, 0), anything, x*0+1)
+		}, nil).scalars().with(compute.FeatureHalf),
 		unary("float(tanh(float16_t(x)))", func(x float64) float64 { return pick(math.Abs(x) < 1e-4, anything, math.Tanh(x)) }, ulps(1<<15)).scalars().with(compute.FeatureHalf),
 	})
 }

@@ -126,6 +126,17 @@ func (r *Rules) Conversions() {
 	})
 }
 
+// HalfConversions takes a float to a half by way of packHalf2x16. NVIDIA's OpenGL driver (580)
+// gives float16_t(uintBitsToFloat(u)) the low bits of u.
+func (r *Rules) HalfConversions() {
+	r.rewrite(authors|helpers, func(e tree.Expr) tree.Expr {
+		if c, ok := e.(*tree.Convert); ok && c.T.Kind == tree.Half && c.X.Type().Kind == tree.Float && c.T.Class != tree.Matrix {
+			return r.lib.Call(library.Float, "to_half", c.T, c.X)
+		}
+		return e
+	})
+}
+
 func comparison(op tree.Op) string {
 	switch op {
 	case tree.Lt:
@@ -144,26 +155,46 @@ func comparison(op tree.Op) string {
 	return ""
 }
 
+// compared returns the operator and the operands of a comparison of floats that may meet a NaN,
+// unless it is one of whole matrices, arrays or structs. Otherwise the operator is "".
+func compared(e tree.Expr) (op tree.Op, x, y *tree.Expr) {
+	switch e := e.(type) {
+	case *tree.Binary:
+		op, x, y = e.Op, &e.X, &e.Y
+	case *tree.Builtin:
+		if op = e.Fn.Comparison(); op != "" {
+			x, y = &e.Args[0], &e.Args[1]
+		}
+	}
+	if comparison(op) == "" || !(*x).Type().Kind.IsFloat() || (*x).Type().Class == tree.Matrix || isNumber(*x) && isNumber(*y) {
+		return "", nil, nil
+	}
+	return op, x, y
+}
+
+// HideComparands hides one side of each < and its kin, so that a driver does not take
+// a < b ? a : b for min(a, b), or x * x >= 0.0 for true.
+func (r *Rules) HideComparands() {
+	r.rewrite(authors, func(e tree.Expr) tree.Expr {
+		if op, x, y := compared(e); op != "" && op != tree.Eq && op != tree.Ne {
+			if pass.IsConst(*x) {
+				y = x
+			}
+			*y = r.opaque(*y)
+		}
+		return e
+	})
+}
+
 // Comparisons tests for NaNs beside each comparison of floats, as a driver may turn !(a < b)
-// into a >= b, and a < b ? a : b into min(a, b). No known driver does the like with == and !=.
+// into a >= b. No known driver does the like with == and !=.
 func (r *Rules) Comparisons() {
 	r.rewrite(authors, func(e tree.Expr) tree.Expr {
-		var op tree.Op
-		var x, y tree.Expr
-		switch e := e.(type) {
-		case *tree.Binary:
-			op, x, y = e.Op, e.X, e.Y
-		case *tree.Builtin:
-			if op = e.Fn.Comparison(); op != "" {
-				x, y = e.Args[0], e.Args[1]
-			}
-		}
-		name := comparison(op)
-		if name == "" || !x.Type().Kind.IsFloat() || x.Type().Class == tree.Matrix || isNumber(x) && isNumber(y) ||
-			r.quirks.Known() && (op == tree.Eq || op == tree.Ne) {
+		op, x, y := compared(e)
+		if op == "" || r.quirks.Known() && (op == tree.Eq || op == tree.Ne) {
 			return e
 		}
-		lanes := r.lib.Call(library.Float, name, x.Type().WithKind(tree.Bool), x, y)
+		lanes := r.lib.Call(library.Float, comparison(op), (*x).Type().WithKind(tree.Bool), *x, *y)
 		switch {
 		case lanes.Type() == e.Type():
 			return lanes
@@ -248,6 +279,26 @@ func factors(e *tree.Builtin) int {
 func isZero(e tree.Expr) bool {
 	x, known := constant(e)
 	return known && x == 0
+}
+
+// DoubleConstants builds from their bits the doubles that have no short decimal form.
+// NVIDIA's OpenGL driver (580) takes 1.0000000150474662e+30lf for its neighbour.
+func (r *Rules) DoubleConstants() {
+	long := func(x float64) bool { return math.Abs(x) >= 1<<32 || x*16 != math.Trunc(x*16) }
+	r.rewrite(authors|helpers, func(e tree.Expr) tree.Expr {
+		if e.Type().Kind != tree.Double || !hasLane(e, long) {
+			return e
+		}
+		var lanes []tree.Expr
+		for _, bits := range e.(*tree.Const).Bits {
+			words := &tree.Const{Node: tree.Node{T: tree.VectorOf(tree.Uint, 2)}, Bits: []uint64{bits & math.MaxUint32, bits >> 32}}
+			lanes = append(lanes, tree.NewBuiltin(tree.FnPackDouble2x32, tree.ScalarOf(tree.Double), tree.NewBinary(tree.BitXor, words, r.zero())))
+		}
+		if len(lanes) == 1 {
+			return lanes[0]
+		}
+		return tree.NewConstruct(e.Type(), lanes...)
+	})
 }
 
 // zeroVariables finds the floats that start as a constant zero, in some call at least, and never change.

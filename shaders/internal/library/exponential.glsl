@@ -15,15 +15,15 @@ float c_cosh(float x) {
 }
 
 float c_tanh(float x) {
-    float s = x * x, far = 1.0 - 2.0 / (exp2(min(abs(x), 16.0) * (2.0 * LOG2_E)) + 1.0);
-    float near = x * (1.0 - s * (1.0 / 3.0 - s * (2.0 / 15.0 - s * 0.0528)));
-    return BELOW(x, 0.25) || IS_NAN(x) ? near : WITH_SIGN(BELOW(x, 9.1) ? far : 1.0, x);
+    float a = abs(x), s = x * x, far = 1.0 - 2.0 / (exp2(min(a, 16.0) * (2.0 * LOG2_E)) + 1.0);
+    float near = a * (1.0 - s * (1.0 / 3.0 - s * (2.0 / 15.0 - s * 0.0528)));
+    return WITH_SIGN(BELOW(x, 0.25) || IS_NAN(x) ? near : BELOW(x, 9.1) ? far : 1.0, x);
 }
 
 float c_asinh(float x) {
     bool modest = BELOW(x, 4096.0);
-    float s = x * x, far = log(modest ? abs(x) + sqrt(s + 1.0) : abs(x)) + (modest ? 0.0 : LN_2);
-    return BELOW(x, 0.25) ? x * (1.0 - s * (1.0 / 6.0 - s * (3.0 / 40.0 - s * 0.043))) : WITH_SIGN(far, x);
+    float a = abs(x), s = x * x, far = log(modest ? a + sqrt(s + 1.0) : a) + (modest ? 0.0 : LN_2);
+    return WITH_SIGN(BELOW(x, 0.25) ? a * (1.0 - s * (1.0 / 6.0 - s * (3.0 / 40.0 - s * 0.043))) : far, x);
 }
 
 float c_acosh(float x) {

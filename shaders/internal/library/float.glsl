@@ -17,8 +17,12 @@ T opaque(T x, uint zero) {
 #endif
 }
 
-// These hold whatever a driver makes of the operator for a NaN.
+// These hold whatever a driver makes of the operator for a NaN. No known driver folds a == a.
+#if KNOWN
+#define ORDERED(a, b) a == a && b == b
+#else
 #define ORDERED(a, b) !isnan(a) && !isnan(b)
+#endif
 bool is_less(T a, T b) { return a < b && ORDERED(a, b); }
 bool is_at_most(T a, T b) { return a <= b && ORDERED(a, b); }
 bool is_greater(T a, T b) { return a > b && ORDERED(a, b); }
@@ -79,10 +83,12 @@ T c_fma(T a, T b, T c) {
 #if BITS == 64
 
 double c_frexp(double x, out int exponent) {
-    double part = frexp(x, exponent);
-    bool plain = !isinf(x) && !isnan(x) && x != 0.0;
-    exponent = plain ? exponent : 0;
-    return plain ? part : x;
+    bool tiny = (unpackDouble2x32(x).y & 0x7ff00000u) == 0u;
+    uvec2 words = unpackDouble2x32(tiny ? x * 18014398509481984.0lf : x);
+    int biased = int(words.y >> 20u & 0x7ffu);
+    bool plain = biased != 0 && biased != 0x7ff;
+    exponent = plain ? biased - (tiny ? 1076 : 1022) : 0;
+    return plain ? packDouble2x32(uvec2(words.x, words.y & 0x800fffffu | 0x3fe00000u)) : x;
 }
 
 // Each step is exact, and takes 52 bits off the quotient.
@@ -99,6 +105,8 @@ double c_mod(double x, double y) {
 bool is_nan(float x) { return IS_NAN(x); }
 bool is_inf(float x) { return ABS_BITS(x) == INF; }
 float zero_for_nan(float x) { return IS_NAN(x) ? 0.0 : x; }
+
+float16_t to_half(float x) { return unpackFloat2x16(packHalf2x16(vec2(x))).x; }
 
 float c_frexp(float x, out int exponent) {
     int biased = int(ABS_BITS(x) >> 23u);

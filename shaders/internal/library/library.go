@@ -49,15 +49,18 @@ var (
 
 // instance is a file with the values of its macros.
 type instance struct {
-	file            File
-	t               *tree.Type // T
-	result          tree.Kind  // R
-	branches, fused bool
+	file   File
+	t      *tree.Type // T
+	result tree.Kind  // R
+	driver
 }
+
+// driver is what the library may assume of the driver.
+type driver struct{ branches, fused, known bool }
 
 // instantiate picks the instance for a call. Small types are computed in 32 bits.
 func (l *Linker) instantiate(file File, result, first *tree.Type) instance {
-	in := instance{file: file, t: tree.ScalarOf(first.Kind), result: tree.Float, branches: l.branches, fused: l.fused}
+	in := instance{file: file, t: tree.ScalarOf(first.Kind), result: tree.Float, driver: l.driver}
 	switch k := first.Kind; {
 	case file == Matrix:
 		in.t = first
@@ -104,7 +107,7 @@ func (in instance) check() *tree.Module {
 		"T": in.t.String(), "BITS": strconv.Itoa(8 * in.t.Kind.Size()), "SIGNED": flag(in.t.Kind.IsSigned()),
 		"ROWS": strconv.Itoa(in.t.Rows), "V": tree.VectorOf(in.t.Kind, 3).String(),
 		"R": in.result.String(), "RESULT_BITS": strconv.Itoa(8 * in.result.Size()),
-		"BRANCHES": flag(in.branches), "FUSED": flag(in.fused),
+		"BRANCHES": flag(in.branches), "FUSED": flag(in.fused), "KNOWN": flag(in.known),
 	}}, r)
 	for i := range source.Tokens {
 		source.Tokens[i].Pos = 0 // a place here would be read as one in the author's files

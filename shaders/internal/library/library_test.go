@@ -12,7 +12,8 @@ import (
 func eachInstance(f func(instance)) {
 	seen := map[instance]bool{}
 	try := func(file File, result, first *tree.Type) {
-		for _, l := range []Linker{{}, {branches: true}, {branches: true, fused: true}} {
+		for _, d := range []driver{{known: true}, {branches: true}, {true, true, true}} {
+			l := Linker{driver: d}
 			if in := l.instantiate(file, result, first); !seen[in] {
 				seen[in] = true
 				f(in)

@@ -9,15 +9,15 @@ import (
 
 // Linker adds helper functions to a module.
 type Linker struct {
-	m               *tree.Module
-	branches, fused bool
-	helpers         []*tree.Func
-	called          bool // since the last Flush
+	m       *tree.Module
+	driver  driver
+	helpers []*tree.Func
+	called  bool // since the last Flush
 }
 
 // NewLinker returns a linker for a module that a driver with these quirks will compile.
 func NewLinker(m *tree.Module, quirks quirk.Set) *Linker {
-	return &Linker{m: m, branches: !quirks.Has(quirk.BranchyLoops), fused: !quirks.Has(quirk.UnfusedFma)}
+	return &Linker{m: m, driver: driver{!quirks.Has(quirk.BranchyLoops), !quirks.Has(quirk.UnfusedFma), quirks.Known()}}
 }
 
 // Call returns a call of a file's function. If the arguments are vectors, or narrower

@@ -18,7 +18,7 @@ float reduced_angle(float x) {
 float c_sin(float x) {
     float angle = x;
     RARELY(!BELOW(x, 256.0), angle, reduced_angle(x));
-    return abs(angle) < 0.0625 ? angle * (1.0 - angle * angle * 0.16664) : sin(angle);
+    return abs(angle) < 0.0625 ? WITH_SIGN(abs(angle) * (1.0 - angle * angle * 0.16664), angle) : sin(angle);
 }
 
 float c_cos(float x) {

@@ -68,9 +68,9 @@ var passes = []Pass{
 	{Name: "domains", For: code, After: "formulas", Guard: true, Run: func(u *Unit) { u.arith.Domains() }},
 	{Name: "conversions", For: code, After: "precise", Guard: true, Run: func(u *Unit) { u.arith.Conversions() }},
 	{Name: "comparisons", For: code, After: "precise", Guard: true, Quirk: quirk.OrderedNaNs, Run: func(u *Unit) { u.arith.Comparisons() }},
+	{Name: "hide-comparands", For: code, After: "precise", Guard: true, Quirk: quirk.ChosenExtremes, Run: func(u *Unit) { u.arith.HideComparands() }},
 	{Name: "finite-functions", For: code, After: "domains", Guard: true, Quirk: quirk.FiniteFunctions, Run: func(u *Unit) { u.arith.FiniteFunctions() }},
 	{Name: "fuse", For: code, After: "formulas", Quirk: quirk.UnfusedFma, Run: func(u *Unit) { u.arith.Fuse() }},
-	{Name: "wide-products", For: GLSL, After: "flatten", Quirk: quirk.WideProducts, Run: func(u *Unit) { u.arith.WideProducts() }},
 	{Name: "wgsl-functions", For: WGSL, After: "fuse", Needed: true, Run: func(u *Unit) { u.arith.WGSLFunctions() }},
 	{Name: "hide-results", For: WGSL, After: "fuse", Run: func(u *Unit) { u.arith.HideResults() }},
 
@@ -84,6 +84,9 @@ var passes = []Pass{
 // glslPasses is the end of the table, which only GLSL needs. It is a variable of its
 // own so that a program which writes only WGSL, as a web page does, is linked without it.
 var glslPasses = []Pass{
+	{Name: "wide-products", For: GLSL, After: "flatten", Quirk: quirk.WideProducts, Run: func(u *Unit) { u.arith.WideProducts() }},
+	{Name: "half-conversions", For: GLSL, After: "fuse", Quirk: quirk.UnconvertedHalves, Run: func(u *Unit) { u.arith.HalfConversions() }},
+	{Name: "double-constants", For: GLSL, After: "conversions", Quirk: quirk.InexactDoubles, Run: func(u *Unit) { u.arith.DoubleConstants() }},
 	{Name: "zero-variables", For: GLSL, After: "guard-indices", Needed: true, Run: func(u *Unit) { guard.Variables(u.Module, !u.Unguarded) }},
 	{Name: "plain-loops", For: GLSL, After: "flatten", Quirk: quirk.LoopHeaders, Run: func(u *Unit) { pass.PlainLoops(u.Module) }},
 	{Name: "guard-stores", For: GLSL, After: "whole-vectors", Quirk: quirk.NestedStores, Run: func(u *Unit) { pass.GuardStores(u.Module) }},

@@ -142,9 +142,10 @@ fn bounded_log(x: f32) -> f32 {
 
 fn c_asinh(x: f32) -> f32 {
     let modest = (bitcast<u32>(x) & 0x7fffffffu) < 0x45800000u;
+    let a = abs(x);
     let s = x * x;
-    let far = bounded_log(select(abs(x), abs(x) + sqrt(s + 1.0), modest)) + select(0.6931472, 0.0, modest);
-    return select(bitcast<f32>(bitcast<u32>(far) | (bitcast<u32>(x) & 0x80000000u)), x * (1.0 - s * (0.16666667 - s * (0.075 - s * 0.043))), (bitcast<u32>(x) & 0x7fffffffu) < 1048576000u);
+    let far = bounded_log(select(a, a + sqrt(s + 1.0), modest)) + select(0.6931472, 0.0, modest);
+    return bitcast<f32>(bitcast<u32>(select(far, a * (1.0 - s * (0.16666667 - s * (0.075 - s * 0.043))), (bitcast<u32>(x) & 0x7fffffffu) < 1048576000u)) | (bitcast<u32>(x) & 0x80000000u));
 }
 
 fn c_asinh_vec4(x: vec4f) -> vec4f {
