@@ -64,7 +64,7 @@ func open(listed Info, config *openConfig, connect func(driver.Config) (driver.D
 	if d.info.Backend = listed.Backend; listed.Index >= 0 { // else only the backend can tell which of its devices this is
 		d.info.Index = listed.Index
 	}
-	if err = d.queue.Start(device); err == nil {
+	if err = errors.Join(d.queue.Start(device), lower(&d.info)); err == nil {
 		err = d.startDebugging()
 	}
 	if err != nil {

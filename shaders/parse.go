@@ -30,6 +30,6 @@ func Parse(name, source string, opts Options) (_ *Program, err error) {
 		return nil, r.Err()
 	}
 	p := newProgram(name, m, r.Warnings)
-	p.Unguarded = opts.NoGuards
+	p.Unguarded, p.Lacks = opts.NoGuards, ^features
 	return p, nil
 }

@@ -56,6 +56,8 @@ type Program struct {
 	Debug *DebugLog
 	// SharedBytes is the shared memory that a group uses, as WebGPU counts it.
 	SharedBytes int
+	// Lacks are the features that Options.Features leaves out. Code is written without them.
+	Lacks tree.Features
 }
 
 // Code is a Program written in a target's language.

@@ -56,12 +56,12 @@ func (p *Program) Variant(options VariantOptions) (variant *Program, err error) 
 		return nil, err
 	}
 	variant = newProgram(p.Name, u.Module, p.Warnings)
-	variant.Debug, variant.Unguarded = cmp.Or(u.Debug, p.Debug), p.Unguarded
+	variant.Debug, variant.Unguarded, variant.Lacks = cmp.Or(u.Debug, p.Debug), p.Unguarded, p.Lacks
 	return variant, nil
 }
 
 // unit starts a copy of the program on its way through the passes.
 func (p *Program) unit(target pipeline.Target) *pipeline.Unit {
-	target.Unguarded = p.Unguarded
+	target.Unguarded, target.Lacks = p.Unguarded, target.Lacks|p.Lacks
 	return pipeline.New(p.Module, p.Resources, target)
 }

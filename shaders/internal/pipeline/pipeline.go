@@ -49,6 +49,7 @@ type Pass struct {
 // Target describes what a module is compiled for.
 type Target struct {
 	Quirks    quirk.Set
+	Lacks     tree.Features
 	Unguarded bool // the author has asked for no guards
 	Robust    bool // the device checks accesses against the end of a buffer
 

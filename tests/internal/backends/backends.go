@@ -80,3 +80,22 @@ func Each(t *testing.T, test func(t *testing.T, dev *compute.Device)) {
 		t.Run(selector, func(t *testing.T) { test(t, Shared(t, selector)) })
 	}
 }
+
+// Lowered opens a device of the test's own that lacks what words say, as in TANDEM_LOWER.
+func Lowered(t testing.TB, selector, words string) *compute.Device {
+	t.Helper()
+	const variable = "TANDEM_LOWER"
+	defer t.Setenv(variable, os.Getenv(variable))
+	t.Setenv(variable, words)
+	return Open(t, selector)
+}
+
+// EachLowered runs a subtest on each device but the CPU device, opened with Lowered.
+func EachLowered(t *testing.T, words string, test func(t *testing.T, dev *compute.Device)) {
+	t.Helper()
+	for _, selector := range Selectors() {
+		if !strings.HasPrefix(selector, "cpu") {
+			t.Run(selector, func(t *testing.T) { test(t, Lowered(t, selector, words)) })
+		}
+	}
+}
