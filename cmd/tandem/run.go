@@ -185,8 +185,8 @@ func (f *runFlags) readShaders(cmd *cobra.Command, paths []string) error {
 		if err != nil {
 			return err
 		}
-		if compute.IsSaved([]byte(src.text)) && (len(f.defines) > 0 || len(f.includeDirs) > 0 || f.entry != "") {
-			return usagef("%s is a saved kernel, so -D, -I and --entry cannot change it; give them to tandem compile", path)
+		if compute.IsSaved([]byte(src.text)) && (len(f.defines) > 0 || len(f.includeDirs) > 0 || f.entry != "" || f.noGuards) {
+			return usagef("%s is a saved kernel, so --no-guards, -D, -I and --entry cannot change it; give them to tandem compile", path)
 		}
 		f.job.Shaders = append(f.job.Shaders, runner.Shader{Name: src.name, Text: src.text, Options: options, Grid: f.launches[min(i, len(f.launches)-1)]})
 	}

@@ -23,18 +23,20 @@ const echoShader = `  echo 'buffer B { uint x[]; }; void main() { x[gl_GlobalInv
 type sourceFlags struct {
 	defines, includeDirs []string
 	entry                string
+	noGuards             bool
 }
 
 func (f *sourceFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVarP(&f.defines, "define", "D", nil, "define a macro, as `NAME[=VALUE]`")
 	cmd.Flags().StringArrayVarP(&f.includeDirs, "include", "I", nil, "look for #include files in this `folder` too")
 	cmd.Flags().StringVar(&f.entry, "entry", "", "the `function` to run (default main)")
+	cmd.Flags().BoolVar(&f.noGuards, "no-guards", false, "leave out the code that gives undefined GLSL one result on every device")
 	_ = cmd.MarkFlagDirname("include") // The flag exists.
 	cmd.ValidArgsFunction = completeFiles("comp", "glsl", "cs", "csh", "tandem")
 }
 
 func (f *sourceFlags) options() (shaders.Options, error) {
-	options := shaders.Options{Defines: map[string]string{}, FS: hostFiles{}, IncludeDirs: f.includeDirs, Entry: f.entry}
+	options := shaders.Options{Defines: map[string]string{}, FS: hostFiles{}, IncludeDirs: f.includeDirs, Entry: f.entry, NoGuards: f.noGuards}
 	for _, define := range f.defines {
 		name, value, hasValue := strings.Cut(define, "=")
 		if name == "" {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -65,6 +66,16 @@ func TestTranslate(t *testing.T) {
 	translate("--image", "canvass=rgba8").fails(t, 1, "did you mean canvas?")
 	translate("--image", "canvas=r32ui").fails(t, 1, "holds float values")
 	translate("--set", "absent=1").fails(t, 1, "absent")
+}
+
+func TestNoGuards(t *testing.T) {
+	inFolder(t, "pick.comp", "buffer B { uint a[4]; }; void main() { a[a[0]] = 1u; }")
+	tandem(t, "compile", "pick.comp", "--device", "cpu", "--no-guards", "-o", "pick.tandem").succeeds(t)
+	wantPhrases(t, contents(t, "pick.tandem"), "bare")
+	wantPhrases(t, tandem(t, "translate", "pick.comp").succeeds(t), "< 4u")
+	if text := tandem(t, "translate", "pick.comp", "--no-guards").succeeds(t); strings.Contains(text, "< 4u") {
+		t.Error(text)
+	}
 }
 
 func TestTranslateKeepsOldOutputOnAnError(t *testing.T) {

@@ -92,6 +92,9 @@ func (w *writer) kernel(k Kernel) {
 	if k.Entry != "" {
 		options += fmt.Sprintf("compute.Entry(%q),\n", k.Entry)
 	}
+	if k.Program.Unguarded {
+		options += "compute.NoGuards(),\n"
+	}
 	for _, dir := range k.Dirs {
 		options += fmt.Sprintf("compute.SearchPath(%q),\n", dir)
 	}

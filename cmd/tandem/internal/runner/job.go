@@ -91,6 +91,9 @@ func (s Shader) Compile(ctx context.Context, device *compute.Device) (*compute.K
 	options := []compute.CompileOption{
 		compute.Name(s.Name), compute.Entry(s.Options.Entry), compute.IncludeFS(s.Options.FS), compute.SearchPath(s.Options.IncludeDirs...),
 	}
+	if s.Options.NoGuards {
+		options = append(options, compute.NoGuards())
+	}
 	for name, value := range s.Options.Defines {
 		options = append(options, compute.Define(name, value))
 	}
