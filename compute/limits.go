@@ -30,12 +30,7 @@ func (p *program) guarded() bool { return p.Loops && p.device.info.Limits.LoopRo
 func (p *program) checkLimits() error {
 	limits := &p.device.info.Limits
 	var first error
-	need := func(what string, have, most int64, remedy string) {
-		if have > most && first == nil {
-			first = errorf(ErrLimit, "%s needs %d %s, and the limit of %s is %d; %s", p.Name, have, what, p.device.info.Name, most, remedy)
-		}
-	}
-	add := func(what string, have, most int, remedy string) { need(what, int64(have), int64(most), remedy) }
+	add := func(what string, have, most int, remedy string) { p.need(&first, what, int64(have), int64(most), remedy) }
 	if size := p.Module.LocalSize; p.Cooperates || p.config.keepShape {
 		const remedy = "make local_size smaller"
 		add("invocations in a workgroup", size[0]*size[1]*size[2], limits.GroupInvocations, remedy)
@@ -57,10 +52,17 @@ func (p *program) checkLimits() error {
 		case r.Used && r.Type.Multisampled:
 			return errorf(ErrUnsupported, "%s uses %s, and no device makes multisampled images; use an array with a layer for each sample", p.Name, params.Describe(r))
 		case r.Used && r.Kind.IsUniform():
-			need("bytes in "+params.Describe(r), int64(r.MinBinding()), limits.UniformBytes, "use a buffer block")
+			p.need(&first, "bytes in "+params.Describe(r), int64(r.MinBinding()), limits.UniformBytes, "use a buffer block")
 		case r.Used && r.Kind.IsBlock():
-			need("bytes in "+params.Describe(r), int64(r.MinBinding()), limits.StorageBytes, "split the block")
+			p.need(&first, "bytes in "+params.Describe(r), int64(r.MinBinding()), limits.StorageBytes, "split the block")
 		}
 	}
 	return first
+}
+
+// need keeps the first limit that is passed.
+func (p *program) need(first *error, what string, have, most int64, remedy string) {
+	if have > most && *first == nil {
+		*first = errorf(ErrLimit, "%s needs %d %s, and the limit of %s is %d; %s", p.Name, have, what, p.device.info.Name, most, remedy)
+	}
 }

@@ -166,6 +166,9 @@ func (ps *Table) addNames(index int, r *resource.Resource) {
 	}
 }
 
+// add is not inlined, as eight copies would add 15 KB to a wasm program.
+//
+//go:noinline
 func (ps *Table) add(name string, t *Target, rank int, fullName string) {
 	switch old := ps.byName[name]; {
 	case name == "":

@@ -141,13 +141,15 @@ func (w *writer) ballot(fn tree.Function, args []code) code {
 		among = w.allLanes()
 	}
 	bits := []argument{{"bits", ballotType, infix(args[0], tree.BitAnd, among)}}
-	const each = "let #each = select(vec4i(%), vec4i($(#bits)) + vec4i(0, 32, 64, 96), #bits != vec4u());"
+	each := func(none, find string) string {
+		return "let #each = select(vec4i(" + none + "), vec4i(" + find + "(#bits)) + vec4i(0, 32, 64, 96), #bits != vec4u());"
+	}
 	switch fn {
 	case tree.FnSubgroupBallotFindLSB:
-		return w.outline("ballot_lowest", uintType, bits, strings.NewReplacer("%", "128", "$", "firstTrailingBit").Replace(each),
+		return w.outline("ballot_lowest", uintType, bits, each("128", "firstTrailingBit"),
 			"return u32(min(min(#each.x, #each.y), min(#each.z, #each.w)));")
 	case tree.FnSubgroupBallotFindMSB:
-		return w.outline("ballot_highest", uintType, bits, strings.NewReplacer("%", "-1", "$", "firstLeadingBit").Replace(each),
+		return w.outline("ballot_highest", uintType, bits, each("-1", "firstLeadingBit"),
 			"return u32(max(max(#each.x, #each.y), max(#each.z, #each.w)));")
 	}
 	return w.apply("ballot_count", uintType, bits, "dot(countOneBits(#bits), vec4u(1u))")
