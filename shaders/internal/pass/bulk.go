@@ -64,9 +64,9 @@ func isBulk(e tree.Expr) bool {
 	return v != nil && (v.Space.IsBlock() || v.Space == tree.Shared) && holdsBulk(e.Type())
 }
 
-// IsLargeOwn reports whether v is an invocation's own, and too large for registers.
+// IsLargeOwn reports whether v is an invocation's own, and so large that Clear takes a loop.
 func IsLargeOwn(v *tree.Var) bool {
-	return !v.Type.IsNumeric() && (isLocal(v) || v.Space == tree.Private) && v.Type.Components() >= maxOwn
+	return !v.Type.IsNumeric() && (isLocal(v) || v.Space == tree.Private) && holdsBulk(v.Type)
 }
 
 func isHuge(e tree.Expr) bool { return isBulk(e) && e.Type().Components() > maxOwn }
