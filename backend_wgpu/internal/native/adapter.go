@@ -59,6 +59,9 @@ var loading sync.Mutex
 
 // Adapters lists the machine's GPUs afresh.
 func Adapters(context.Context) ([]binding.Adapter, error) {
+	if err := checkLink(); err != nil {
+		return nil, err
+	}
 	loading.Lock()
 	defer loading.Unlock()
 	var list []binding.Adapter

@@ -110,7 +110,8 @@ typedef struct { handle device; wgsl_desc source; pipeline_layout_desc layout; p
 
 static void build_pipeline(void *arg) {
 	build *b = arg;
-	b->desc.module = wgpuDeviceCreateShaderModule(b->device, &(module_desc){{&b->source}});
+	// Direct3D 12's compiler is given the label as the file's name, and without one a wild pointer.
+	b->desc.module = wgpuDeviceCreateShaderModule(b->device, &(module_desc){{&b->source, "kernel"}});
 	if (tandem_failed()) return;
 	if (b->layout.count) b->desc.layout = wgpuDeviceCreatePipelineLayout(b->device, &b->layout);
 	if (tandem_failed()) return;
