@@ -23,6 +23,8 @@ type Device struct {
 	info   Info
 	config *openConfig
 
+	passedOver error
+
 	queue     *queue.Queue
 	allocator *alloc.Allocator
 	transfers *transfer.Device

@@ -78,6 +78,7 @@ func newOpenConfig(options []OpenOption) *openConfig {
 // Open opens the best device that the options, and TANDEM_DEVICE unless Select is
 // given, allow. It tries discrete GPUs, other GPUs, accelerators and software
 // devices in that order; among equals WebGPU, then OpenGL, then the CPU device.
+// If failures leave it only a software device, it warns in the log; see PassedOver.
 func Open(ctx context.Context, options ...OpenOption) (*Device, error) {
 	ctx, config := orBackground(ctx), newOpenConfig(options)
 	config.selector = cmp.Or(config.selector, os.Getenv("TANDEM_DEVICE"))
@@ -92,6 +93,7 @@ func Open(ctx context.Context, options ...OpenOption) (*Device, error) {
 			return c.adapter.Open(ctx, dc)
 		})
 		if err == nil {
+			d.notePassedOver(failures)
 			return d, nil
 		}
 		if ctx.Err() != nil {
@@ -100,6 +102,32 @@ func Open(ctx context.Context, options ...OpenOption) (*Device, error) {
 		failures = append(failures, fmt.Errorf("%v: %w", c, err))
 	}
 	return nil, noDevice("no device could be opened:", nil, failures)
+}
+
+// warnAnyway takes Open's warning in a program that has given no logger.
+var warnAnyway = func(string) {}
+
+// notePassedOver keeps the failures before d opened, and warns if they left it no GPU.
+func (d *Device) notePassedOver(failures []error) {
+	if len(failures) == 0 {
+		return
+	}
+	c := d.config
+	d.passedOver = noDevice("using "+d.String()+", because:", nil, failures)
+	if d.info.Type == CPU && c.selector == "" && c.types&GPU != 0 {
+		if d.log(4, d.passedOver.Error()); isNil(c.logger) {
+			warnAnyway(d.passedOver.Error())
+		}
+	}
+}
+
+// PassedOver says why Open did not take another device: which backends had none, and which
+// devices failed to open. It is nil if nothing failed, and otherwise of the kind ErrNoDevice.
+func (d *Device) PassedOver() error {
+	if d == nil {
+		return nil
+	}
+	return d.passedOver
 }
 
 var typeWords = map[string]DeviceType{
@@ -178,7 +206,13 @@ func (c *openConfig) rank(existing []candidate) {
 	seen := 0
 	for i := range existing {
 		e := &existing[i]
-		e.rank = slices.IndexFunc(typeOrder, func(t DeviceType) bool { return e.info.Type&t != 0 })
+		kind := e.info.Type
+		for j := range existing {
+			if kind == OtherGPU && existing[j].info.Type == IntegratedGPU && mayBeOneChip(&e.info, &existing[j].info) {
+				kind = IntegratedGPU
+			}
+		}
+		e.rank = slices.IndexFunc(typeOrder, func(t DeviceType) bool { return kind&t != 0 })
 		if e.belongsTo(c.platform) {
 			if e.rank -= len(typeOrder); seen == c.index {
 				e.rank = -2 * len(typeOrder)
@@ -186,6 +220,12 @@ func (c *openConfig) rank(existing []candidate) {
 			seen++
 		}
 	}
+}
+
+// mayBeOneChip reports whether two backends may be listing the same GPU. Their names
+// for it differ, and OpenGL has its PCI ids only on Linux.
+func mayBeOneChip(a, b *Info) bool {
+	return a.Backend != b.Backend && (a.VendorID == 0 || b.VendorID == 0 || a.VendorID == b.VendorID && a.DeviceID == b.DeviceID)
 }
 
 // wanted says what was asked for and not found.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"testing"
@@ -119,6 +120,50 @@ func TestSelection(t *testing.T) {
 		if strings.Join(got, " ") != c.want || opened(t, c.options...) != got[0] {
 			t.Errorf("case %d: got %v and %v, want %s", i, got, err, c.want)
 		}
+	}
+}
+
+func TestAGPUOfUnknownKindRanksAsTheSameChipDoesElsewhere(t *testing.T) {
+	for _, c := range []struct {
+		vendor, device uint32
+		want           string
+	}{{0, 0, "wgpu:0"}, {0x1002, 0x1636, "wgpu:0"}, {0x1002, 0x6798, "gl:0"}, {0x10de, 0x1636, "gl:0"}} {
+		unknown, integrated := adapter("Radeon (renoir)", "Mesa", OtherGPU, 0), adapter("Radeon (RADV)", "Vulkan", IntegratedGPU, 0)
+		unknown.info.VendorID, unknown.info.DeviceID = c.vendor, c.device
+		integrated.info.VendorID, integrated.info.DeviceID = 0x1002, 0x1636
+		link(t, &fakeBackend{name: "gl", adapters: []driver.Adapter{unknown}}, &fakeBackend{name: "wgpu", adapters: []driver.Adapter{integrated}})
+		if got := opened(t); got != c.want {
+			t.Errorf("with the ids %x:%x opened %s, want %s", c.vendor, c.device, got, c.want)
+		}
+	}
+}
+
+func TestOpenSaysWhyItPassedOverGPUs(t *testing.T) {
+	broken := adapter("Radeon", "Mesa", DiscreteGPU, 0)
+	broken.err = errors.New("it is busy")
+	gl := &fakeBackend{name: "gl", adapters: []driver.Adapter{broken}}
+	link(t, cpuBackend, gl, &fakeBackend{name: "wgpu", err: errors.New("built without cgo")})
+	open := func(options ...OpenOption) (logged string, passedOver error) {
+		var log strings.Builder
+		d, err := Open(t.Context(), append(options, LogTo(slog.New(slog.NewTextHandler(&log, nil))))...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer d.Close()
+		return log.String(), d.PassedOver()
+	}
+	logged, why := open()
+	for _, words := range []string{"cpu:0", "wgpu: built without cgo", "it is busy"} {
+		if !errors.Is(why, broken.err) || !strings.Contains(why.Error(), words) || !strings.Contains(logged, words) || !strings.Contains(logged, "WARN") {
+			t.Errorf("want %q in %v and in the log: %s", words, why, logged)
+		}
+	}
+	if logged, why = open(Select("cpu")); logged != "" || why != nil {
+		t.Errorf("the CPU device was asked for, yet: %v, and the log has %q", why, logged)
+	}
+	broken.err = nil
+	if logged, why = open(); logged != "" || why == nil {
+		t.Errorf("a GPU opened: %v, and the log has %q", why, logged)
 	}
 }
 
