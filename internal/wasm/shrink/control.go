@@ -73,6 +73,43 @@ func (f *function) dispatchLoop() (label int64, ok bool) {
 	return label, true
 }
 
+// joinBlocks removes each block whose end is only ever reached from the jump
+// before it. The runtime resumes a function at its start, just after a call, or
+// just before the call of runtime.deferreturn, and those ends stay.
+func (f *function) joinBlocks() {
+	dispatch, ok := f.dispatchLoop()
+	if !ok {
+		return
+	}
+	inTable, reached, removed := make([]bool, f.labels+1), make([]bool, f.labels+1), make([]bool, f.labels+1)
+	for _, label := range f.table {
+		inTable[label] = true
+	}
+	for i, in := range f.code {
+		if isJump(f.code[i:], dispatch) {
+			reached[f.target(in.x)] = true
+		} else if in.op == opBr || in.op == opBrIf {
+			reached[in.x] = true
+		}
+	}
+	for i, in := range f.code {
+		if in.op == opEnd && inTable[in.x] && !reached[in.x] && in.x != f.table[0] {
+			before := f.code[i-1]
+			if before.op == opEnd && !inTable[before.x] { // A conditional jump backwards is in an if.
+				before = f.code[i-2]
+			}
+			afterJump := before.op == opBr || before.op == opReturn || before.op == opBrIf && inTable[before.x]
+			removed[in.x] = afterJump && !startsCall(f.code[i+1:])
+		}
+	}
+	f.code = slices.DeleteFunc(f.code, func(in instruction) bool { return (in.opens() || in.op == opEnd) && removed[in.x] })
+	for pc, label := range f.table {
+		if removed[label] {
+			f.table[pc] = f.table[pc-1]
+		}
+	}
+}
+
 // returnToUnwind has a call return 1 itself, rather than branch to $unwind. That
 // is longer, but the same bytes after every call, where the branch's depth varies.
 func (f *function) returnToUnwind() {
@@ -102,15 +139,16 @@ func startsCall(code []instruction) bool {
 	return slices.Equal(code[:min(len(code), len(callStart))], callStart)
 }
 
+func (f *function) isReturnAddress(i int) bool {
+	return f.code[i].op == opConst64 && i >= len(callStart) && startsCall(f.code[i-len(callStart):])
+}
+
 // shareAddress keeps the function's own address in a new local, and writes each
 // return address as an offset from it. Calls in different functions then look alike.
 func (f *function) shareAddress() {
 	const localAddress = localSP + 1
-	isReturnAddress := func(i int) bool {
-		return f.code[i].op == opConst64 && i >= len(callStart) && startsCall(f.code[i-len(callStart):])
-	}
 	first := 0
-	for ; !isReturnAddress(first); first++ {
+	for ; !f.isReturnAddress(first); first++ {
 		if first == len(f.code)-1 {
 			return
 		}
@@ -123,7 +161,7 @@ func (f *function) shareAddress() {
 		if in.usesLocal() && in.x >= localAddress {
 			in.x++
 		}
-		if isReturnAddress(i) {
+		if f.isReturnAddress(i) {
 			out = append(out, instruction{op: opGet, x: localAddress}, instruction{op: opConst64, x: in.x - address})
 			in = instruction{op: opAdd64}
 		}

@@ -1,56 +1,53 @@
 package shrink
 
-import (
-	"cmp"
-	"slices"
-)
+import "encoding/binary"
 
-// segment is bytes that a module puts in its memory at the start.
-type segment struct {
-	address int64
-	data    []byte
-}
+// memory is what a module's memory starts with, or a part of that.
+type memory []byte
 
-// joinSegments fills the short gaps in a data section with zeros. Go's linker
-// cuts the data at every short run of zeros, into some 70,000 segments, and their
-// addresses take far more room in a compressed file than the zeros would.
-func joinSegments(section []byte) []byte {
-	const longestGap = 512
-	segments, ok := readSegments(section)
-	if !ok {
-		return section
-	}
-	slices.SortFunc(segments, func(a, b segment) int { return cmp.Compare(a.address, b.address) })
-	var joined []segment
-	for _, s := range segments {
-		if n := len(joined); n > 0 {
-			last := &joined[n-1]
-			gap := s.address - last.address - int64(len(last.data))
-			if gap < 0 {
-				return section
-			}
-			if gap <= longestGap {
-				last.data = append(append(last.data, make([]byte, gap)...), s.data...)
-				continue
-			}
-		}
-		joined = append(joined, s)
-	}
-	out := appendUnsigned(nil, len(joined))
-	for _, s := range joined {
-		out = appendSigned(append(out, 0, opConst32), s.address)
-		out = appendSized(append(out, opEnd), s.data)
-	}
-	return out
-}
+// word returns the 32-bit word with an index, and long the 64-bit word at an address.
+func (m memory) word(i int64) int64       { return int64(binary.LittleEndian.Uint32(m[4*i:])) }
+func (m memory) long(address int64) int64 { return int64(binary.LittleEndian.Uint64(m[address:])) }
+func (m memory) setWord(i, x int64)       { binary.LittleEndian.PutUint32(m[4*i:], uint32(x)) }
 
-// readSegments accepts segments in memory 0 at constant addresses below 2 GiB.
-func readSegments(section []byte) (segments []segment, ok bool) {
+// readMemory accepts a data section whose segments are in memory 0, at constant
+// addresses below 2 GiB, and do not overlap.
+func readMemory(section []byte) (m memory, ok bool) {
 	r := reader{data: section}
 	for n := r.unsigned(); n > 0 && !r.failed; n-- {
-		memory, address, end := r.byte(), r.instruction(), r.byte()
-		r.require(memory == 0 && address.op == opConst32 && address.x >= 0 && end == opEnd)
-		segments = append(segments, segment{address.x, r.sized()})
+		index, address, end, data := r.byte(), r.instruction(), r.byte(), r.sized()
+		if r.require(index == 0 && address.op == opConst32 && address.x >= 0 && end == opEnd); r.failed {
+			break
+		}
+		m = append(m, make([]byte, max(0, int(address.x)+len(data)-len(m)))...)
+		for i, b := range data {
+			r.require(m[int(address.x)+i] == 0)
+			m[int(address.x)+i] = b
+		}
 	}
-	return segments, r.finished()
+	return m, r.finished()
+}
+
+// encode returns a data section that leaves out only long runs of zeros. Go's
+// linker cuts the data at every short one, into some 70,000 segments, and their
+// addresses take far more room in a compressed file than the zeros would.
+func (m memory) encode() []byte {
+	const longestGap = 512
+	var out []byte
+	count := 0
+	for start := 0; start < len(m); start++ {
+		if m[start] == 0 {
+			continue
+		}
+		end := start + 1
+		for i := end; i < len(m) && i-end <= longestGap; i++ {
+			if m[i] != 0 {
+				end = i + 1
+			}
+		}
+		out = appendSigned(append(out, 0, opConst32), int64(start))
+		out = appendSized(append(out, opEnd), m[start:end])
+		start, count = end, count+1
+	}
+	return append(appendUnsigned(nil, count), out...)
 }

@@ -6,8 +6,9 @@ import (
 )
 
 func TestJoinsNearSegmentsOnly(t *testing.T) {
+	const producers = "\x00\x21\x09producers\x01\x08language\x01\x02Go\x08go1.26.0"
 	module := func(section string) []byte {
-		return []byte("\x00asm\x01\x00\x00\x00" + "\x05\x03\x01\x00\x01" + "\x0b" + string(rune(len(section))) + section + "\x00\x02\x01n")
+		return []byte("\x00asm\x01\x00\x00\x00" + "\x05\x03\x01\x00\x01" + "\x0b" + string(rune(len(section))) + section + producers)
 	}
 	// The addresses are 64, which needs a second byte for its sign, 4096 and 68.
 	cut := module("\x03" + "\x00\x41\xc0\x00\x0b\x02ab" + "\x00\x41\x80\x20\x0b\x01d" + "\x00\x41\xc4\x00\x0b\x01c")
@@ -21,7 +22,7 @@ func TestJoinsNearSegmentsOnly(t *testing.T) {
 		module("\x02" + "\x00\x41\x04\x0b\x02ab" + "\x00\x41\x45\x0b\x01c"), // negative
 		module("\x01\x01\x02ab"), // passive
 	}
-	for end := range len(cut) - 4 {
+	for end := range len(cut) - len(producers) {
 		unusual = append(unusual, cut[:end])
 	}
 	for _, m := range unusual {

@@ -1,7 +1,5 @@
 package shrink
 
-import "slices"
-
 // What Go's calling convention fixes; see cmd/internal/obj/wasm in its source.
 const (
 	localPC  = 0 // the only parameter: where in the function to resume
@@ -28,16 +26,21 @@ type localGroup struct {
 	kind  byte
 }
 
-// rewriteCode rewrites each function of a code section, and notes in h the helpers that they call.
-func rewriteCode(section []byte, h *helpers) []byte {
+// rewriteCode rewrites each function of a code section, and its symbol if those
+// are given. It notes in h the helpers that they call.
+func rewriteCode(section []byte, h *helpers, symbols ...*symbol) []byte {
 	r := reader{data: section}
 	n := r.unsigned()
 	out := appendUnsigned(make([]byte, 0, len(section)), n)
 	var f function
-	for ; n > 0 && !r.failed; n-- {
+	for i := 0; int64(i) < n && !r.failed; i++ {
 		body := r.sized()
+		var s *symbol
+		if i < len(symbols) {
+			s = symbols[i]
+		}
 		if f = (function{code: f.code[:0]}); f.read(body) {
-			f.rewrite(h)
+			f.rewrite(h, s)
 			body = f.encode()
 		}
 		out = appendSized(out, body)
@@ -48,19 +51,16 @@ func rewriteCode(section []byte, h *helpers) []byte {
 	return out
 }
 
-func (f *function) rewrite(h *helpers) {
+func (f *function) rewrite(h *helpers, s *symbol) {
 	f.jumpDirectly()
 	f.markLastUses()
 	f.simplify()
 	f.foldOffsets()
 	f.joinBlocks()
-	resume := f.numberBlocks(h)
+	f.renumber(s)
 	f.returnToUnwind()
 	f.shareAddress()
 	f.shareExits(h)
-	if resume != nil {
-		f.code = slices.Insert(f.code, slices.IndexFunc(f.code, instruction.opens), resume...)
-	}
 }
 
 // read accepts a function with Go's calling convention. A few of the runtime's

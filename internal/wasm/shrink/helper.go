@@ -12,7 +12,7 @@ type helpers struct {
 // helperType is the type of every helper: it takes an i32 and an i64, and returns an i32.
 var helperType = []byte{0x60, 2, typeI32, typeI64, 1, typeI32}
 
-// call returns a call of the helper with this body, which may use one i32 local.
+// call returns a call of the helper with this body.
 func (h *helpers) call(body []instruction) instruction {
 	i := slices.IndexFunc(h.bodies, func(b []instruction) bool { return slices.Equal(b, body) })
 	if i < 0 {
@@ -24,7 +24,7 @@ func (h *helpers) call(body []instruction) instruction {
 // encode returns the helpers as entries of a code section.
 func (h *helpers) encode() (entries [][]byte) {
 	for _, body := range h.bodies {
-		f := function{locals: []localGroup{{1, typeI32}}, code: body}
+		f := function{code: body}
 		entries = append(entries, appendSized(nil, f.encode()))
 	}
 	return entries

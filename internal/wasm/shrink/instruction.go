@@ -25,6 +25,9 @@ const (
 	opGlobalGet    = 0x23
 	opGlobalSet    = 0x24
 	opFirstLoad    = 0x28
+	opLoad32       = 0x28
+	opLoad8U       = 0x2d
+	opStore32      = 0x36
 	opFirstStore   = 0x36
 	opStore64      = 0x37
 	opLastStore    = 0x3e
@@ -42,15 +45,12 @@ const (
 	opGeU64        = 0x5a
 	opAdd32        = 0x6a
 	opSub32        = 0x6b
+	opMul32        = 0x6c
 	opAnd32        = 0x71
 	opShl32        = 0x74
 	opShrU32       = 0x76
 	opRotr32       = 0x78
-	opPopcnt64     = 0x7b
 	opAdd64        = 0x7c
-	opSub64        = 0x7d
-	opAnd64        = 0x83
-	opShl64        = 0x86
 	opRotr64       = 0x8a
 	opWrap         = 0xa7
 	opExtend       = 0xad // i64.extend_i32_u

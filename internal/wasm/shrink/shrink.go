@@ -1,11 +1,13 @@
 // Package shrink rewrites a WebAssembly module from Go's linker into one that
 // does the same and compresses better. It is the last step of `tandem build`.
 //
-// Every function keeps its index and its Go program counters, and memory starts
-// with the same bytes, so stack traces and reflection are as they were. A few
-// helpers are added after Go's functions. What is not in the form that Go writes
-// is left alone. The rewrites rely on the private conventions of Go's compiler, so
-// a module from a release that they were not tested with is left alone as a whole.
+// Every function keeps its index. Its program counters change, together with the
+// tables that describe them, so a stack trace has the same functions and lines,
+// and the collector finds the same pointers. A few helpers are added after Go's
+// functions, and one of them restores part of memory before Go starts. What is
+// not in the form that Go writes is left alone. The rewrites rely on the private
+// conventions of Go's compiler and runtime, so a module from a release that they
+// were not tested with is left alone as a whole.
 package shrink
 
 import (
@@ -25,6 +27,7 @@ var knownReleases = []string{"go1.26"}
 const (
 	customSection                               = 0
 	typeSection, importSection, functionSection = 1, 2, 3
+	startSection, elementSection                = 8, 9
 	codeSection, dataSection, dataCountSection  = 10, 11, 12
 )
 
@@ -47,11 +50,14 @@ func Module(module []byte) []byte {
 	if r.failed || byID[dataCountSection] != nil || !slices.ContainsFunc(sections, namesKnownRelease) {
 		return module
 	}
-	rewriteFunctions(byID[typeSection], byID[importSection], byID[functionSection], byID[codeSection])
+	start, ok := rewrite(byID)
+	if !ok {
+		return module
+	}
 	out := []byte(header)
 	for _, s := range sections {
-		if s.id == dataSection {
-			s.data = joinSegments(s.data)
+		if s.id == elementSection && start != nil {
+			out = appendSized(append(out, startSection), start)
 		}
 		out = appendSized(append(out, s.id), s.data)
 	}
@@ -70,16 +76,39 @@ func namesKnownRelease(s *section) bool {
 	return field == "language" && language == "Go" && !strings.ContainsAny(release, " -") && slices.Contains(knownReleases, version.Lang(release))
 }
 
-// rewriteFunctions rewrites the code, and declares the helpers that it then calls.
-func rewriteFunctions(types, imports, functions, code *section) {
-	if types == nil || imports == nil || functions == nil || code == nil || !onlyFunctions(imports) {
-		return
+// rewrite changes the sections, and returns the contents of a start section if it needs one.
+func rewrite(byID map[byte]*section) (start []byte, ok bool) {
+	var m memory
+	if data := byID[dataSection]; data != nil {
+		if m, ok = readMemory(data.data); !ok {
+			return nil, false
+		}
+		defer func() { data.data = m.encode() }()
 	}
-	h := helpers{first: imports.count() + functions.count()}
-	code.data = rewriteCode(code.data, &h)
-	code.add(h.encode()...)
-	functions.add(slices.Repeat([][]byte{appendUnsigned(nil, types.count())}, len(h.bodies))...)
-	types.add(helperType)
+	types, imports, functions, code := byID[typeSection], byID[importSection], byID[functionSection], byID[codeSection]
+	if types == nil || imports == nil || functions == nil || code == nil || !onlyFunctions(imports) {
+		return nil, true
+	}
+	// declare adds functions of one type.
+	declare := func(kind []byte, bodies ...[]byte) {
+		functions.add(slices.Repeat([][]byte{appendUnsigned(nil, types.count())}, len(bodies))...)
+		types.add(kind)
+		code.add(bodies...)
+	}
+	h, s := helpers{first: imports.count() + functions.count()}, readSymbols(m, functions.count())
+	code.data = rewriteCode(code.data, &h, s.functions...)
+	declare(helperType, h.encode()...)
+	if s.functions == nil {
+		return nil, true
+	}
+	if !s.writeTables() || byID[startSection] != nil || byID[elementSection] == nil {
+		return nil, false
+	}
+	if unpack := s.packRecords(); unpack != nil {
+		start = appendUnsigned(nil, imports.count()+functions.count())
+		declare(startType, appendSized(nil, unpack.encode()))
+	}
+	return start, true
 }
 
 // onlyFunctions reports whether each import takes up the index of a function.

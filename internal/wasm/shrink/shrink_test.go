@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -52,7 +53,7 @@ func TestResultsAndStackTracesAreTheSame(t *testing.T) {
 		t.Fatal("nothing was rewritten; if this Go is new, add it to knownReleases and run these tests")
 	}
 	want, got := run(t, module), run(t, shrunk)
-	if got != want || !strings.Contains(got, "\tmain.recovering:") || !strings.HasSuffix(got, "done\n") {
+	if got != want || !strings.Contains(got, "\tmain.recovering:") || !strings.Contains(got, "\nfalse true\n") || !strings.HasSuffix(got, "done\n") {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
@@ -131,21 +132,15 @@ func TestLocals(t *testing.T) {
 
 func TestTablesAndHelpers(t *testing.T) {
 	const (
-		blocks    = "\x02\x40\x02\x40\x02\x40\x20\x00"
-		twoBlocks = "\x02\x40\x02\x40\x20\x00\x0e\x01\x00\x01\x0b"
-		// What follows if PC is not 0, less the mask: the call of helper 9, and the shift.
-		resume, resumed = "\x20\x00\x04\x40\x20\x00\x42", "\x10\x09\x41\x10\x76\x21\x00\x0b"
+		blocks          = "\x02\x40\x02\x40\x02\x40\x20\x00"
+		twoBlocks       = "\x02\x40\x02\x40\x20\x00\x0e\x01\x00\x01\x0b"
 		withAddress     = "\x02\x01\x7f\x01\x7e\x23\x00\x21\x01" + "\x42\x80\x80\x04\x21\x02"
 		address, offset = "\x42\x85\x80\x04", "\x20\x02\x42\x05\x7c"
 	)
 	for name, c := range map[string]struct{ body, want string }{
-		"repeats leave the table, and jumps follow": {
-			prologue + "\x03\x40" + blocks + "\x0e\x05\x00\x00\x01\x01\x01\x02\x0b\x0b" + "\x41\x03\x21\x00\x0c\x01" + "\x00\x0b\x0b\x00\x0b",
-			prologue + resume + "\x0d" + resumed + "\x03\x40" + blocks + "\x0e\x02\x00\x01\x02\x0b\x0b" + "\x41\x01\x21\x00\x0c\x01" + "\x00\x0b\x0b\x00\x0b",
-		},
 		"an end that is only fallen into goes": {
 			prologue + blocks + "\x0e\x02\x00\x01\x02\x0b" + getSP + "\x0d\x01\x0b" + "\x0b\x00\x0b",
-			prologue + resume + "\x01" + resumed + twoBlocks + getSP + "\x0d\x00" + "\x0b\x00\x0b",
+			prologue + "\x02\x40\x02\x40\x20\x00\x0e\x02\x00\x00\x01\x0b" + getSP + "\x0d\x00" + "\x0b\x00\x0b",
 		},
 		"one before a call stays": {
 			prologue + twoBlocks + "\x0f\x0b" + push + address + "\x0b",
@@ -159,6 +154,34 @@ func TestTablesAndHelpers(t *testing.T) {
 		if got := rewriteCode(codeOf(c.body), &helpers{first: 9}); !bytes.Equal(got, codeOf(c.want)) {
 			t.Errorf("%s:\ngot  % x\nwant % x", name, got, codeOf(c.want))
 		}
+	}
+}
+
+func TestRenumbering(t *testing.T) {
+	const call, start = "\x37\x03\x00\x41\x00\x10\x07", "\x03\x40\x02\x40\x02\x40\x20\x00"
+	// The first block holds 0 to 3, and ends in a call. The second fails a nil check at 5 and 6, and jumps to its own start.
+	body := func(table, resumed, failed, target string) string {
+		return prologue + start + table + "\x0b" + push + "\x42" + resumed + "\x80\x04" + call + "\x0b" +
+			push + "\x42" + failed + "\x80\x04" + call + "\x41" + target + "\x21\x00\x0c\x00\x0b\x00\x0b"
+	}
+	var f function
+	if !f.read([]byte(body("\x0e\x04\x00\x00\x00\x00\x01", "\x84", "\x86", "\x04"))) {
+		t.Fatal("the body cannot be read")
+	}
+	// The call is in the second of two inlined calls, which was made at 2.
+	s := &symbol{record: make(memory, 4*recordWords), inlined: make(memory, 32), tables: [][]int32{
+		{0, 8, 8, 8, 8, 8, 8, 8}, nil, {10, 11, 12, 13, 14, 15, 16, 17}, nil, nil, {-1, 0, -1, 1, -1, -1, -1, -1},
+	}}
+	s.record.setWord(recordEntry, 1)
+	s.record.setWord(recordDeferReturn, 3)
+	s.inlined.setWord(inlinedCallWords+inlinedCallParent, 2)
+	f.renumber(s)
+	if got, want := f.encode(), body("\x0e\x02\x00\x00\x01", "\x82", "\x84", "\x02"); string(got) != want {
+		t.Errorf("got  % x\nwant % x", got, want)
+	}
+	want := [][]int32{{0, 8, 8, 8, 8, 8}, nil, {10, 13, 13, 15, 16, 12}, nil, nil, {-1, 0, 0, -1, -1, -1}}
+	if !reflect.DeepEqual(s.tables, want) || s.inlined.word(inlinedCallParent) != 5 || s.record.word(recordDeferReturn) != 1 {
+		t.Errorf("tables %v, inlined calls %v, record %v", s.tables, s.inlined, s.record)
 	}
 }
 

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
+	"weak"
 )
 
 type node struct {
@@ -117,7 +119,50 @@ func long(n *node) int {
 	return n.next.value[0]
 }
 
+// inner and outer are inlined, and so have no frames but in the tables.
+func inner(f func())          { f() }
+func outer(f func(), n *node) { inner(f); step(n) }
+
+//go:noinline
+func nested(f func(), n *node) {
+	for range 2 {
+		step(&node{next: new(node)})
+		outer(f, n)
+	}
+}
+
+// callers prints each caller in the ways that loggers ask for it, and then as a crash would.
+func callers() {
+	for skip := range 4 {
+		pc, _, line, _ := runtime.Caller(skip)
+		f := runtime.FuncForPC(pc)
+		_, again := f.FileLine(pc)
+		_, first := f.FileLine(f.Entry())
+		fmt.Println(f.Name(), line, again, first)
+	}
+	stack := make([]byte, 4096)
+	for line := range strings.Lines(string(stack[:runtime.Stack(stack, false)])) {
+		place, _, _ := strings.Cut(strings.TrimSpace(line), " +0x")
+		name, _, _ := strings.Cut(place, "(")
+		fmt.Println(name)
+	}
+}
+
+// collect prints whether the collector has freed a value, before its last use and after it.
+func collect() {
+	n := new(node)
+	w := weak.Make(n)
+	runtime.GC()
+	fmt.Print(w.Value() == nil, " ")
+	runtime.KeepAlive(n)
+	runtime.GC()
+	fmt.Println(w.Value() == nil)
+}
+
 func main() {
+	nested(callers, &node{next: new(node)})
+	fmt.Println(recovering(func() { nested(trace, nil) }))
+	collect()
 	fmt.Println(deep(1000, new(node)), goroutines(), long(&node{next: new(node)}))
 	for _, x := range []int64{-1, 1, 2} {
 		fmt.Println(compare(x, 1), compare(uint64(x), 1), compare(math.Sqrt(float64(x)), 1))
