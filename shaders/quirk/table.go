@@ -23,6 +23,8 @@ const (
 	NestedChoices
 	VectorDivision
 	LostJoins
+	NegatedLargest
+	DeadIndices
 
 	LoopBudget
 	LateLanes
@@ -71,7 +73,7 @@ var table = [...]entry{
 	MatrixCopies: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
 		symptom: "a copy of a local matrix misses an earlier store to one column"},
 	RepeatedLoads: {drivers: nvidiaGL, seen: 580_00, test: "TestALoadedValueOutlivesAStoreToItsPlace",
-		symptom: "a load from a known place in a buffer is repeated after a store that may change it"},
+		symptom: "a known index into an array of run-time length is refused, or its load repeated after a store that may change it"},
 	StructArguments: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
 		symptom: "a struct in a coherent, volatile or restrict block is refused as an argument"},
 	SignedBuiltins: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
@@ -90,8 +92,12 @@ var table = [...]entry{
 		symptom: "in an atomic's argument, the conditions of nested ?: are taken for one if they are parts of one vector"},
 	VectorDivision: {drivers: nvidiaVulkan, seen: 580_00, test: miscompiled,
 		symptom: "a branch that divides a vector of integers is dropped"},
-	LostJoins: {drivers: nvidia, seen: 580_00, harmful: true, test: "TestBarriersHoldInAGroupOfOneWarp",
-		symptom: "in a group of up to 32, invocations that leave a loop first run on through barriers"},
+	LostJoins: {drivers: nvidiaVulkan, seen: 580_00, test: "TestBarriersHoldAfterALoopOfUnequalRounds",
+		symptom: "under a test of the local id that all pass alike, invocations that leave a loop first run on through barriers"},
+	NegatedLargest: {drivers: nvidia, seen: 580_00, test: miscompiled,
+		symptom: "a variable that starts as the largest int keeps its value when a loop negates it"},
+	DeadIndices: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
+		symptom: "an index that turns out to be a constant out of range is refused, though it is never reached"},
 
 	LoopBudget: {drivers: mesa, seen: 22_03, fixed: 26_02, harmful: true, test: "TestCases",
 		symptom: "all of a thread's loops share 65,535 rounds, and then end without a word"},

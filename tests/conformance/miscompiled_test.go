@@ -40,6 +40,12 @@ var miscompiled = []struct {
 	{"nested choices in a second atomic", "shared uint t[2]; bvec4 g = bvec4(true, false, false, true); uvec4 own = uvec4(0);", "if (n == 3) t[0] = 85u; barrier(); atomicAnd(t[0], 1u); if (n == 3) t[1] = 1u; barrier(); atomicAnd(t[1], g.y ? own.x : g.x ? 3u : own.x); barrier(); r = int(t[1]);", [4]int32{1, 1, 1, 1}},
 	{"quotient of a vector in a branch", "uint table[3] = uint[](7u, 120u, 0xFFFFFFFFu); int at[3] = int[](88, 15, 1);", "ivec4 v = ivec4(table[at[2]]); switch (n) { case 0: break; default: v.wz += v.yx / 30; } r = v.w;", [4]int32{120, 124, 124, 124}},
 	{"remainder of a vector in a branch", "", "uvec4 v = uvec4(gl_NumWorkGroups.x * 120u); if (n != 0) v.zw = v.yx % 31u; r = int(v.w);", [4]int32{120, 27, 27, 27}},
+	{"largest int negated in a loop", "", "r = 0x7FFFFFFF; for (int i = 0; i < n; i++) r = -r;", [4]int32{math.MaxInt32, -math.MaxInt32, math.MaxInt32, -math.MaxInt32}},
+	{"largest int times -1 in a loop", "", "ivec2 x = ivec2(0x7FFFFFFF); int i = 0; do x *= -1; while (++i < n); r = x.y;", [4]int32{-math.MaxInt32, -math.MaxInt32, math.MaxInt32, -math.MaxInt32}},
+	{"stray constant index after a fence", "int zero = 0; ivec2 g = ivec2(5, 6);", "barrier(); memoryBarrierBuffer(); g[zero + 2]++; r = n + g.y + g[zero - 1];", [4]int32{6, 7, 8, 9}},
+	{"stray constant index into an open array", "readonly buffer Pairs { ivec2 pairs[]; }; int zero = 0;", "barrier(); memoryBarrierBuffer(); r = n + pairs[1].x + pairs[zero + 256].x + pairs[zero - 1].y + pairs[200000000].y;", [4]int32{2, 3, 4, 5}},
+	{"precise sum of a hidden product", "float big = 0.0;", "big = float(n + 4097); float square = big * big; precise float x = square - 16777216.0; r = int(x);", [4]int32{8192, 16388, 24584, 32784}},
+	{"precise difference from a known zero", "", "float zero = 0.0; precise float x = zero - float(n); r = floatBitsToInt(x) >> 31;", [4]int32{0, -1, -1, -1}},
 	{"break at the counter's first value", "", "r = n; for (int i = 0; i < 3;) { i++; r = 10 * r + 1; if (i == 0) break; }", [4]int32{111, 1111, 2111, 3111}},
 	{"break below the counter's second value", "", "r = n; for (int i = 0; i < 3; i++) { r = 10 * r + 1; if (i + 1 < 1) break; }", [4]int32{111, 1111, 2111, 3111}},
 	{"break at the first value, through a call", "int t; int note(int x) { t = 10 * t + 1; return x; }", "t = n; int i = 0; while (i++ < 2) { if (bool(note(i))) {} else break; } r = t;", [4]int32{11, 111, 211, 311}},
@@ -79,15 +85,16 @@ func TestALoadedValueOutlivesAStoreToItsPlace(t *testing.T) {
 	})
 }
 
-// NVIDIA's OpenGL driver would load the place again in the loop, where all but the first
-// invocation linger while that one changes it.
+// NVIDIA's OpenGL driver would load the place again after the loop, in which most invocations
+// linger while the first changes it.
 func TestALoadedValueOutlivesABarrier(t *testing.T) {
-	const size, rounds = 256, 200
+	const size, quick, rounds = 256, 64, 200
 	want := make([]int32, size)
-	for i := 1; i < size; i++ {
-		for range rounds {
-			want[i] = want[i]*3 + 7
+	for lane := range want {
+		for i := 0; i < rounds && lane >= quick; i++ {
+			want[lane] = want[lane]*want[lane] + int32(lane+i)
 		}
+		want[lane] += 7
 	}
 	backends.Each(t, func(t *testing.T, dev *compute.Device) {
 		for name, c := range map[string]struct{ globals, place, load string }{
@@ -110,9 +117,11 @@ func TestALoadedValueOutlivesABarrier(t *testing.T) {
 						memoryBarrier(); barrier();
 						%s
 						memoryBarrier(); barrier();
-						for (int i = 0; i < %d && lane != 0u; i++) data[lane] = data[lane] * 3 + m;
+						int r = 0;
+						for (int i = 0; i < %d && lane >= %du; i++) r = r * r + int(lane) + i;
+						data[lane] = r + m;
 						if (lane == 0u) %[3]s = 100;
-					}`, size, c.globals, c.place, c.load, rounds))
+					}`, size, c.globals, c.place, c.load, rounds, quick))
 				data := upload(t, dev, make([]int32, size))
 				args := compute.Args{"data": data}
 				if _, err := k.Param("Other"); err == nil {
@@ -127,13 +136,14 @@ func TestALoadedValueOutlivesABarrier(t *testing.T) {
 
 // A row's maximum and its sum pass through the same shared array, which shows the same fault.
 func TestSoftmaxOfRows(t *testing.T) {
-	const rows, width = 256, 4096
-	random := rand.New(rand.NewPCG(1, 2))
-	xs := make([]float32, rows*width)
-	for i := range xs {
-		xs[i] = random.Float32()
-	}
+	const width = 4096
 	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		rows := 4096 // the fault shows only on a busy GPU
+		if dev.Info().Type == compute.CPU {
+			rows = 16
+		}
+		random := rand.New(rand.NewPCG(1, 2))
+		xs := sequence(rows*width, func(int) float32 { return random.Float32() })
 		k := compile(t, dev, `layout(local_size_x = 256) in;
 			readonly buffer A { float a[]; }; buffer C { float c[]; };
 			shared float t[256];
@@ -168,9 +178,9 @@ func TestSoftmaxOfRows(t *testing.T) {
 }
 
 // NVIDIA's compiler would let the first lanes run ahead from the inner loop, and load total too early.
-func TestBarriersHoldInAGroupOfOneWarp(t *testing.T) {
+func TestBarriersHoldAfterALoopOfUnequalRounds(t *testing.T) {
 	backends.Each(t, func(t *testing.T, dev *compute.Device) {
-		for _, size := range []int{16, 32} {
+		for _, size := range []int{16, 64} {
 			k := compile(t, dev, fmt.Sprintf(`layout(local_size_x = %d) in;
 				readonly buffer Rounds { uint rounds[]; }; buffer Data { uint data[]; };
 				shared uint board[%[1]d];

@@ -2,6 +2,7 @@ package arith
 
 import (
 	"github.com/tandem-gpu/tandem/shaders/internal/library"
+	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -235,4 +236,35 @@ func (r *Rules) HideResults() {
 		}
 		return e
 	})
+}
+
+// HideZeros hides each precise operand that a driver may find to be zero. Mesa and NVIDIA
+// take even a precise 0.0 - x for -x, which has the wrong sign if x is zero too.
+func (r *Rules) HideZeros() {
+	foldable := pass.Foldable(r.m)
+	mayBeZero := func(e tree.Expr) bool {
+		return !pass.IsConst(e) || hasLane(e, func(v float64) bool { return v == 0 })
+	}
+	r.rewritePrecise(func(e tree.Expr) tree.Expr {
+		if b, ok := e.(*tree.Binary); ok && (!mayBeZero(b.X) || !mayBeZero(b.Y)) {
+			return e // a driver works this out in full, or not at all
+		}
+		if roundings(e) == once {
+			tree.Operands(e, func(x *tree.Expr) {
+				if mayBeZero(*x) && foldable(*x) && !rounds(*x) {
+					*x = r.opaque(*x)
+				}
+			})
+		}
+		return e
+	})
+}
+
+// rounds reports whether e holds an operation that would stop being precise as the argument of a call.
+func rounds(e tree.Expr) (found bool) {
+	tree.Inspect(e, func(e tree.Expr) bool {
+		found = found || roundings(e) != never
+		return !found
+	})
+	return found
 }

@@ -6,9 +6,10 @@ import (
 )
 
 // HideConstants adds a zero to each index that a driver could work out, into an array of
-// run-time length that is stored to at a varying index. NVIDIA's (580) repeats a load from
-// a known place in one wherever its value is used, so that top = heap[0]; heap[i] = x; can
-// change top.
+// run-time length. NVIDIA's (580) sizes such an array by its constant indices: it refuses one
+// that it works out later, and runs out of memory on a large one. It also repeats a load from a
+// known place wherever its value is used, so that top = heap[0]; heap[i] = x; can change top.
+// A small literal index stays, unless the array is stored to at a varying one.
 func HideConstants(m *tree.Module) {
 	stored := map[*tree.Var]bool{}
 	storedPlaces(m, func(place tree.Expr) {
@@ -18,12 +19,13 @@ func HideConstants(m *tree.Module) {
 			}
 		}
 	})
-	if len(stored) == 0 {
-		return
+	harmless := func(x *tree.Index) bool {
+		c, ok := x.I.(*tree.Const)
+		return ok && c.Bits[0] < 1024 && !stored[tree.Root(x)]
 	}
 	foldable := pass.Foldable(m)
 	m.Rewrite(func(e tree.Expr) tree.Expr {
-		if x, ok := e.(*tree.Index); ok && isOpenArray(x.X) && stored[tree.Root(x)] && foldable(x.I) {
+		if x, ok := e.(*tree.Index); ok && isOpenArray(x.X) && !harmless(x) && foldable(x.I) {
 			x.I = tree.NewBinary(tree.Add, tree.NewConvert(tree.Uint, x.I), lateZero(m))
 		}
 		return e

@@ -70,20 +70,24 @@ func isKnownPlace(place tree.Expr, foldable func(tree.Expr) bool) bool {
 
 type keptType struct{ t *tree.Type }
 
+// kept takes a struct apart, as the driver refuses one of a coherent block as an argument.
 func (b *builder) kept(load tree.Expr) tree.Expr {
 	t := load.Type()
 	if t.Class == tree.AtomicCounter {
 		t = tree.ScalarOf(tree.Uint)
 	}
-	call := func(arg tree.Expr) tree.Expr {
-		return b.helper(keptType{t}, "kept", t, "value", []tree.Expr{arg}, func(p []tree.Expr) []tree.Stmt {
-			never := tree.NewBinary(tree.Ne, lateZero(b.m), tree.NewUint(0))
-			return []tree.Stmt{tree.NewIf(never, tree.NewStore(p[0], tree.NewZero(t))), &tree.Return{X: clone(p[0])}}
-		})
+	if t.Base().Class == tree.Struct {
+		var parts []tree.Expr
+		for i := range t.Fields {
+			parts = append(parts, b.kept(tree.NewMember(clone(load), i)))
+		}
+		for i := range t.Len {
+			parts = append(parts, b.kept(tree.NewIndex(clone(load), tree.NewInt(i))))
+		}
+		return tree.NewConstruct(t, parts...)
 	}
-	if t.Base().Class != tree.Struct {
-		return call(load)
-	}
-	copied := b.temp("loaded", t) // the driver may refuse a buffer's struct as an argument
-	return chain(store(copied, load), call(clone(copied)))
+	return b.helper(keptType{t}, "kept", t, "value", []tree.Expr{load}, func(p []tree.Expr) []tree.Stmt {
+		never := tree.NewBinary(tree.Ne, lateZero(b.m), tree.NewUint(0))
+		return []tree.Stmt{tree.NewIf(never, tree.NewStore(p[0], tree.NewZero(t))), &tree.Return{X: clone(p[0])}}
+	})
 }

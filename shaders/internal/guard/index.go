@@ -20,8 +20,11 @@ const robustBytes = 1 << 31
 // bits, so an index is then only kept from wrapping round to the buffer's start. But a
 // store to a buffer that is also read keeps its guard: a driver gives a later load of
 // the same place the stored value, without a look at memory.
-func Indices(m *tree.Module, robust bool) {
-	g := indexer{facts: ranges.Find(m), hazard: pass.Hazards(m), checked: map[*tree.Var]checked{}}
+//
+// With clamp, an index into an array of fixed size is also kept in range under its guard. NVIDIA's
+// OpenGL driver (580) can refuse, or crash on, one that it finds to be a constant out of range in dead code.
+func Indices(m *tree.Module, robust, clamp bool) {
+	g := indexer{clamp: clamp, facts: ranges.Find(m), hazard: pass.Hazards(m), checked: map[*tree.Var]checked{}}
 	if robust {
 		for _, r := range resource.Collect(m) {
 			if r.Kind != resource.Storage || r.Atomic || pass.IsCoherent(r.Var) {
@@ -42,6 +45,7 @@ type checked struct {
 }
 
 type indexer struct {
+	clamp   bool
 	facts   *ranges.Facts
 	hazard  func(tree.Expr) bool
 	checked map[*tree.Var]checked
@@ -133,6 +137,9 @@ func (g *indexer) index(e *tree.Index, stores bool) tree.Expr {
 			g.out = append(g.out, pass.Hold("at", &e.I))
 		}
 		test = tree.NewBinary(tree.Lt, tree.NewConvert(tree.Uint, clone(e.I)), length(e.X))
+		if g.clamp && n > 0 {
+			e.I = atMost(e.I, tree.NewUint(int(n-1)))
+		}
 	}
 	if n == 1 && !pass.IsConst(e.I) { // see quirk.OnlyItem
 		e.I = tree.NewInt(0)

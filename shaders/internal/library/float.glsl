@@ -8,12 +8,12 @@
 #define POWERS 300
 #endif
 
-// A compiler that does not know that zero is 0 knows nothing about the result.
+// A compiler that does not know that zero is 0 knows nothing about the result. It is added, as a second ^ would cancel the first.
 T opaque(T x, uint zero) {
 #if BITS == 64
-    return packDouble2x32(unpackDouble2x32(x) ^ zero);
+    return packDouble2x32(unpackDouble2x32(x) + zero);
 #else
-    return uintBitsToFloat(floatBitsToUint(x) ^ zero);
+    return uintBitsToFloat(floatBitsToUint(x) + zero);
 #endif
 }
 

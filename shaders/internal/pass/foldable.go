@@ -11,7 +11,7 @@ import (
 func Foldable(m *tree.Module) func(tree.Expr) bool {
 	known := folding{}
 	for _, v := range m.Globals {
-		if v.Init != nil {
+		if v.Init != nil || !v.Added {
 			known.store(v, v.Init)
 		}
 	}
@@ -70,6 +70,8 @@ func (known folding) gives(e tree.Expr) bool {
 		return known[e.Func]
 	case *tree.Select:
 		return known.gives(e.Cond) && (known.gives(e.Then) || known.gives(e.Else))
+	case *tree.Construct: // a part may be picked out again
+		return slices.ContainsFunc(e.Args, known.gives)
 	case *tree.Comma:
 		return known.gives(e.Y)
 	case *tree.Binary:

@@ -9,6 +9,7 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/internal/large"
 	"github.com/tandem-gpu/tandem/shaders/internal/launch"
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
+	"github.com/tandem-gpu/tandem/shaders/internal/ranges"
 	"github.com/tandem-gpu/tandem/shaders/internal/wgsl"
 	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -53,17 +54,23 @@ var passes = []Pass{
 	}},
 	{Name: "drop-uncalled", For: code, After: "split-resources", Needed: true, Run: func(u *Unit) { pass.DropUncalled(u.Module) }},
 
+	// This comes before barriers, which then need not doubt a test that all invocations agree on.
+	{Name: "settle", For: WGSL, After: "flatten", Quirk: quirk.LostJoins, Run: func(u *Unit) { ranges.Settle(u.Module) }},
+
 	// One meaning on every device.
 	{Name: "barriers", For: code, After: "drop-uncalled", Needed: true,
 		Run: func(u *Unit) { u.AddedSharedBytes = barrier.Lower(u.Module, u.Output == WGSL, u.Report) }},
 	{Name: "zero-outputs", For: code, After: "flatten", Guard: true, Run: func(u *Unit) { guard.Outputs(u.Module) }},
 	// This comes after any pass that may evaluate both sides of a ?:, which it writes.
-	{Name: "guard-indices", For: code, After: "barriers", Guard: true, Run: func(u *Unit) { guard.Indices(u.Module, u.Robust) }},
+	{Name: "guard-indices", For: code, After: "barriers", Guard: true, Run: func(u *Unit) {
+		guard.Indices(u.Module, u.Robust, u.Output == GLSL && u.Quirks.Has(quirk.DeadIndices))
+	}},
 
 	// The same values on every device. These follow the guards of indices, which can bound x % 4 but not a call.
 	{Name: "integers", For: code, After: "flatten", Guard: true, Quirk: quirk.UndefinedIntegers, Run: func(u *Unit) { u.arith.Integers() }},
 	{Name: "identities", For: code, After: "flatten", Run: func(u *Unit) { u.arith.Identities() }},
 	{Name: "precise", For: code, After: "identities", When: func(u *Unit) bool { return u.Module.Precise }, Run: func(u *Unit) { u.arith.Precise() }},
+	{Name: "hide-zeros", For: code, After: "precise", When: func(u *Unit) bool { return u.Module.Precise }, Run: func(u *Unit) { u.arith.HideZeros() }},
 	{Name: "formulas", For: code, After: "precise", Run: func(u *Unit) { u.arith.Formulas() }},
 	{Name: "domains", For: code, After: "formulas", Guard: true, Run: func(u *Unit) { u.arith.Domains() }},
 	{Name: "conversions", For: code, After: "precise", Guard: true, Run: func(u *Unit) { u.arith.Conversions() }},
@@ -78,7 +85,7 @@ var passes = []Pass{
 	{Name: "loop-copies", For: code, After: "flatten", Quirk: quirk.SlowCopies, Run: func(u *Unit) { pass.LoopCopies(u.Module) }},
 	{Name: "whole-vectors", For: code, After: "flatten", Quirk: quirk.ComponentStores, Run: func(u *Unit) { pass.WholeVectors(u.Module) }},
 	{Name: "scalar-division", For: WGSL, After: "flatten", Quirk: quirk.VectorDivision, Run: func(u *Unit) { pass.ScalarDivision(u.Module) }},
-	{Name: "hide-ids", For: code, After: "flatten", Quirk: quirk.LostJoins, Run: func(u *Unit) { pass.HideIDs(u.Module) }},
+	{Name: "hide-negation", For: code, After: "flatten", Quirk: quirk.NegatedLargest, Run: func(u *Unit) { u.arith.HideNegation() }},
 }
 
 // glslPasses is the end of the table, which only GLSL needs. It is a variable of its

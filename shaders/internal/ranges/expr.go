@@ -59,7 +59,9 @@ func (w *walker) eval(e tree.Expr) value {
 		w.eval(e.Cond)
 		v = w.eval(e.Then).join(w.eval(e.Else)) // a side may be evaluated though it is not chosen
 	case *tree.Binary:
-		v = w.operate(e.X, e.Op, e.Y)
+		if v = w.operate(e.X, e.Op, e.Y); w.guessing == 0 && e.X.Type().Class == tree.Scalar && t.Class == tree.Scalar && v[0].Lo == v[0].Hi && v[0] == fit(v[0], t.Kind) {
+			w.settled[e] = v[0].Lo
+		}
 	case *tree.Construct:
 		v = w.construct(e)
 	case *tree.Builtin:
@@ -120,6 +122,12 @@ func (w *walker) operate(left tree.Expr, op tree.Op, right tree.Expr) value {
 func binary(x Range, op tree.Op, y Range) Range {
 	natural := x.Lo >= 0 && y.Lo >= 0
 	switch {
+	case op == tree.Lt, op == tree.Ge:
+		return decide(x.Hi < y.Lo, x.Lo >= y.Hi, op == tree.Lt)
+	case op == tree.Gt, op == tree.Le:
+		return decide(x.Lo > y.Hi, x.Hi <= y.Lo, op == tree.Gt)
+	case op == tree.Eq, op == tree.Ne:
+		return decide(x == y && x.Lo == x.Hi, x.Hi < y.Lo || y.Hi < x.Lo, op == tree.Eq)
 	case op == tree.Add:
 		return Range{x.Lo + y.Lo, x.Hi + y.Hi}
 	case op == tree.Sub:
@@ -148,6 +156,17 @@ func binary(x Range, op tree.Op, y Range) Range {
 		return r
 	}
 	return all(tree.NoKind)
+}
+
+// decide bounds whether a test gives want, as 0 or 1.
+func decide(always, never, want bool) Range {
+	switch {
+	case !always && !never:
+		return Range{0, 1}
+	case always == want:
+		return Range{1, 1}
+	}
+	return Range{0, 0}
 }
 
 // corners bounds a function that is monotonic in each argument.

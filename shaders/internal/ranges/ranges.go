@@ -72,7 +72,10 @@ func followed(t *tree.Type) bool {
 }
 
 // Facts are the bounds that were found in a module.
-type Facts struct{ known map[tree.Expr]Range }
+type Facts struct {
+	known   map[tree.Expr]Range
+	settled map[*tree.Binary]int64 // the operations on scalars that can have only one result
+}
 
 // Of returns bounds on every component of e. They are known for constants, indices,
 // the operands of / % << >> and the arguments of built-in functions. Of any other
@@ -90,7 +93,7 @@ func (f *Facts) Of(e tree.Expr) Range {
 // Find analyses a flattened module.
 func Find(m *tree.Module) *Facts {
 	w := &walker{
-		Facts: &Facts{known: map[tree.Expr]Range{}}, size: m.LocalSize,
+		Facts: &Facts{known: map[tree.Expr]Range{}, settled: map[*tree.Binary]int64{}}, size: m.LocalSize,
 		vars: map[*tree.Var]value{}, globals: map[*tree.Var]value{}, stores: map[*tree.Var]int{},
 	}
 	for _, fn := range m.Funcs {

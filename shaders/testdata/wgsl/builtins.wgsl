@@ -66,7 +66,7 @@ fn safe_quotient_int(x: i32, y: vec4i) -> vec4i {
 }
 
 fn opaque(x: f32, zero: u32) -> f32 {
-    return bitcast<f32>(bitcast<u32>(x) ^ zero);
+    return bitcast<f32>(bitcast<u32>(x) + zero);
 }
 
 fn is_inf(x: f32) -> bool {

@@ -20,12 +20,12 @@ void main() {
         found = atomicAdd(x[at_2], 1);
     }
     if (uint(value) < 4u) {
-        t[value] = found;
+        t[min(uint(value), 3u)] = found;
     }
     int at_3 = i;
     mat2 found_2;
     if (uint(at_3) < 2u) {
-        found_2 = m[at_3];
+        found_2 = m[min(uint(at_3), 1u)];
     }
     m[0] = found_2;
 }

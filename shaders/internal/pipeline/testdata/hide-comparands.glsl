@@ -4,7 +4,7 @@ void main() { x = x < y ? x : 0.0 <= y || x == y ? y : 1.0; }
 buffer B { float x; float y; };
 
 float opaque(float x, uint zero) {
-    return uintBitsToFloat(floatBitsToUint(x) ^ zero);
+    return uintBitsToFloat(floatBitsToUint(x) + zero);
 }
 
 void main() {

@@ -7,7 +7,7 @@ void main() {
 buffer B { float x; };
 
 float opaque(float x, uint zero) {
-    return uintBitsToFloat(floatBitsToUint(x) ^ zero);
+    return uintBitsToFloat(floatBitsToUint(x) + zero);
 }
 
 void main() {

@@ -9,7 +9,7 @@ void main() {
 buffer B { float x; float y; uint bits; };
 
 float opaque(float x, uint zero) {
-    return uintBitsToFloat(floatBitsToUint(x) ^ zero);
+    return uintBitsToFloat(floatBitsToUint(x) + zero);
 }
 
 void main() {

@@ -35,15 +35,14 @@ uint kept_2(uint value) {
     return value;
 }
 
-S kept(S value) {
+int kept(int value) {
     if (gl_LocalInvocationIndex % 1u != 0u) {
-        value = S(0, 0);
+        value = 0;
     }
     return value;
 }
 
 void main() {
-    S loaded;
     {
         uint i = gl_LocalInvocationIndex;
         if (i < 64u) {
@@ -55,7 +54,7 @@ void main() {
     float top = kept_3(t[0]);
     float own = t[lane];
     float last = t[kept_2(count)];
-    S s = (loaded = pair, kept(loaded));
+    S s = S(kept(pair.p), kept(pair.q));
     barrier();
     t[1] = top + own + last * scale;
     atomicAdd(count, uint(s.q));

@@ -1,0 +1,56 @@
+package arith
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tandem-gpu/tandem/shaders/internal/pass"
+	"github.com/tandem-gpu/tandem/shaders/tree"
+)
+
+// HideNegation subtracts from a zero that the driver cannot see, where an integer that may be a
+// constant is negated, in a shader that names the largest int. NVIDIA's drivers (580) take x for
+// a constant in int x = 0x7FFFFFFF; for (...) x = -x; as if those bits were a float's, and so a NaN.
+func (r *Rules) HideNegation() {
+	named := false
+	r.m.Rewrite(func(e tree.Expr) tree.Expr {
+		c, ok := e.(*tree.Const)
+		named = named || ok && (slices.Contains(c.Bits, math.MaxInt32) || slices.Contains(c.Bits, math.MaxInt32+2))
+		return e
+	})
+	if !named {
+		return
+	}
+	foldable := pass.Foldable(r.m)
+	r.rewrite(authors, compound(func(e tree.Expr) tree.Expr {
+		if x := negated(e); x != nil && x.Type() == e.Type() && foldable(x) {
+			return tree.NewBinary(tree.Sub, tree.NewConvert(x.Type().Kind, r.zero()), x)
+		}
+		return e
+	}))
+}
+
+// negated returns x if e is -x, 0 - x or x * -1 of 32-bit integers, and otherwise nil.
+func negated(e tree.Expr) tree.Expr {
+	if k := e.Type().Kind; k != tree.Int && k != tree.Uint {
+		return nil
+	}
+	is := func(e tree.Expr, bits uint64) bool {
+		c, ok := e.(*tree.Const)
+		return ok && slices.Min(c.Bits) == bits && slices.Max(c.Bits) == bits
+	}
+	switch e := e.(type) {
+	case *tree.Unary:
+		if e.Op == tree.Sub {
+			return e.X
+		}
+	case *tree.Binary:
+		if e.Op == tree.Sub && is(e.X, 0) || e.Op == tree.Mul && is(e.X, math.MaxUint32) {
+			return e.Y
+		}
+		if e.Op == tree.Mul && is(e.Y, math.MaxUint32) {
+			return e.X
+		}
+	}
+	return nil
+}
