@@ -33,7 +33,8 @@ func TestRandomBlocks(t *testing.T) {
 		t.Parallel()
 		for seeds := range batches(t, 42, 1) {
 			source := copyShader(seeds[0])
-			if err := checkCopy(onDevice(t, dev), source); err != nil {
+			run := func(source string, buffers [][]byte) error { return execute(t.Context(), dev, source, buffers) }
+			if err := checkCopy(run, source); err != nil {
 				t.Fatalf("seed %d: %v\n%s", seeds[0], err, source)
 			}
 		}

@@ -1,8 +1,7 @@
-// Package differential checks the compiler against Mesa's. A seeded generator
-// writes random, well-defined GLSL programs; each runs on every backend, and as
-// untouched text on OpenGL, and all must give the same integers. Random blocks
-// check memory layout in the same way.
+// Package differential checks the compiler on random programs, which must give
+// the same integers on every backend. Those that GLSL defines are judged by
+// OpenGL, on their untouched text. Wild ones, which only Tandem defines, are
+// judged by the CPU device. Random blocks check memory layout in the same way.
 //
-// TANDEM_PROGRAMS sets how many programs and blocks are tried, and TANDEM_SEED
-// the seed of the first.
+// docs/testing.md has the method and the settings.
 package differential

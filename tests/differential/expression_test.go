@@ -143,6 +143,9 @@ func (g *generator) args(depth int, types ...*tree.Type) []expr {
 }
 
 func (g *generator) index(n, depth int) string {
+	if g.wildly(35) {
+		return g.strayIndex(n, depth)
+	}
 	if depth <= 0 || g.chance(40) {
 		return pick(g, fmt.Sprint(g.IntN(n)), fmt.Sprintf("lane %% %du", n))
 	}
@@ -191,8 +194,8 @@ func (g *generator) part(whole, t *tree.Type, depth int) string {
 var indexedSwizzle = regexp.MustCompile(`\.[xyzwrgbastpq]{2,4}\)*\[`)
 
 // upsetsMesa reports whether e may hold a v.yx[i] in a buffer or in shared memory, whose swizzle Mesa ignores.
-func upsetsMesa(e expr) bool {
-	return strings.Contains(e.text, "[lane]") && indexedSwizzle.MatchString(e.text)
+func (g *generator) upsetsMesa(e expr) bool {
+	return !g.wild && strings.Contains(e.text, "[lane]") && indexedSwizzle.MatchString(e.text)
 }
 
 // place returns a part of a variable, and that variable's bit, or 0 if none has a t.
@@ -206,7 +209,7 @@ func (g *generator) place(t *tree.Type, depth int, write bool) (expr, varSet) {
 	v, noRead, noWrite := pick(g, options...), g.noRead, g.noWrite
 	g.noRead, g.noWrite = noRead|g.noIndex, noWrite|v.bit
 	e := atom("%s%s", v.name, g.part(v.t, t, depth))
-	for upsetsMesa(e) {
+	for g.upsetsMesa(e) {
 		e = atom("%s%s", v.name, g.part(v.t, t, depth))
 	}
 	g.noRead, g.noWrite, g.reads = noRead, noWrite, g.reads|v.bit
@@ -226,6 +229,9 @@ func (g *generator) leaf(t *tree.Type, depth int) expr {
 		return expr{g.literal(t), unaryLevel, smallFloat}
 	}
 	word := atom("own.%c", "xyzw"[g.IntN(4)])
+	if g.wildly(6) {
+		word = g.strayLoad()
+	}
 	if t.Class == tree.Vector {
 		word = infix(apply(t.WithKind(tree.Uint), word), ">>", atom("ivec4(0, 3, 9, 14).%s", "xyzw"[:t.Rows]))
 	}
@@ -269,7 +275,7 @@ func (g *generator) assignment(t *tree.Type, depth int) expr {
 		case op == "++" || op == "--":
 			return expr{}
 		case op == "<<=" || op == ">>=" || op == "/=":
-			return positive(g.expr(pick(g, t, tree.ScalarOf(t.Kind)), depth-1), t)
+			return g.divisor(g.expr(pick(g, t, tree.ScalarOf(t.Kind)), depth-1), t)
 		}
 		return g.expr(pick(g, t, tree.ScalarOf(t.Kind), t.WithKind(tree.Int)), depth-1)
 	})
@@ -282,8 +288,11 @@ func (g *generator) assignment(t *tree.Type, depth int) expr {
 	return expr{sides[0].text + " " + op + " " + sides[1].at(assignLevel), assignLevel, smallFloat}
 }
 
-// positive maps an integer into 1 to 31: fit to divide or shift by.
-func positive(e expr, t *tree.Type) expr {
+// divisor maps an integer into 1 to 31: fit to divide or shift by.
+func (g *generator) divisor(e expr, t *tree.Type) expr {
+	if g.wildly(60) {
+		return g.anyDivisor(e, t)
+	}
 	kind := tree.ScalarOf(t.Kind)
 	return infix(infix(e, "&", atom("%s(30)", kind)), "+", atom("%s(1)", kind))
 }
@@ -344,7 +353,7 @@ func (g *generator) expr(t *tree.Type, depth int) expr {
 	case n == 11:
 		if whole := g.anyType(1); !whole.Equal(t) && holds(whole, t) { // a part of a value that is no variable
 			both := g.values(depth, whole)
-			if e := atom("%s%s", both[0].at(postfixLevel), g.part(whole, t, 0)); !upsetsMesa(e) {
+			if e := atom("%s%s", both[0].at(postfixLevel), g.part(whole, t, 0)); !g.upsetsMesa(e) {
 				return e.within(both[0].bound)
 			}
 		}

@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	lanes      = 16 // two of llvmpipe's vectors, so that barriers matter
-	inputWords = 64
+	fewLanes   = 16 // two of llvmpipe's vectors, so that barriers matter
+	manyLanes  = 64 // two of NVIDIA's warps
+	inputWords = 4 * manyLanes
 	// smallFloat bounds every stored float. Floats hold whole numbers, and no
 	// intermediate passes largeFloat, so their arithmetic is exact in any order.
 	smallFloat = 16
@@ -45,10 +46,18 @@ type function struct {
 	reads, writes varSet
 }
 
+// style is what the programs of one shader have in common.
+type style struct {
+	lanes int
+	wild  bool // see wild_test.go
+}
+
 // generator writes one program: declarations, and a function to call from main.
 type generator struct {
 	*rand.Rand
+	style
 	prefix  string
+	top     []string // the declarations that come before all others
 	lines   []string
 	members []string // its part of the scratch buffer
 	names   int
@@ -62,7 +71,8 @@ type generator struct {
 	noIndex         varSet // may not be read in an index
 
 	result        *tree.Type // of the helper function being written, if any
-	loops, breaks int        // enclosing statements that continue and break may leave
+	inMain        bool
+	loops, breaks int // enclosing statements that continue and break may leave
 }
 
 func pick[T any](g *generator, list ...T) T { return list[g.IntN(len(list))] }
@@ -101,15 +111,14 @@ func (g *generator) anyType(depth int) *tree.Type {
 	return g.vectorType()
 }
 
-// program is the generated text. Each line is a statement, or opens or closes a block.
+// program is the generated text.
 type program struct {
-	seed    uint64
-	members []string
-	lines   []string
+	top, members, lines []string
+	call                string
 }
 
-func generate(seed uint64) program {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), prefix: fmt.Sprint("p", seed, "_")}
+func generate(seed uint64, s style) program {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), style: s, prefix: fmt.Sprint("p", seed, "_")}
 	for range g.IntN(3) {
 		g.structure()
 	}
@@ -117,8 +126,8 @@ func generate(seed uint64) program {
 	for range g.IntN(3) {
 		g.function()
 	}
-	g.line("void %smain() {", g.prefix)
-	g.lines[len(g.lines)-1] += " " + strings.Join(start, " ")
+	g.line("void %smain() { %s", g.prefix, strings.Join(start, " "))
+	g.inMain = true
 	for range 2 {
 		g.declaration()
 	}
@@ -131,7 +140,11 @@ func generate(seed uint64) program {
 		}
 	}
 	g.line("}")
-	return program{seed, g.members, g.lines}
+	call := g.prefix + "main();"
+	if g.wildly(15) {
+		call = fmt.Sprintf("if (%s) return; %s", g.rarely(), call)
+	}
+	return program{g.top, g.members, g.lines, call}
 }
 
 func (g *generator) structure() {
@@ -144,7 +157,7 @@ func (g *generator) structure() {
 		}
 		t.Fields, text = append(t.Fields, f), append(text, fmt.Sprintf("%s %s;", f.Type, f.Name))
 	}
-	g.line("struct %s { %s };", t.Name, strings.Join(text, " "))
+	g.top = append(g.top, fmt.Sprintf("struct %s { %s };", t.Name, strings.Join(text, " ")))
 	g.structs = append(g.structs, t)
 }
 
@@ -154,19 +167,36 @@ func (g *generator) globals() (start []string) {
 	g.line("const %s %sc = %s;", t, g.prefix, g.literal(t))
 	g.declare(g.prefix+"c", t, true)
 
-	t = g.anyType(1)
-	g.line("%s %sg = %s;", t, g.prefix, g.literal(t))
+	if t = g.anyType(1); g.wildly(40) {
+		g.line("%s %sg;", t, g.prefix)
+	} else {
+		g.line("%s %sg = %s;", t, g.prefix, g.literal(t))
+	}
 	g.declare(g.prefix+"g", t, false)
 
+	if g.wildly(8) {
+		g.largeArray(g.prefix + "large")
+	}
+	if g.wildly(25) {
+		g.declareItems("heap", tree.VectorOf(tree.Uint, 2), g.mine)
+	}
+	own := func(name string, t *tree.Type) {
+		if !g.wildly(60) {
+			start = append(start, fmt.Sprintf("%s[lane] = %s;", name, g.literal(t)))
+		}
+		if g.wildly(50) {
+			g.declareItems(name, t, g.mine)
+		} else {
+			g.declare(name+"[lane]", t, false)
+		}
+	}
 	if t = g.anyType(2); g.chance(25) && t.Components() <= 12 {
-		g.members = append(g.members, fmt.Sprintf("%s%s %sb[%d];", pick(g, "", "layout(row_major) "), t, g.prefix, lanes))
-		start = append(start, fmt.Sprintf("%sb[lane] = %s;", g.prefix, g.literal(t)))
-		g.declare(g.prefix+"b[lane]", t, false)
+		g.members = append(g.members, fmt.Sprintf("%s%s %sb[%d];", pick(g, "", "layout(row_major) "), t, g.prefix, g.lanes))
+		own(g.prefix+"b", t)
 	}
 	if t = g.anyType(1); g.chance(20) && t.Components() <= 8 {
-		g.line("shared %s %ss[%d];", t, g.prefix, lanes)
-		start = append(start, fmt.Sprintf("%ss[lane] = %s;", g.prefix, g.literal(t)))
-		g.declare(g.prefix+"s[lane]", t, false)
+		g.line("shared %s %ss[%d];", t, g.prefix, g.lanes)
+		own(g.prefix+"s", t)
 	}
 	return start
 }
@@ -185,7 +215,7 @@ func (g *generator) function() {
 		}
 		f.params, f.directions = append(f.params, t), append(f.directions, direction)
 		params = append(params, fmt.Sprintf("%s%s %s", [...]string{"", "out ", "inout "}[direction], t, name))
-		if direction == tree.Out {
+		if direction == tree.Out && !g.wildly(70) {
 			start = append(start, fmt.Sprintf(" %s = %s;", name, g.literal(t)))
 		}
 		g.declare(name, t, false)
@@ -219,13 +249,13 @@ func (g *generator) observe(value string, t *tree.Type) string {
 }
 
 const prelude = `#version 450
-layout(local_size_x = 16) in;
+layout(local_size_x = %d) in;
 layout(std430, binding = 0) readonly buffer Inputs { uint inputs[]; };
 layout(std430, binding = 1) buffer Outputs { uint outputs[]; };
 uint trace, lane;
 float zero = 0.0;
 uvec4 own; // four inputs, loaded once: each access to memory costs llvmpipe much compile time
-shared uint board[16];
+shared uint board[%[1]d];
 shared uint tally[3];
 int note(int x) { trace = (trace ^ uint(x)) * 0x9E3779B1u + (trace >> 15); return x; }
 void note(ivec2 x) { note(x.x + 1021 * x.y); }
@@ -233,28 +263,35 @@ void note(ivec3 x) { note(x.x + 1021 * x.y + 1000003 * x.z); }
 void note(ivec4 x) { note(x.x + 1021 * x.y + 1000003 * x.z + 77777777 * x.w); }
 `
 
-// pack joins programs into one shader, which writes each one's trace for each lane.
-func pack(programs []program) string {
-	var b, members, calls strings.Builder
-	b.WriteString(prelude)
+// shader joins the programs of some seeds into one shader, which writes each one's trace for each lane.
+func shader(seeds []uint64, wild bool) string {
+	s := style{fewLanes, wild}
+	if wild && seeds[0]/perShader%2 == 1 {
+		s.lanes = manyLanes
+	}
+	var b, members, rest, calls strings.Builder
+	fmt.Fprintf(&b, prelude, s.lanes)
+	if wild {
+		b.WriteString(wildPrelude)
+	}
 	for cols := 2; cols <= 4; cols++ {
 		for rows := 2; rows <= 4; rows++ {
 			fmt.Fprintf(&b, "%s fit(%[1]s m) { for (int i = 0; i < %d; i++) m[i] = clamp(m[i], -16.0, 16.0); return m; }\n", tree.MatrixOf(tree.Float, cols, rows), cols)
 		}
 	}
-	var rest []string
-	for i, p := range programs {
-		for _, line := range p.lines {
-			if strings.HasPrefix(line, "struct ") {
-				b.WriteString(line + "\n")
-			} else {
-				rest = append(rest, line)
-			}
-		}
+	for i, seed := range seeds {
+		p := generate(seed, s)
+		fmt.Fprintln(&b, strings.Join(p.top, "\n"))
+		fmt.Fprintln(&rest, strings.Join(p.lines, "\n"))
 		members.WriteString(strings.Join(p.members, " "))
-		fmt.Fprintf(&calls, "trace = 1u; p%d_main(); outputs[%du + lane] = trace;\n", p.seed, i*lanes)
+		fmt.Fprintf(&calls, "trace = 1u; %s outputs[%du + lane] = trace;\n", p.call, i*manyLanes)
 	}
-	fmt.Fprintf(&b, "layout(std430, binding = 2) coherent buffer Scratch { int cells[16]; uint totals[3]; %s };\n", &members)
-	fmt.Fprintf(&b, "%s\nvoid main() {\nlane = gl_LocalInvocationIndex;\nown = uvec4(inputs[lane], inputs[lane + 16u], inputs[lane + 32u], inputs[lane + 48u]);\ncells[lane] = 0;\n%s}\n", strings.Join(rest, "\n"), &calls)
+	fmt.Fprintf(&b, "layout(std430, binding = 2) coherent buffer Scratch { int cells[%d]; uint totals[3]; %s };\n%s", s.lanes, &members, &rest)
+	fmt.Fprintf(&b, `void main() {
+lane = gl_LocalInvocationIndex;
+own = uvec4(inputs[lane], inputs[lane + 64u], inputs[lane + 128u], inputs[lane + 192u]);
+cells[lane] = 0;
+%s}
+`, &calls)
 	return b.String()
 }

@@ -2,11 +2,7 @@
 
 package differential
 
-import (
-	"testing"
-
-	"github.com/tandem-gpu/tandem/tests/internal/backends"
-)
+import "testing"
 
 // reference returns the CPU device, which is checked against Mesa where there is OpenGL.
-func reference(t *testing.T) executor { return onDevice(t, backends.Shared(t, "cpu")) }
+func reference(t *testing.T) executor { return onDevice(t, "cpu") }

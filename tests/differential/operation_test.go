@@ -13,6 +13,8 @@ func (g *generator) operation(t *tree.Type, depth int) expr {
 		return g.logic(t, depth)
 	case t.Kind == tree.Float:
 		return g.floatOperation(t, depth)
+	case g.wildly(10):
+		return g.wildConversion(t, depth)
 	case g.chance(35):
 		return g.integerFunction(t, depth)
 	}
@@ -48,19 +50,23 @@ func (g *generator) logic(t *tree.Type, depth int) expr {
 
 func (g *generator) integerOperator(t *tree.Type, depth int) expr {
 	scalar := tree.ScalarOf(t.Kind)
-	switch op := pick(g, "+", "-", "*", "&", "|", "^", "+", "*", "<<", ">>", "/", "%", "-x", "~x"); op {
+	op := pick(g, "+", "-", "*", "&", "|", "^", "+", "*", "<<", ">>", "/", "%", "-x", "~x")
+	if g.wildly(25) {
+		op = pick(g, "/", "%")
+	}
+	switch op {
 	case "-x", "~x":
 		return expr{op[:1] + " " + g.expr(t, depth-1).at(unaryLevel), unaryLevel, 0}
 	case "<<", ">>":
 		count := pick(g, t, scalar).WithKind(pick(g, tree.Int, tree.Uint))
 		v := g.values(depth, t, count)
-		return infix(v[0], op, positive(v[1], count))
+		return infix(v[0], op, g.divisor(v[1], count))
 	case "/", "%": // undefined for a negative remainder, and left to the driver for a negative quotient
 		v := g.values(depth, t, pick(g, t, scalar))
-		if t.Kind == tree.Int {
+		if t.Kind == tree.Int && !g.wild {
 			v[0] = infix(v[0], "&", atom("0xFFFFFF"))
 		}
-		return infix(v[0], op, positive(v[1], t))
+		return infix(v[0], op, g.divisor(v[1], t))
 	default:
 		v := g.values(depth, t, pick(g, t, t, scalar, t.WithKind(tree.Int))) // an int converts to a uint
 		first := g.IntN(2)
@@ -68,7 +74,7 @@ func (g *generator) integerOperator(t *tree.Type, depth int) expr {
 	}
 }
 
-// cellsVar stands for the buffer in which each lane has a cell for atomics.
+// cellsVar stands for the arrays in which each lane has cells for atomics.
 const cellsVar varSet = 1 << 63
 
 func (g *generator) integerFunction(t *tree.Type, depth int) expr {
@@ -78,14 +84,18 @@ func (g *generator) integerFunction(t *tree.Type, depth int) expr {
 		return apply(pick(g, "bitCount", "findLSB", "findMSB"), g.args(depth, t.WithKind(pick(g, tree.Int, tree.Uint)))...)
 	case n == 1 && t.Kind == tree.Int:
 		return apply(pick(g, "abs", "sign"), infix(g.expr(t, depth-1), ">>", atom("1")))
-	case n == 2 && t == intType && g.noWrite&cellsVar == 0:
+	case (n == 2 || g.wildly(25)) && t == intType && g.noWrite&cellsVar == 0:
 		g.noWrite |= cellsVar
 		v := g.args(depth, t, t)
 		g.noWrite, g.writes = g.noWrite&^cellsVar, g.writes|cellsVar
-		if g.chance(25) {
-			return apply("atomicCompSwap", atom("cells[lane]"), bits(v[0]), bits(v[1]))
+		cell := atom("cells[lane]")
+		if g.wildly(80) {
+			cell = atom("%s[%s]", pick(g, "cells", "counts", "slots"), g.mine())
 		}
-		return apply("atomic"+pick(g, "Add", "Min", "Max", "And", "Or", "Xor", "Exchange"), atom("cells[lane]"), v[0])
+		if g.chance(25) {
+			return apply("atomicCompSwap", cell, bits(v[0]), bits(v[1]))
+		}
+		return apply("atomic"+pick(g, "Add", "Min", "Max", "And", "Or", "Xor", "Exchange"), cell, v[0])
 	case n <= 2 && t.Kind == tree.Uint:
 		return g.carry(t, depth)
 	case n == 3:

@@ -2,6 +2,7 @@ package differential
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"iter"
@@ -9,8 +10,12 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
+	"time"
+
+	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/shaders"
+	"github.com/tandem-gpu/tandem/shaders/diag"
 )
 
 // executor runs one workgroup of a shader on buffer blocks, by binding, which it updates.
@@ -37,14 +42,17 @@ func batches(t *testing.T, count uint64, size int) iter.Seq[[]uint64] {
 	return slices.Chunk(seeds, size)
 }
 
-// traces runs programs and returns what each leaves, for all its lanes.
-func traces(run executor, programs ...program) ([][]byte, error) {
-	const traceBytes, scratchBytes = 4 * lanes, 1 << 16
+// perShader is how many programs share a shader: the cheapest for llvmpipe, whose compile time is most of these tests'.
+const perShader = 4
+
+// traces runs a shader and returns what its programs leave in outputs, heap and counts.
+func traces(run executor, source string) ([]byte, error) {
+	const scratchBytes = 1 << 16
 	inputs := make([]byte, 4*inputWords)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(inputs) // it never fails
-	buffers := [][]byte{inputs, make([]byte, traceBytes*len(programs)), make([]byte, scratchBytes)}
-	err := run(pack(programs), buffers)
-	return slices.Collect(slices.Chunk(buffers[1], traceBytes)), err
+	outputs, heap, counts := make([]byte, 4*manyLanes*perShader), slices.Repeat(inputs, 2)[:heapBytes], slices.Clone(inputs[:countsBytes])
+	err := run(source, [][]byte{inputs, outputs, make([]byte, scratchBytes), heap, counts, slices.Clone(inputs[:tableBytes])})
+	return slices.Concat(outputs, heap, counts), err
 }
 
 var (
@@ -52,65 +60,69 @@ var (
 	errReference = errors.New("the reference refuses the program")
 )
 
-// compare runs programs on both executors, and returns how they disagree.
-func compare(want, got executor, programs ...program) error {
-	expected, err := traces(want, programs...)
+// compare runs a shader on both executors, and returns how they disagree.
+func compare(want, got executor, source string) error {
+	expected, err := traces(want, source)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errReference, err)
 	}
-	return check(got, expected, programs)
+	return check(got, expected, source)
 }
 
-func check(run executor, expected [][]byte, programs []program) error {
-	actual, err := traces(run, programs...)
+func check(run executor, expected []byte, source string) error {
+	actual, err := traces(run, source)
 	if err != nil {
 		return err
 	}
-	for i, p := range programs {
-		if !bytes.Equal(actual[i], expected[i]) {
-			return fmt.Errorf("%w for seed %d:\n got %x\nwant %x", errDiffer, p.seed, actual[i], expected[i])
+	for at := 0; at < len(actual); at += 4 * fewLanes {
+		end := min(at+4*fewLanes, len(actual))
+		if got, want := actual[at:end], expected[at:end]; !bytes.Equal(got, want) {
+			return fmt.Errorf("%w from word %d of outputs, heap and counts:\n got %x\nwant %x", errDiffer, at/4, got, want)
 		}
 	}
 	return nil
 }
 
-// explain returns the shortest text that it can find which fails as programs do.
-func explain(want, got executor, programs []program) string {
-	first := compare(want, got, programs...)
-	fails := func(programs ...program) bool {
-		err := compare(want, got, programs...)
-		return err != nil && errors.Is(err, errDiffer) == errors.Is(first, errDiffer) && !errors.Is(err, errReference)
+// explain returns the shortest shader that it can find, in TANDEM_REDUCE seconds, which fails as source does.
+func explain(t *testing.T, want, got executor, source string) string {
+	first := compare(want, got, source)
+	if first == nil {
+		return source // the failure comes and goes
 	}
-	if i := slices.IndexFunc(programs, func(p program) bool { return fails(p) }); i >= 0 {
-		programs = programs[i : i+1]
-	}
-	for i := len(programs) - 1; i >= 0; i-- {
-		if rest := slices.Concat(programs[:i], programs[i+1:]); len(rest) > 0 && fails(rest...) {
-			programs = rest
+	start := time.Now()
+	known, _ := findBugs(t, source, time.Minute)
+	patience := 100*time.Millisecond + 5*time.Since(start)
+	trial := func(source string) verdict {
+		if _, err := shaders.Parse("trial", source, shaders.Options{}); err != nil {
+			return invalid
 		}
+		// A loop that no longer ends must not reach a GPU, and a new race would explain nothing.
+		if bugs, ended := findBugs(t, source, patience); !ended || slices.ContainsFunc(bugs, func(b diag.Bug) bool { return !slices.Contains(known, b) }) {
+			return invalid
+		}
+		if err := compare(want, got, source); err == nil || errors.Is(err, errReference) || errors.Is(err, errDiffer) != errors.Is(first, errDiffer) {
+			return passes
+		}
+		return fails
 	}
-	programs = slices.Clone(programs)
-	var text []string
-	for i, p := range programs {
-		programs[i] = shrink(p, func(smaller program) bool {
-			return fails(slices.Concat(programs[:i], []program{smaller}, programs[i+1:])...)
-		})
-		text = slices.Concat(text, p.members, programs[i].lines)
-	}
-	return "without the prelude, it shrinks to:\n" + strings.Join(text, "\n")
+	limit := time.Duration(setting(t, "TANDEM_REDUCE", 60)) * time.Second
+	return reduce(source, trial, func() bool { return time.Since(start) > limit })
 }
 
-// shrink drops statements and blocks, last first, as long as the program still fails.
-func shrink(p program, fails func(program) bool) program {
-	opens := func(line string) int { return strings.Count(line, "{") - strings.Count(line, "}") }
-	for i := len(p.lines) - 1; i >= 0; i-- {
-		end, depth := i+1, opens(p.lines[i])
-		for ; depth > 0; end++ {
-			depth += opens(p.lines[end])
-		}
-		if smaller := (program{p.seed, p.members, slices.Concat(p.lines[:i], p.lines[end:])}); depth == 0 && fails(smaller) {
-			p = smaller
-		}
+// findBugs returns what the checked CPU device finds in a shader, if that ends in time.
+func findBugs(t *testing.T, source string, patience time.Duration) (bugs []diag.Bug, ended bool) {
+	dev, err := compute.Open(t.Context(), compute.Select("cpu:check"))
+	if err != nil {
+		t.Fatal(err)
 	}
-	return p
+	defer dev.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	_, err = traces(func(source string, buffers [][]byte) error { return execute(ctx, dev, source, buffers) }, source)
+	var findings compute.Findings
+	ended = err == nil || errors.As(err, &findings)
+	for _, f := range findings {
+		bugs = append(bugs, f.Bug)
+	}
+	return bugs, ended
 }

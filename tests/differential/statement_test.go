@@ -10,6 +10,15 @@ const exprDepth = 2
 
 func (g *generator) declaration() {
 	t, name := g.anyType(2), g.name("v")
+	switch {
+	case g.wildly(8):
+		g.largeArray(name)
+		return
+	case g.wildly(25):
+		g.line("%s %s;", t, name)
+		g.declare(name, t, false)
+		return
+	}
 	value := g.stored(t, exprDepth).at(assignLevel)
 	if g.chance(20) { // a name that WGSL reserves
 		name = g.unused(pick(g, "var", "ref", "self", "target", "array", "select"), name)
@@ -50,6 +59,10 @@ func (g *generator) block(depth int) {
 
 func (g *generator) statement(depth int) {
 	switch n := g.IntN(20); {
+	case g.wildly(5):
+		g.preciseArithmetic()
+	case g.inMain && g.wildly(4):
+		g.earlyReturn()
 	case n < 2:
 		g.declaration()
 	case n < 4:
@@ -125,6 +138,11 @@ func (g *generator) loop(depth int) {
 		}
 		return ""
 	}
+	// Without this exit, which is never taken, llvmpipe spoils the lanes that leave a do loop first.
+	exit := "if (own.y == 0u) break;"
+	if g.wild {
+		exit = ""
+	}
 	rounds, end := pick(g, "2", "3", "int(lane & 3u)", "int(own.x & 3u)"), "}"
 	switch g.IntN(4) {
 	case 0:
@@ -134,11 +152,10 @@ func (g *generator) loop(depth int) {
 		g.line("{ int %s = 0; while (%[1]s++ < %s%s) {", i, rounds, more())
 		end = "} }"
 	case 2: // the condition need have no effect, so it may stay in the header
-		g.line("{ int %s = 0; do { if (own.y == 0u) break; %[1]s++;", i)
+		g.line("{ int %s = 0; do { %s %[1]s++;", i, exit)
 		end = fmt.Sprintf("} while (%s < %s%s); }", i, rounds, more())
 	default:
-		// Without this exit, which is never taken, llvmpipe spoils the lanes that leave first.
-		g.line("{ int %s = 0; do { if (own.y == 0u) break;", i)
+		g.line("{ int %s = 0; do { %s", i, exit)
 		end = fmt.Sprintf("} while (++%s < %s%s); }", i, rounds, more())
 	}
 	g.declare(i, intType, true)
@@ -176,13 +193,19 @@ func (g *generator) switchCases(depth int) {
 // uniformStatement writes a statement that all lanes reach, so it may hold barriers.
 func (g *generator) uniformStatement(depth int) {
 	switch n := g.IntN(14); {
+	case g.wildly(8):
+		g.reduction()
+	case g.wildly(6):
+		g.earlyReturn()
+		g.exchange()
 	case n == 0:
 		g.exchange()
 	case n == 1:
 		g.tally()
 	case n == 2 && depth > 0:
 		// All lanes agree on these values, though WGSL's analysis cannot see it of the last two.
-		agreed := pick(g, fmt.Sprintf("inputs[%d]", g.IntN(inputWords)), "uint(inputs.length() - 1)", "(lane / 16u + 3u)", "inputs[lane >> 4]")
+		agreed := pick(g, fmt.Sprintf("inputs[%d]", g.IntN(inputWords)), "uint(inputs.length() - 1)",
+			fmt.Sprintf("(lane / %du + 3u)", g.lanes), fmt.Sprintf("inputs[lane / %du]", g.lanes))
 		g.line("%s", pick(g, fmt.Sprintf("if (%s %% 2u == 1u) {", agreed), fmt.Sprintf("for (uint %s = 0u; %[1]s < %s %% 4u; %[1]s++) {", g.name("i"), agreed)))
 		outer := len(g.scope)
 		g.uniformStatement(depth - 1)
@@ -194,13 +217,18 @@ func (g *generator) uniformStatement(depth int) {
 	}
 }
 
-// meet has a fence because Mesa 22 moves loads past a barrier without one.
-const meet = "memoryBarrierShared(); barrier();"
+// meet returns a barrier. Mesa 22 moves loads past one that has no fence.
+func (g *generator) meet() string {
+	if g.wild {
+		return "barrier();"
+	}
+	return "memoryBarrierShared(); barrier();"
+}
 
 // exchange passes a value between lanes through shared memory.
 func (g *generator) exchange() {
 	name := g.name("v")
-	g.line("board[lane] = %s; %s uint %s = board[%s]; %[2]s", g.expr(uintType, exprDepth).at(assignLevel), meet, name, g.index(lanes, 1))
+	g.line("board[lane] = %s; %s uint %s = board[%s]; %[2]s", g.expr(uintType, exprDepth).at(assignLevel), g.meet(), name, g.index(g.lanes, 1))
 	g.declare(name, uintType, false)
 }
 
@@ -208,5 +236,5 @@ func (g *generator) exchange() {
 func (g *generator) tally() {
 	total := fmt.Sprintf("%s[%d]", pick(g, "tally", "totals"), g.IntN(3))
 	g.line("if (lane == 3u) %s = %s; %s if (%s) atomic%s(%[1]s, %[6]s); %[3]s note(int(%[1]s)); %[3]s",
-		total, g.literal(uintType), "memoryBarrierBuffer(); "+meet, g.expr(boolType, 1).text, pick(g, "Add", "Min", "Max", "And", "Or", "Xor"), g.expr(uintType, exprDepth).at(assignLevel))
+		total, g.literal(uintType), "memoryBarrierBuffer(); "+g.meet(), g.expr(boolType, 1).text, pick(g, "Add", "Min", "Max", "And", "Or", "Xor"), g.expr(uintType, exprDepth).at(assignLevel))
 }
