@@ -35,24 +35,25 @@ func TestPrecise(t *testing.T) {
 		return sum
 	}
 	const twoSum = "float s = a + b, back = s - a;"
-	const error = "(a - (s - back)) + (b - back)"
+	const residue = "(a - (s - back)) + (b - back)"
 	cases := []struct {
 		name, top, body string
 		want            func(a, b, c float32) float32
 		needs           compute.Features
 	}{
-		{"what feeds a variable", "", twoSum + "precise float e = " + error + "; r = e;", lost, 0},
-		{"declared precise later", "", twoSum + "float e; precise e; e = " + error + "; r = e;", lost, 0},
-		{"global", "precise float e;", twoSum + "e = " + error + "; r = e;", lost, 0},
-		{"shared", "shared precise float e[64];", twoSum + "e[gl_LocalInvocationIndex] = " + error + "; r = e[gl_LocalInvocationIndex];", lost, 0},
-		{"result", "precise float f(float a, float b) { " + twoSum + " return " + error + "; }", "r = f(a, b);", lost, 0},
+		{"what feeds a variable", "", twoSum + "precise float e = " + residue + "; r = e;", lost, 0},
+		{"declared precise later", "", twoSum + "float e; precise e; e = " + residue + "; r = e;", lost, 0},
+		{"global", "precise float e;", twoSum + "e = " + residue + "; r = e;", lost, 0},
+		{"shared", "shared precise float e[64];", twoSum + "e[gl_LocalInvocationIndex] = " + residue + "; r = e[gl_LocalInvocationIndex];", lost, 0},
+		{"large array", "", twoSum + "precise float e[4096]; e[row] = " + residue + "; r = e[row + uint(c * 1e-9)];", lost, 0},
+		{"result", "precise float f(float a, float b) { " + twoSum + " return " + residue + "; }", "r = f(a, b);", lost, 0},
 		{"result in a prototype", "precise float f(float a); float f(float a) { return (a + 12582912.0) - 12582912.0; }", "r = f(a);", rounded, 0},
-		{"out parameter", "void f(float a, float b, precise out float e) { " + twoSum + " e = " + error + "; }", "f(a, b, r);", lost, 0},
-		{"in parameter", "float f(precise float e) { return e; }", twoSum + "r = f(" + error + ");", lost, 0},
+		{"out parameter", "void f(float a, float b, precise out float e) { " + twoSum + " e = " + residue + "; }", "f(a, b, r);", lost, 0},
+		{"in parameter", "float f(precise float e) { return e; }", twoSum + "r = f(" + residue + ");", lost, 0},
 		{"through a call", "float sum(float x, float y) { return x + y; }", "precise float e = sum(sum(a, 12582912.0), -12582912.0); r = e;", rounded, 0},
-		{"struct member", "struct Pair { float high; precise float low; };", twoSum + "Pair p; p.low = " + error + "; r = p.low;", lost, 0},
-		{"struct constructor", "struct Pair { float high; precise float low; };", twoSum + "r = Pair(s, " + error + ").low;", lost, 0},
-		{"block member", "", twoSum + "exact[row] = " + error + "; r = exact[row];", lost, 0},
+		{"struct member", "struct Pair { float high; precise float low; };", twoSum + "Pair p; p.low = " + residue + "; r = p.low;", lost, 0},
+		{"struct constructor", "struct Pair { float high; precise float low; };", twoSum + "r = Pair(s, " + residue + ").low;", lost, 0},
+		{"block member", "", twoSum + "exact[row] = " + residue + "; r = exact[row];", lost, 0},
 		{"vector", "", "vec2 x = vec2(b, a), y = vec2(c, b); precise vec2 s = x + y, back = s - x, e = (x - (s - back)) + (y - back); r = e.y;", lost, 0},
 		{"matrix", "", "mat2 x = mat2(b, a, c, c); precise mat2 e = (x + 12582912.0) - 12582912.0; r = e[0][1];", rounded, 0},
 		{"constants", "", "precise float e = (a + 12582912.0) - 12582912.0; r = e;", rounded, 0},
@@ -89,17 +90,20 @@ func TestPrecise(t *testing.T) {
 				continue
 			}
 			t.Run(c.name, func(t *testing.T) {
-				k := compile(t, dev, `layout(local_size_x = 64) in;
-					readonly buffer In { float inputs[]; }; buffer Out { precise float exact[256]; float results[]; }; `+c.top+`
+				source := `layout(local_size_x = 64) in;
+					readonly buffer In { float inputs[]; }; buffer Out { precise float exact[256]; float results[]; }; ` + c.top + `
 					void main() {
 						uint row = gl_GlobalInvocationID.x;
 						float a = inputs[3u * row], b = inputs[3u * row + 1u], c = inputs[3u * row + 2u], r;
-						`+c.body+`
+						` + c.body + `
 						results[row] = r;
-					}`)
-				out := zeros[float32](t, dev, 2*n)
-				check(t, k.Run(n, compute.Args{"In": upload(t, dev, inputs), "Out": out}))
-				same(t, must(out.Download(t.Context()))[n:], sequence(n, func(i int) float32 { return c.want(inputs[3*i], inputs[3*i+1], inputs[3*i+2]) }))
+					}`
+				want := sequence(n, func(i int) float32 { return c.want(inputs[3*i], inputs[3*i+1], inputs[3*i+2]) })
+				for _, k := range []*compute.Kernel{compile(t, dev, source), compile(t, dev, source, compute.NoGuards())} {
+					out := zeros[float32](t, dev, 2*n)
+					check(t, k.Run(n, compute.Args{"In": upload(t, dev, inputs), "Out": out}))
+					same(t, must(out.Download(t.Context()))[n:], want)
+				}
 			})
 		}
 	})
