@@ -1,0 +1,49 @@
+package arith
+
+import (
+	"math"
+
+	"github.com/tandem-gpu/tandem/shaders/internal/library"
+	"github.com/tandem-gpu/tandem/shaders/tree"
+)
+
+// Conversions takes a float to the nearest integer that both types hold, and a NaN to zero.
+func (r *Rules) Conversions() {
+	r.rewrite(authors, func(e tree.Expr) tree.Expr {
+		if c, ok := e.(*tree.Convert); ok && c.T.Kind.IsInteger() && c.X.Type().Kind.IsFloat() {
+			return r.lib.Call(library.Conversion, "to_integer", c.T, c.X)
+		}
+		return e
+	})
+}
+
+// HalfConversions takes a float to a half by way of packHalf2x16. NVIDIA's OpenGL driver (580)
+// gives float16_t(uintBitsToFloat(u)) the low bits of u.
+func (r *Rules) HalfConversions() {
+	r.rewrite(authors|helpers, func(e tree.Expr) tree.Expr {
+		if c, ok := e.(*tree.Convert); ok && c.T.Kind == tree.Half && c.X.Type().Kind == tree.Float && c.T.Class != tree.Matrix {
+			return r.lib.Call(library.Float, "to_half", c.T, c.X)
+		}
+		return e
+	})
+}
+
+// DoubleConstants builds from their bits the doubles that have no short decimal form.
+// NVIDIA's OpenGL driver (580) takes 1.0000000150474662e+30lf for its neighbour.
+func (r *Rules) DoubleConstants() {
+	long := func(x float64) bool { return math.Abs(x) >= 1<<32 || x*16 != math.Trunc(x*16) }
+	r.rewrite(authors|helpers, func(e tree.Expr) tree.Expr {
+		if e.Type().Kind != tree.Double || !hasLane(e, long) {
+			return e
+		}
+		var lanes []tree.Expr
+		for _, bits := range e.(*tree.Const).Bits {
+			words := &tree.Const{Node: tree.Node{T: tree.VectorOf(tree.Uint, 2)}, Bits: []uint64{bits & math.MaxUint32, bits >> 32}}
+			lanes = append(lanes, tree.NewBuiltin(tree.FnPackDouble2x32, tree.ScalarOf(tree.Double), tree.NewBinary(tree.BitXor, words, r.zero())))
+		}
+		if len(lanes) == 1 {
+			return lanes[0]
+		}
+		return tree.NewConstruct(e.Type(), lanes...)
+	})
+}
