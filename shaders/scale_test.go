@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tandem-gpu/tandem/internal/shaders/hook"
 	"github.com/tandem-gpu/tandem/shaders"
 )
 
@@ -69,6 +70,9 @@ func translateBoth(source string) error {
 // cost returns the time and the bytes allocated to translate source to both languages.
 func cost(tb testing.TB, source string) (time.Duration, float64) {
 	tb.Helper()
+	validate := hook.AfterPass
+	hook.AfterPass = nil
+	defer func() { hook.AfterPass = validate }()
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	start := time.Now()

@@ -15,5 +15,5 @@ const (
 )
 
 // AfterPass, if not nil, is called after each pass. An error ends the compilation.
-// Only an init function may set it.
+// Nothing may be compiling when it is set.
 var AfterPass func(m *tree.Module, form Form) error

@@ -3,15 +3,22 @@
 package validate
 
 import (
+	"flag"
 	"fmt"
-	"sync"
 
 	"github.com/tandem-gpu/tandem/internal/shaders/hook"
 	"github.com/tandem-gpu/tandem/shaders/diag"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-func init() { hook.AfterPass = Module }
+func init() {
+	hook.AfterPass = func(m *tree.Module, form hook.Form) error {
+		if bench := flag.Lookup("test.bench"); bench != nil && bench.Value.String() != "" {
+			return nil // validating takes longer than the passes that a benchmark is to time
+		}
+		return Module(m, form)
+	}
+}
 
 type validator struct {
 	m    *tree.Module
@@ -28,16 +35,9 @@ type validator struct {
 	loops, switches int
 }
 
-// sets keeps the sets of nodes for the next pass, as tests count what a translation allocates.
-var sets = sync.Pool{New: func() any { return map[any]bool{} }}
-
 // Module returns the first way in which m is not of the form, or nil.
 func Module(m *tree.Module, form hook.Form) error {
-	v := &validator{m: m, form: form, inScope: map[*tree.Var]bool{}, acts: map[*tree.Func]bool{}, seen: sets.Get().(map[any]bool)}
-	defer func() {
-		clear(v.seen)
-		sets.Put(v.seen)
-	}()
+	v := &validator{m: m, form: form, inScope: map[*tree.Var]bool{}, acts: map[*tree.Func]bool{}, seen: map[any]bool{}}
 	for _, global := range m.Globals {
 		v.declare(global)
 	}
