@@ -26,6 +26,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/vm"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -65,7 +66,7 @@ func (backend) Info() driver.Info {
 		Queue: driver.Queue{Profiling: true},
 		Limits: driver.Limits{
 			GroupSize: [3]int{vm.MaxLanes, vm.MaxLanes, vm.MaxLanes}, GroupInvocations: vm.MaxLanes,
-			Groups: [3]int{math.MaxInt32, math.MaxUint16, math.MaxUint16}, SharedBytes: 256 << 10,
+			Groups: [3]int{math.MaxInt32, math.MaxUint16, math.MaxUint16}, SharedBytes: shape.MaxSharedBytes,
 			BufferBytes: largest, StorageBytes: largest, UniformBytes: min(largest, 16<<20),
 			StorageBuffers: many, UniformBuffers: many, SampledImages: many, StorageImages: many, Samplers: many,
 			Image1D: 1 << 24, Image2D: 1 << 16, Image3D: 1 << 12, ImageCube: 1 << 15, ImageLayers: 1 << 12,

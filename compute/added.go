@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
@@ -33,8 +34,13 @@ func (p *program) allocate(ctx context.Context, v *variant) error {
 			return err
 		}
 		if v.buffers = append(v.buffers, addedBuffer{i, s}); name == shape.ScratchBlock {
-			group := v.Module.LocalSize
-			v.groups = int64(r.Type.Fields[0].Type.Len / (group[0] * group[1] * group[2]))
+			for _, slots := range r.Type.Fields {
+				groups := int64(slots.Type.Len)
+				if slots.Name == shape.ThreadSlots {
+					groups /= int64(v.Module.Invocations())
+				}
+				v.groups = min(cmp.Or(v.groups, groups), groups)
+			}
 			continue
 		}
 		data := make([]byte, size)

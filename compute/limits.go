@@ -2,6 +2,7 @@ package compute
 
 import (
 	"github.com/tandem-gpu/tandem/compute/internal/params"
+	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 )
 
@@ -30,15 +31,19 @@ func (p *program) guarded() bool { return p.Loops && p.device.info.Limits.LoopRo
 func (p *program) checkLimits() error {
 	limits := &p.device.info.Limits
 	var first error
-	add := func(what string, have, most int, remedy string) { p.need(&first, what, int64(have), int64(most), remedy) }
-	if size := p.Module.LocalSize; p.Cooperates || p.config.keepShape {
-		const remedy = "make local_size smaller"
-		add("invocations in a workgroup", size[0]*size[1]*size[2], limits.GroupInvocations, remedy)
+	add := func(what string, have, most int, remedy string) {
+		p.need(&first, what, int64(have), int64(most), remedy)
+	}
+	if size := p.Module.LocalSize; p.Cooperates {
+		add("invocations in a workgroup", p.Module.Invocations(), max(limits.GroupInvocations, shape.MaxInvocations), "make local_size smaller")
+	} else if p.config.keepShape {
+		const remedy = "make local_size smaller, or leave out NoReshape"
+		add("invocations in a workgroup", p.Module.Invocations(), limits.GroupInvocations, remedy)
 		for axis, name := range "xyz" {
 			add("invocations along "+string(name)+" in a workgroup", size[axis], limits.GroupSize[axis], remedy)
 		}
 	}
-	add("bytes of shared memory", p.SharedBytes, limits.SharedBytes, "make the shared arrays smaller")
+	add("bytes of shared memory", p.SharedBytes, max(limits.SharedBytes, shape.MaxSharedBytes), "make the shared arrays smaller")
 	add("storage buffers", p.storageBuffers(), limits.StorageBuffers, "merge some blocks")
 	if p.guarded() {
 		add("storage buffers, one of them the kit's, which reports loops that the driver cuts short", p.storageBuffers()+1, limits.StorageBuffers, "merge some blocks")

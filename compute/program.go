@@ -73,13 +73,15 @@ type fitKey struct {
 func (d *Device) newProgram(ctx context.Context, key programKey, config *compileConfig) (*program, error) {
 	features := d.info.Features
 	options := config.parseOptions(features)
+	limits := &d.info.Limits
+	options.Limits = shaders.Limits{Invocations: limits.GroupInvocations, Size: limits.GroupSize, SharedBytes: limits.SharedBytes}
 	record := &sources.Recorder{Files: config.files}
 	if config.files != nil {
 		options.FS = record
 	}
 	checked, err := shaders.Parse(config.name, key.source, options)
 	if err == nil {
-		err = checked.Require(features)
+		err = checked.Require(features | FeatureSubgroups)
 	}
 	if err != nil {
 		return nil, fault.Wrap(ErrCompile, err)
@@ -101,7 +103,7 @@ func (d *Device) newProgram(ctx context.Context, key programKey, config *compile
 	if p.first, err = p.variant(ctx, variantKey{formats: formats}); err != nil {
 		return nil, err
 	}
-	p.record.Built = p.first.kernel
+	p.record.Built, p.Warnings = p.first.kernel, p.first.Warnings
 	return p, nil
 }
 

@@ -29,5 +29,8 @@ func (p *Program) GLSL(opts GLSLOptions) (_ *Code, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Code{Language: "glsl", Text: text, Entry: "main", Slots: slots, Warnings: u.Report.Warnings, AddedSharedBytes: u.AddedSharedBytes}, nil
+	return &Code{
+		Language: "glsl", Text: text, Entry: "main", Slots: slots, Warnings: u.Report.Warnings,
+		GroupSize: u.Module.LocalSize, AddedSharedBytes: u.AddedSharedBytes,
+	}, nil
 }

@@ -30,6 +30,6 @@ func Parse(name, source string, opts Options) (_ *Program, err error) {
 		return nil, r.Err()
 	}
 	p := newProgram(name, m, r.Warnings)
-	p.Unguarded, p.Lacks = opts.NoGuards, ^features
+	p.Unguarded, p.Lacks, p.Limits = opts.NoGuards, ^features, opts.Limits
 	return p, nil
 }

@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"github.com/tandem-gpu/tandem/shaders/diag"
+	"github.com/tandem-gpu/tandem/shaders/internal/large"
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/internal/pipeline"
-	"github.com/tandem-gpu/tandem/shaders/layout"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -23,7 +23,7 @@ func newProgram(name string, m *tree.Module, warnings diag.List) *Program {
 		case *tree.Ref:
 			if e.Var.Space == tree.Shared && !counted[e.Var] {
 				counted[e.Var], p.Cooperates = true, true
-				p.SharedBytes += layout.RoundUp(layout.Of(e.Var.Type, tree.Std430, false).Size, 16)
+				p.SharedBytes += large.SharedBytes(e.Var)
 			}
 			p.Cooperates = p.Cooperates || e.Var.Input.IsSubgroup()
 			p.Loops = p.Loops || pass.IsLargeOwn(e.Var)
@@ -37,6 +37,7 @@ func newProgram(name string, m *tree.Module, warnings diag.List) *Program {
 			p.Loops = p.Loops || isLoop || pass.MovesBulk(s)
 		})
 	}
+	p.Loops = p.Loops || p.SharedBytes > 32<<10
 	p.Strides = p.Loops && strides(m)
 	return p
 }

@@ -6,6 +6,7 @@ package shaders
 import (
 	"io/fs"
 
+	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders/diag"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -28,10 +29,16 @@ type Options struct {
 	// their extensions' macros are defined, so a shader that tests one takes the
 	// path that the device can run. With nil, all are defined.
 	Features *tree.Features
+	// Limits, if set, are those of the device. The code for a larger workgroup of cooperating
+	// invocations runs on fewer threads, as Code.GroupSize says.
+	Limits Limits
 	// NoGuards leaves out the code that gives one result on every device to what GLSL
 	// leaves undefined, such as an index out of range or a read of unwritten memory.
 	NoGuards bool
 }
+
+// Limits are the Invocations, the Size on each axis and the SharedBytes that a device allows a workgroup.
+type Limits = shape.Limits
 
 // Program is a checked shader. It is immutable and safe for concurrent use.
 type Program struct {
@@ -58,6 +65,8 @@ type Program struct {
 	SharedBytes int
 	// Lacks are the features that Options.Features leaves out. Code is written without them.
 	Lacks tree.Features
+	// Limits is Options.Limits.
+	Limits Limits
 }
 
 // Code is a Program written in a target's language.
@@ -67,6 +76,8 @@ type Code struct {
 	Entry    string
 	Slots    []resource.Slot
 	Warnings diag.List // those that come from writing it
+	// GroupSize is the size of the code's workgroup, which stands for one of the author's.
+	GroupSize [3]int
 	// AddedSharedBytes is the shared memory that the code needs beyond Program.SharedBytes.
 	AddedSharedBytes int
 }

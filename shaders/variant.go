@@ -55,7 +55,8 @@ func (p *Program) Variant(options VariantOptions) (variant *Program, err error) 
 	if err := u.Variant(); err != nil {
 		return nil, err
 	}
-	variant = newProgram(p.Name, u.Module, p.Warnings)
+	variant = newProgram(p.Name, u.Module, slices.Concat(p.Warnings, u.Report.Warnings))
+	variant.Limits = p.Limits
 	variant.Debug, variant.Unguarded, variant.Lacks = cmp.Or(u.Debug, p.Debug), p.Unguarded, p.Lacks
 	return variant, nil
 }
@@ -63,5 +64,6 @@ func (p *Program) Variant(options VariantOptions) (variant *Program, err error) 
 // unit starts a copy of the program on its way through the passes.
 func (p *Program) unit(target pipeline.Target) *pipeline.Unit {
 	target.Unguarded, target.Lacks = p.Unguarded, target.Lacks|p.Lacks
+	target.Limits = p.Limits
 	return pipeline.New(p.Module, p.Resources, target)
 }

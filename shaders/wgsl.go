@@ -47,10 +47,10 @@ type WGSLOptions struct {
 func (p *Program) WGSL(opts WGSLOptions) (_ *Code, err error) {
 	defer catch(p.Name, &err)
 	const native, emulated = tree.FeatureHalf | tree.FeatureSubgroups, tree.FeatureFloatAtomics | tree.FeatureImageAtomics
-	if err := p.Require(opts.Features&native | emulated); err != nil {
+	if err := p.Require(opts.Features&native | emulated | tree.FeatureSubgroups); err != nil {
 		return nil, err
 	}
-	u := p.unit(pipeline.Target{Quirks: opts.Quirks, Robust: opts.RobustAccess})
+	u := p.unit(pipeline.Target{Quirks: opts.Quirks, Robust: opts.RobustAccess, Lacks: tree.FeatureSubgroups &^ opts.Features})
 	out, err := u.WGSL(wgsl.Options{
 		StorageFormats: opts.StorageFormats, ReadWriteFormats: opts.ReadWriteFormats,
 		Sampling: opts.Sampling, CompareInCode: opts.CompareInCode, StrongExchange: opts.StrongExchange,
@@ -61,6 +61,6 @@ func (p *Program) WGSL(opts WGSLOptions) (_ *Code, err error) {
 	}
 	return &Code{
 		Language: "wgsl", Text: out.Text, Entry: out.Entry, Slots: out.Slots, Warnings: u.Report.Warnings,
-		AddedSharedBytes: u.AddedSharedBytes,
+		GroupSize: u.Module.LocalSize, AddedSharedBytes: u.AddedSharedBytes,
 	}, nil
 }

@@ -114,7 +114,6 @@ func TestWGSLSlots(t *testing.T) {
 func TestWGSLRefusals(t *testing.T) {
 	for want, source := range map[string]string{
 		"no double":        "buffer B { float x; };\nvoid main() { x = float(double(x) / 3.0lf); }",
-		"no subgroups":     "#extension GL_KHR_shader_subgroup_basic : require\nbuffer B { bool x; }; void main() { x = subgroupElect(); }",
 		"65,535 elements":  "buffer B { int x; };\nint big[70000]; void main() { x = big[x]; }",
 		"multisampled":     "layout(r32f) uniform image2DMS a;\nvoid main() { imageStore(a, ivec2(0), 0, vec4(1)); }",
 		"nested this deep": "buffer B { int x; };\nvoid main() {" + strings.Repeat("if (x > 0) {", 70) + "x++;" + strings.Repeat("}", 71),

@@ -127,7 +127,7 @@ func features(wgsl string) []string {
 }
 
 func limits(p *shaders.Program, code *shaders.Code) map[string]int {
-	size := p.Module.LocalSize
+	size := code.GroupSize
 	needs := map[string]int{
 		"maxComputeWorkgroupSizeX": size[0], "maxComputeWorkgroupSizeY": size[1], "maxComputeWorkgroupSizeZ": size[2],
 		"maxComputeInvocationsPerWorkgroup": size[0] * size[1] * size[2],

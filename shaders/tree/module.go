@@ -30,6 +30,9 @@ type Module struct {
 	Precise bool
 }
 
+// Invocations returns how many a workgroup has.
+func (m *Module) Invocations() int { return m.LocalSize[0] * m.LocalSize[1] * m.LocalSize[2] }
+
 // SpecConstant is a specialization constant.
 type SpecConstant struct {
 	Name    string // "local_size_x" and so on for one that only sizes the group

@@ -22,10 +22,6 @@ var exceptions = map[string]struct {
 		"WebGPU's samplers have no border colour",
 		func(info compute.Info) bool { return !info.BorderColor }, compute.ErrUnsupported,
 	},
-	"simple-barrier-atomics.shader_test": {
-		"1,024 invocations meet at a barrier, which is more than the device's groups hold",
-		func(info compute.Info) bool { return info.Limits.GroupInvocations < 1024 }, compute.ErrLimit,
-	},
 }
 
 // eachFile runs test on every device with each file of one of the suite's folders.

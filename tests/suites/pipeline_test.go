@@ -49,9 +49,7 @@ func (s shader) parse(t *testing.T) *shaders.Program {
 
 // pastCommonLimits compares a shader with WebGPU's default limits.
 func pastCommonLimits(p *shaders.Program) bool {
-	const invocations, sharedBytes, buffers = 256, 16 << 10, 8
-	size := p.Module.LocalSize
-	return p.Cooperates && size[0]*size[1]*size[2] > invocations || p.SharedBytes > sharedBytes || storageBuffers(p) > buffers
+	return storageBuffers(p) > 8
 }
 
 func storageBuffers(p *shaders.Program) (n int) {

@@ -58,7 +58,7 @@ func clash(a, b Kind, oneGroup bool) bool {
 }
 
 const (
-	laneBits = 10
+	laneBits = 12
 	kindBits = 3
 	maxLanes = 1 << laneBits
 	// MaxSites bounds the numbers by which the caller knows places in the shader.

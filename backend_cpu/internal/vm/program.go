@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/diag"
 	"github.com/tandem-gpu/tandem/shaders/layout"
@@ -21,7 +22,7 @@ import (
 
 const (
 	// MaxLanes is the most invocations in a workgroup. It is a power of two.
-	MaxLanes = 1024
+	MaxLanes = shape.MaxInvocations
 	// SubgroupSize is the number of lanes in a subgroup.
 	SubgroupSize = 32
 

@@ -38,13 +38,31 @@ func (o *Options) Measures(index int, r *resource.Resource) bool {
 
 // The names of the blocks that the rewrite adds. The members of InputsBlock say what
 // each dispatch covers. StatusBlock, which comes with Guard, has a word for each dispatch.
-// TablesBlock holds the Default of each of its members. ScratchBlock has one member, an
-// array whose length is the most threads in one dispatch; it needs no contents.
+// TablesBlock holds the Default of each of its members. ScratchBlock needs no contents.
 const (
 	InputsBlock  = "TandemLaunch"
 	StatusBlock  = "TandemStatus"
 	TablesBlock  = "TandemTables"
 	ScratchBlock = "TandemScratch"
+)
+
+// The members that ScratchBlock may have, in this order: arrays whose lengths are the most invocations, and the most workgroups, in one dispatch.
+const (
+	ThreadSlots = "slots"
+	GroupSlots  = "groups"
+)
+
+// Limits are what a device allows a workgroup. With the zero value, it allows anything.
+type Limits struct {
+	Invocations int
+	Size        [3]int // on each axis
+	SharedBytes int
+}
+
+// The most that a workgroup can have on any device.
+const (
+	MaxInvocations = 4096
+	MaxSharedBytes = 1 << 20
 )
 
 // StatusLoopRounds is the status word of a dispatch whose loops were cut short.

@@ -23,8 +23,9 @@ const (
 
 type analysis struct {
 	*facts
+	Options
 	m        *tree.Module
-	unproved doubt // about what is uniform though WGSL cannot tell: opaque for WGSL, else none
+	unproved doubt // about what is uniform though WGSL cannot tell: opaque or none
 	hazard   func(tree.Expr) bool
 	written  map[*tree.Var]bool  // the resources that are
 	privates map[*tree.Var]doubt // of all that is ever stored in each
@@ -73,12 +74,12 @@ func newPlan(fn *tree.Func) *plan {
 	}
 }
 
-func analyze(m *tree.Module, f *facts, resources []resource.Resource, wgsl bool) *analysis {
+func analyze(m *tree.Module, f *facts, resources []resource.Resource, options Options) *analysis {
 	a := &analysis{
-		facts: f, m: m, hazard: pass.Hazards(m),
+		facts: f, Options: options, m: m, hazard: pass.Hazards(m),
 		written: map[*tree.Var]bool{}, privates: map[*tree.Var]doubt{}, plans: map[*tree.Func]*plan{},
 	}
-	if wgsl {
+	if options.WGSL || f.subgroups { // subgroups may part at a value that changes while they read it
 		a.unproved = opaque
 	}
 	for _, r := range resources {
@@ -150,7 +151,7 @@ func (a *analysis) run(fn *tree.Func, p *plan) outcome {
 			}
 		}
 		w.settle()
-		w.list(fn.Body.List, false)
+		w.list(fn.Body.List, a.Narrow && a.waits[fn])
 		w.pop()
 		if !w.grew {
 			return append(slices.Clone(w.state[1:]), w.result)

@@ -8,6 +8,9 @@
 // WGSL asks for more. It refuses a barrier unless its own analysis can prove this, so
 // a condition that is read from writable memory counts as varying there. And it has
 // no fence without a barrier, so each fence joins the barrier after it.
+//
+// Two lowerings build on this. An emulated subgroup function is such a meeting too, and
+// live tells its active lanes. And Narrow lets a thread run several invocations between barriers.
 package barrier
 
 import (
@@ -17,23 +20,41 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
+// Options say what Lower prepares a module for.
+type Options struct {
+	WGSL   bool
+	Narrow bool // the function Narrow follows, so no invocation may return by itself from a function that waits
+	// Live, if not nil, makes subgroup functions wait for the whole workgroup. It gets
+	// the flag of each call that some invocations may attend without being active.
+	Live map[*tree.Builtin]tree.Expr
+}
+
 // Lower rewrites a flattened module so that its barriers are in uniform control flow.
-// For wgsl, the only ones left are the built-ins workgroupBarrier, storageBarrier and
+// For WGSL, the only ones left are the built-ins workgroupBarrier, storageBarrier and
 // workgroupUniformLoad. It returns the bytes of shared memory that it added. Warnings go to report.
-func Lower(m *tree.Module, wgsl bool, report *diag.Reporter) int {
-	f := gather(m)
+func Lower(m *tree.Module, options Options, report *diag.Reporter) int {
+	subgroups := options.Live != nil
+	if subgroups {
+		m.Rewrite(func(e tree.Expr) tree.Expr {
+			if o, ok := orderOf(e); ok && !o.waits && e.(*tree.Builtin).IsBarrier() { // a controlBarrier for a subgroup
+				return tree.NewBuiltin(tree.FnSubgroupBarrier, tree.VoidType)
+			}
+			return e
+		})
+	}
+	f := gather(m, subgroups)
 	if !f.synchronizes {
 		return 0
 	}
 	resources := resource.Collect(m)
-	if wgsl {
+	if options.WGSL {
 		mergeFences(m, resources, report)
-		f = gather(m)
+		f = gather(m, subgroups)
 	}
 	if !f.waits[m.Entry] {
 		return 0
 	}
-	a := analyze(m, f, resources, wgsl)
+	a := analyze(m, f, resources, options)
 	r := rewriter{analysis: a, report: report}
 	for _, fn := range m.Funcs {
 		if f.waits[fn] {
@@ -41,26 +62,27 @@ func Lower(m *tree.Module, wgsl bool, report *diag.Reporter) int {
 		}
 	}
 	if r.addVote() {
-		return ballotBytes
+		return BallotBytes
 	}
 	return 0
 }
 
 // facts are what the source says plainly.
 type facts struct {
+	subgroups    bool                // their functions count as barriers
 	synchronizes bool                // there is a barrier or a fence
 	waits        map[*tree.Func]bool // it reaches a barrier
 	syncs        map[tree.Stmt]bool  // likewise
 }
 
-func gather(m *tree.Module) *facts {
-	f := &facts{waits: map[*tree.Func]bool{}, syncs: map[tree.Stmt]bool{}}
+func gather(m *tree.Module, subgroups bool) *facts {
+	f := &facts{subgroups: subgroups, waits: map[*tree.Func]bool{}, syncs: map[tree.Stmt]bool{}}
 	var visit func(tree.Stmt)
 	found := false
 	root := func(e *tree.Expr) {
 		for _, s := range effectsOf(*e) {
 			b, ok := s.(*tree.Builtin)
-			f.synchronizes = f.synchronizes || ok && (b.IsBarrier() || b.IsFence())
+			f.synchronizes = f.synchronizes || ok && (b.IsFence() || f.waiting(b))
 			found = found || f.waiting(s)
 		}
 	}
@@ -99,7 +121,8 @@ func effectsOf(e tree.Expr) []tree.Expr {
 func (f *facts) waiting(e tree.Expr) bool {
 	switch e := e.(type) {
 	case *tree.Builtin:
-		return e.IsBarrier() || e.Fn == tree.FnWorkgroupBarrier || e.Fn == tree.FnStorageBarrier
+		readsBallot := e.Fn.Class() == tree.ClassBallot && e.Fn != tree.FnSubgroupBallot
+		return e.IsBarrier() || e.Fn.Class() == tree.ClassTarget || f.subgroups && e.IsSubgroup() && !readsBallot
 	case *tree.Call:
 		return f.waits[e.Func]
 	}

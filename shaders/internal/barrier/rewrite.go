@@ -203,6 +203,10 @@ func (r *rewriter) simple(s tree.Stmt) []tree.Stmt {
 // passLive tells a function that waits whether this invocation is held. It returns
 // the statements that evaluate those arguments which a held one must not.
 func (r *rewriter) passLive(e tree.Expr, masked bool) (before []tree.Stmt) {
+	if b, ok := e.(*tree.Builtin); ok && b.IsSubgroup() && masked {
+		r.Live[b] = r.isLive()
+		return r.guardArguments(b.Args)
+	}
 	call, ok := e.(*tree.Call)
 	switch {
 	case !ok || r.plans[call.Func].entry&held == 0:
@@ -211,14 +215,19 @@ func (r *rewriter) passLive(e tree.Expr, masked bool) (before []tree.Stmt) {
 		call.Args = append(call.Args, tree.NewBool(true))
 		return nil
 	}
-	for i, arg := range call.Args {
+	before = r.guardArguments(call.Args)
+	call.Args = append(call.Args, r.isLive())
+	return before
+}
+
+func (r *rewriter) guardArguments(args []tree.Expr) (before []tree.Stmt) {
+	for i, arg := range args {
 		if r.hazardous(arg) {
 			v := newVar("arg", arg.Type())
 			before = append(before, &tree.Decl{Var: v}, r.ifLive(tree.NewStore(tree.NewRef(v), arg)))
-			call.Args[i] = tree.NewRef(v)
+			args[i] = tree.NewRef(v)
 		}
 	}
-	call.Args = append(call.Args, r.isLive())
 	return before
 }
 

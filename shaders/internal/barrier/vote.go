@@ -8,8 +8,8 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// ballotBytes is the shared memory that a vote takes, as WebGPU counts it.
-const ballotBytes = 16
+// BallotBytes is the shared memory that a vote takes, as WebGPU counts it.
+const BallotBytes = 16
 
 // sharedStep divides the limits that devices have on shared memory.
 const sharedStep = 16 << 10
@@ -32,7 +32,7 @@ func (r *rewriter) addVote() bool {
 	load := func(into *tree.Var) []tree.Stmt {
 		return []tree.Stmt{&tree.Decl{Var: into, Init: tree.NewBuiltin(tree.FnWorkgroupUniformLoad, t, firstItem(ballot))}}
 	}
-	if r.unproved == 0 {
+	if !r.WGSL {
 		barrier, load = tree.FnBarrier, func(into *tree.Var) []tree.Stmt {
 			return []tree.Stmt{wait(tree.FnBarrier, 0), &tree.Decl{Var: into, Init: firstItem(ballot)}, wait(tree.FnBarrier, 0)}
 		}
@@ -73,7 +73,7 @@ func sharedAtLimit(m *tree.Module) *tree.Var {
 	size := 0
 	for _, v := range m.Globals {
 		if v.Space == tree.Shared && used[v] {
-			if size += layout.RoundUp(layout.Of(v.Type, tree.Std430, false).Size, ballotBytes); !atomic[v] {
+			if size += layout.RoundUp(layout.Of(v.Type, tree.Std430, false).Size, BallotBytes); !atomic[v] {
 				lender = v
 			}
 		}

@@ -211,7 +211,7 @@ func (w *walker) eval(s *tree.Eval) {
 	a, ok := s.X.(*tree.Assign)
 	if !ok {
 		w.value(s.X)
-		if _, isCall := s.X.(*tree.Call); !isCall && w.syncs[s] {
+		if b, ok := s.X.(*tree.Builtin); ok && !b.IsSubgroup() && w.syncs[s] {
 			w.warn[s] = w.split(0)&varying != 0
 		}
 		return

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	added "github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/layout"
 	"github.com/tandem-gpu/tandem/shaders/resource"
@@ -160,6 +161,9 @@ func (w *writer) blockAt(b *binding, v *tree.Var, how *nativeBlock) {
 		w.padding(m.from, m.to, name)
 		base := f.Type.Base().Class
 		w.print("    ", when(f.RowMajor && (base == tree.Matrix || base == tree.Struct), "layout(row_major) "), when(storage, sharing(f.Memory&^(v.Memory|b.memory))))
+		if v.Added && v.Type.Name == added.ScratchBlock && f.Name == added.GroupSlots { // else Mesa's linker lists the members of every slot
+			f.Type = tree.ArrayOf(f.Type.Elem, 0)
+		}
 		w.declarator(f.Type, names[m.field])
 		w.print(";\n")
 	}

@@ -93,7 +93,7 @@ func Variables(m *tree.Module, all bool) {
 		if slices.Contains(own, v) {
 			start = append(start, pass.Clear(tree.NewRef(v))...)
 		} else if v.Space == tree.Shared && (v.Init != nil || slices.Contains(shared, v)) { // the only initialiser is {}
-			v.Init, together = nil, append(together, clearTogether(m, tree.NewRef(v))...)
+			v.Init, together = nil, append(together, ClearTogether(m, tree.NewRef(v))...)
 		}
 	}
 	if together != nil {
@@ -102,17 +102,17 @@ func Variables(m *tree.Module, all bool) {
 	m.Entry.Body.List = slices.Concat(together, start, m.Entry.Body.List)
 }
 
-// clearTogether returns the statements by which the group shares out the zeroing of a place.
-func clearTogether(m *tree.Module, place tree.Expr) (list []tree.Stmt) {
+// ClearTogether returns the statements by which the group shares out the zeroing of a place.
+func ClearTogether(m *tree.Module, place tree.Expr) (list []tree.Stmt) {
 	t := place.Type()
 	if t.Class == tree.Struct {
 		for i := range t.Fields {
-			list = append(list, clearTogether(m, tree.NewMember(clone(place), i))...)
+			list = append(list, ClearTogether(m, tree.NewMember(clone(place), i))...)
 		}
 		return list
 	}
 	i := &tree.Decl{Var: &tree.Var{Name: "i", Type: tree.ScalarOf(tree.Uint)}, Init: tree.NewRef(m.Input(tree.LocalInvocationIndex))}
-	items, group := t.Components()/t.Base().Components(), m.LocalSize[0]*m.LocalSize[1]*m.LocalSize[2]
+	items, group := t.Components()/t.Base().Components(), m.Invocations()
 	for inner := items; t.Class == tree.Array; t = t.Elem {
 		var at tree.Expr = tree.NewRef(i.Var)
 		if inner < items {
@@ -128,5 +128,13 @@ func clearTogether(m *tree.Module, place tree.Expr) (list []tree.Stmt) {
 		return []tree.Stmt{tree.NewBlock(i, tree.NewIf(remains, pass.Clear(place)...))}
 	}
 	step := &tree.Assign{Node: tree.Node{T: i.Var.Type}, Op: tree.Add, X: tree.NewRef(i.Var), Y: tree.NewUint(group)}
-	return []tree.Stmt{&tree.Loop{Init: []tree.Stmt{i}, Cond: remains, Post: step, Body: tree.NewBlock(pass.Clear(place)...)}}
+	body := pass.Clear(place)
+	for range items / group / (maxRounds + 1) {
+		more := tree.NewBlock(&tree.Eval{X: step}, tree.NewIf(remains, pass.Clear(place)...))
+		body = append(body, new(tree.Cloner).Block(more).List...)
+	}
+	return []tree.Stmt{&tree.Loop{Init: []tree.Stmt{i}, Cond: remains, Post: step, Body: tree.NewBlock(body...)}}
 }
+
+// maxRounds is the most that zeroing one array takes of the 65,535 that Mesa's software devices give a thread.
+const maxRounds = 8192

@@ -18,7 +18,7 @@ const (
 var uintType = tree.ScalarOf(tree.Uint)
 
 // Locals moves each of an invocation's own variables with an array of more than most scalars
-// into the block shape.ScratchBlock. That has one member, an array with a slot for each thread
+// into the block shape.ScratchBlock. That has a slot for each thread
 // of a dispatch, so the host may start no more threads at a time. With zero, the variables start at zero.
 //
 // A slot has a pool for each type. GLSL has no recursion, so each variable gets an item of
@@ -32,10 +32,7 @@ func Locals(m *tree.Module, most int, zero bool) {
 	pass.MoveInitializers(m, func(c *tree.Const) bool { return !s.isLarge(c.T) })
 	pass.Flatten(m, false) // after which an out argument is a whole local, and may be used in its home
 	slots := tree.ArrayOf(s.slot, 1)
-	s.block = &tree.Var{
-		Name: "tandem_scratch", Space: tree.Storage, Binding: -1, Added: true,
-		Type: &tree.Type{Class: tree.Struct, Name: shape.ScratchBlock, Fields: []tree.Field{{Name: "slots", Type: slots}}},
-	}
+	s.slots = addScratch(m, tree.Field{Name: shape.ThreadSlots, Type: slots})
 	s.thread, s.uses = &tree.Var{Name: "thread", Type: uintType, Space: tree.Private}, usesOf(m)
 	var start []tree.Stmt
 	for _, v := range m.Globals {
@@ -59,33 +56,24 @@ func Locals(m *tree.Module, most int, zero bool) {
 		}
 		return e
 	})
-	threads := m.LocalSize[0] * m.LocalSize[1] * m.LocalSize[2]
+	threads := m.Invocations()
 	group := threads * layout.Of(s.slot, tree.Std430, false).Size
 	slots.Len = threads * max(min(max(wantedGroups*group, leastScratch), mostScratch)/group, 1)
-	number := tree.NewBuiltin(tree.FnMin, uintType, threadNumber(m, threads), tree.NewUint(slots.Len-1)) // which spares it a guard
+	number := rowMajor(groupNumber(m), tree.NewUint(threads), tree.NewRef(m.Input(tree.LocalInvocationIndex)))
+	number = tree.NewBuiltin(tree.FnMin, uintType, number, tree.NewUint(slots.Len-1)) // which spares it a guard
 	m.Entry.Body.List = slices.Concat([]tree.Stmt{tree.NewStore(tree.NewRef(s.thread), number)}, start, m.Entry.Body.List)
-	m.Globals = append(slices.DeleteFunc(m.Globals, func(v *tree.Var) bool { return s.homes[v].item != nil }), s.thread, s.block)
+	m.Globals = append(slices.DeleteFunc(m.Globals, func(v *tree.Var) bool { return s.homes[v].item != nil }), s.thread)
 	m.Structs = append(m.Structs, s.slot)
-}
-
-// threadNumber numbers the threads of a dispatch.
-func threadNumber(m *tree.Module, threads int) tree.Expr {
-	axis := func(id tree.InputID, i int) tree.Expr { return tree.NewSwizzle(tree.NewRef(m.Input(id)), i) }
-	step := func(outer, size, inner tree.Expr) tree.Expr {
-		return tree.NewBinary(tree.Add, tree.NewBinary(tree.Mul, outer, size), inner)
-	}
-	row := step(axis(tree.WorkGroupID, 2), axis(tree.NumWorkGroups, 1), axis(tree.WorkGroupID, 1))
-	group := step(row, axis(tree.NumWorkGroups, 0), axis(tree.WorkGroupID, 0))
-	return step(group, tree.NewUint(threads), tree.NewRef(m.Input(tree.LocalInvocationIndex)))
 }
 
 type spiller struct {
 	uses
-	most          int
-	zero          bool
-	slot          *tree.Type
-	block, thread *tree.Var
-	homes         map[*tree.Var]home
+	most   int
+	zero   bool
+	slot   *tree.Type
+	slots  func() tree.Expr
+	thread *tree.Var
+	homes  map[*tree.Var]home
 }
 
 // home is an item of one of a slot's pools.
@@ -121,7 +109,7 @@ func (s *spiller) newHome(t *tree.Type) home {
 }
 
 func (s *spiller) place(h home) tree.Expr {
-	slot := tree.NewIndex(tree.NewMember(tree.NewRef(s.block), 0), tree.NewRef(s.thread))
+	slot := tree.NewIndex(s.slots(), tree.NewRef(s.thread))
 	return tree.NewIndex(tree.NewMember(slot, h.pool), new(tree.Cloner).Expr(h.item))
 }
 

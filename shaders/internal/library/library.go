@@ -45,6 +45,8 @@ var (
 	conversion string
 	//go:embed matrix.glsl
 	matrix string
+	//go:embed subgroup.glsl
+	subgroup string
 )
 
 // instance is a file with the values of its macros.
@@ -101,14 +103,21 @@ func (in instance) check() *tree.Module {
 		}
 		return "0"
 	}
-	r := &diag.Reporter{Files: &diag.FileSet{}}
 	text := [...]string{trigonometry, exponential, float, integer, conversion, matrix}[in.file]
-	source := preprocess.Run("library", prelude+text, preprocess.Options{Defines: map[string]string{
+	return checkText(text, map[string]string{
 		"T": in.t.String(), "BITS": strconv.Itoa(8 * in.t.Kind.Size()), "SIGNED": flag(in.t.Kind.IsSigned()),
 		"ROWS": strconv.Itoa(in.t.Rows), "V": tree.VectorOf(in.t.Kind, 3).String(),
 		"R": in.result.String(), "RESULT_BITS": strconv.Itoa(8 * in.result.Size()),
 		"BRANCHES": flag(in.branches), "FUSED": flag(in.fused), "KNOWN": flag(in.known),
-	}}, r)
+	})
+}
+
+// Subgroup returns a new instance of subgroup.glsl, which is not flattened. Its last function is the one asked for.
+func Subgroup(macros map[string]string) *tree.Module { return checkText(subgroup, macros) }
+
+func checkText(text string, macros map[string]string) *tree.Module {
+	r := &diag.Reporter{Files: &diag.FileSet{}}
+	source := preprocess.Run("library", prelude+text, preprocess.Options{Defines: macros}, r)
 	for i := range source.Tokens {
 		source.Tokens[i].Pos = 0 // a place here would be read as one in the author's files
 	}

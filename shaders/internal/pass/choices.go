@@ -27,7 +27,7 @@ func HoldChoices(m *tree.Module) {
 				s.List = hold(s.List)
 			case *tree.Loop:
 				if slices.ContainsFunc(Unchain(s.Post), func(step tree.Stmt) bool { return choicesIn(step) != nil }) {
-					movePost(s)
+					MovePost(s)
 				}
 				s.Init = hold(s.Init)
 			}

@@ -58,8 +58,8 @@ func Breaks(s tree.Stmt) bool {
 	return found
 }
 
-// continues reports whether s holds a Continue of the loop around it.
-func continues(s tree.Stmt) bool {
+// Continues reports whether s holds a Continue of the loop around it.
+func Continues(s tree.Stmt) bool {
 	switch s.(type) {
 	case *tree.Continue:
 		return true
@@ -67,6 +67,6 @@ func continues(s tree.Stmt) bool {
 		return false
 	}
 	found := false
-	tree.Parts(s, func(*tree.Expr) {}, func(inner tree.Stmt) { found = found || continues(inner) })
+	tree.Parts(s, func(*tree.Expr) {}, func(inner tree.Stmt) { found = found || Continues(inner) })
 	return found
 }

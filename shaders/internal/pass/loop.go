@@ -18,7 +18,7 @@ func PlainLoops(m *tree.Module) {
 				moveCond(loop)
 			}
 			if ok && loop.Post != nil && !stepsOwnCounter(loop) && leaves(loop.Body) {
-				movePost(loop)
+				MovePost(loop)
 			}
 		})
 	}
@@ -61,7 +61,8 @@ func leaves(body *tree.Block) bool {
 	return found
 }
 
-func movePost(loop *tree.Loop) {
+// MovePost makes a flattened loop's Post a part of its body.
+func MovePost(loop *tree.Loop) {
 	tail := Unchain(loop.Post)
 	loop.Post = nil
 	enclose(loop, nil, tail)
@@ -90,7 +91,7 @@ func takeCond(s *tree.Loop, head, tail []tree.Stmt) (opening, closing []tree.Stm
 // enclose adds statements to a loop's body: head runs before each test of its
 // condition, and tail where a Post would.
 func enclose(s *tree.Loop, head, tail []tree.Stmt) {
-	body, flagged := s.Body.List, continues(s.Body)
+	body, flagged := s.Body.List, Continues(s.Body)
 	if s.Cond != nil && (len(head) > 0 || len(tail) > 0 && flagged) {
 		head, tail = takeCond(s, head, tail)
 	}

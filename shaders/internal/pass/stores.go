@@ -104,7 +104,7 @@ func replaceStores(m *tree.Module, wanted func(target tree.Expr) bool, replace f
 				gather(s.List)
 			case *tree.Loop:
 				if slices.ContainsFunc(Unchain(s.Post), matches) {
-					movePost(s)
+					MovePost(s)
 				}
 				gather(s.Init)
 			}

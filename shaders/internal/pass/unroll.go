@@ -57,11 +57,11 @@ func unrolled(loop *tree.Loop, counter *tree.Var, values []*tree.Const) *tree.Bl
 // counterValues returns the one variable that a for loop declares, and its value in each
 // round; or no values, unless only the loop's head changes it and constants decide the rest.
 func counterValues(loop *tree.Loop) (*tree.Var, []*tree.Const) {
-	if len(loop.Init) != 1 || loop.Cond == nil || Breaks(loop.Body) || continues(loop.Body) {
+	if len(loop.Init) != 1 || loop.Cond == nil || Breaks(loop.Body) || Continues(loop.Body) {
 		return nil, nil
 	}
 	decl, ok := loop.Init[0].(*tree.Decl)
-	if !ok || decl.Init == nil || decl.Var.Type.Class != tree.Scalar || !decl.Var.Type.Kind.IsInteger() || stores(loop.Body, decl.Var) {
+	if !ok || decl.Init == nil || decl.Var.Type.Class != tree.Scalar || !decl.Var.Type.Kind.IsInteger() || Stores(loop.Body, decl.Var) {
 		return nil, nil
 	}
 	step := stepOf(loop.Post, decl.Var)
@@ -117,7 +117,8 @@ func valueWith(e tree.Expr, counter *tree.Var, value *tree.Const) *tree.Const {
 	return folded
 }
 
-func stores(s tree.Stmt, v *tree.Var) (found bool) {
+// Stores reports whether s may change v.
+func Stores(s tree.Stmt, v *tree.Var) (found bool) {
 	tree.Roots(s, func(root *tree.Expr) {
 		tree.Inspect(*root, func(e tree.Expr) bool {
 			Targets(e, func(target tree.Expr) { found = found || tree.Root(target) == v })

@@ -50,6 +50,7 @@ type Pass struct {
 type Target struct {
 	Quirks    quirk.Set
 	Lacks     tree.Features
+	Limits    shape.Limits
 	Unguarded bool // the author has asked for no guards
 	Robust    bool // the device checks accesses against the end of a buffer
 
@@ -81,7 +82,9 @@ type Unit struct {
 	arith       *arith.Rules
 	gl          *glsl.Lowering
 	form        hook.Form
-	usedBuffers int // of Launch.Spare
+	live        map[*tree.Builtin]tree.Expr // as in barrier.Options
+	excess      []*tree.Var                 // the shared variables that do not fit
+	usedBuffers int                         // of Launch.Spare
 }
 
 // New returns a unit with a copy of source, whose resources are given.
@@ -104,7 +107,10 @@ func New(source *tree.Module, resources []resource.Resource, target Target) *Uni
 }
 
 // Variant rewrites the unit's module for its host.
-func (u *Unit) Variant() error { return u.run(Variant, passes) }
+func (u *Unit) Variant() error {
+	u.findExcess()
+	return u.run(Variant, passes)
+}
 
 // WGSL returns the unit's module as WGSL.
 func (u *Unit) WGSL(options wgsl.Options) (wgsl.Output, error) {
@@ -129,9 +135,10 @@ func (u *Unit) GLSL() (string, []resource.Slot, error) {
 }
 
 // Check runs the passes that warn of what no device does as the author may expect.
-func (u *Unit) Check() error {
-	last := slices.IndexFunc(passes, func(p Pass) bool { return p.Name == "barriers" })
-	return u.run(GLSL, passes[:last+1])
+func (u *Unit) Check() error { return u.runThrough(GLSL, "barriers") }
+
+func (u *Unit) runThrough(output Output, last string) error {
+	return u.run(output, passes[:1+slices.IndexFunc(passes, func(p Pass) bool { return p.Name == last })])
 }
 
 // calledFor reports whether the unit needs a pass.

@@ -17,6 +17,7 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/internal/wgsl"
 	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/resource"
+	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
 var table = slices.Concat(passes, glslPasses)
@@ -67,6 +68,13 @@ func read(t testing.TB, file string) string {
 
 const divider = "// ---- after the pass\n"
 
+// small has the devices that call for some passes.
+var small = map[string]Target{
+	"move-shared":   {Limits: shape.Limits{SharedBytes: 64}},
+	"subgroups":     {Lacks: tree.FeatureSubgroups},
+	"narrow-groups": {Limits: shape.Limits{Invocations: 4, Size: [3]int{4, 4, 4}}},
+}
+
 // Each pass has a file with a shader, and below a divider the tree that the pass makes
 // of it. No other pass runs but those that are needed. That the rewrites keep a shader's
 // meaning is checked on devices, by the conformance tests and the random programs.
@@ -76,6 +84,8 @@ func TestEachPass(t *testing.T) {
 			file := filepath.Join("testdata", p.Name+".glsl")
 			source, _, _ := strings.Cut(read(t, file), divider)
 			u := mustUnit(t, source, Target{DebugBytes: 256, Launch: &shape.Options{Exact: true, Ragged: 1, Spare: 2}})
+			u.Lacks, u.Limits = u.Lacks|small[p.Name].Lacks, small[p.Name].Limits
+			u.findExcess()
 			u.gl = glsl.NewLowering(u.Module, u.Resources, u.First, u.Quirks)
 			output := p.For & -p.For
 			if err := u.run(output, slices.DeleteFunc(slices.Clone(table[:i]), func(q Pass) bool { return !q.Needed })); err != nil {

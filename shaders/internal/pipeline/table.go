@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"github.com/tandem-gpu/tandem/internal/shaders/hook"
-	"github.com/tandem-gpu/tandem/shaders/internal/barrier"
 	"github.com/tandem-gpu/tandem/shaders/internal/debug"
 	"github.com/tandem-gpu/tandem/shaders/internal/glsl"
 	"github.com/tandem-gpu/tandem/shaders/internal/guard"
@@ -35,8 +34,10 @@ var passes = []Pass{
 		Run: func(u *Unit) { u.launch.AddExits() }},
 	{Name: "launch-entry", For: Variant, After: "loop-exits", When: launched, Needed: true,
 		Run: func(u *Unit) { u.launch.WrapEntry() }},
-	{Name: "move-locals", For: Variant, After: "launch-entry", When: hasSpareBuffer, Quirk: quirk.SlowLocals,
+	{Name: "move-locals", For: Variant, After: "launch-entry", When: func(u *Unit) bool { return hasSpareBuffer(u) || movesShared(u) }, Quirk: quirk.SlowLocals,
 		Run: func(u *Unit) { large.Locals(u.Module, u.ifSlowArrays(64, 256), !u.Unguarded) }},
+	{Name: "move-shared", For: Variant, After: "move-locals", When: movesShared, Needed: true,
+		Run: func(u *Unit) { large.Shared(u.Module, u.excess, !u.Unguarded, u.Report) }},
 
 	// Down to the part of the language that every writer prints.
 	{Name: "drop-debug", For: code, Needed: true, Run: func(u *Unit) { pass.DropDebug(u.Module) }},
@@ -58,8 +59,9 @@ var passes = []Pass{
 	{Name: "settle", For: WGSL, After: "flatten", Quirk: quirk.LostJoins, Run: func(u *Unit) { ranges.Settle(u.Module) }},
 
 	// One meaning on every device.
-	{Name: "barriers", For: code, After: "drop-uncalled", Needed: true,
-		Run: func(u *Unit) { u.AddedSharedBytes = barrier.Lower(u.Module, u.Output == WGSL, u.Report) }},
+	{Name: "barriers", For: code, After: "drop-uncalled", Needed: true, Run: lowerBarriers},
+	{Name: "subgroups", For: code, After: "barriers", When: emulatesSubgroups, Needed: true, Run: emulateSubgroups},
+	{Name: "narrow-groups", For: code, After: "subgroups", When: isTooWide, Needed: true, Run: narrowGroups},
 	{Name: "zero-outputs", For: code, After: "flatten", Guard: true, Run: func(u *Unit) { guard.Outputs(u.Module) }},
 	// This comes after any pass that may evaluate both sides of a ?:, which it writes.
 	{Name: "guard-indices", For: code, After: "barriers", Guard: true, Run: func(u *Unit) {
