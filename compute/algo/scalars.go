@@ -29,13 +29,10 @@ func (j *job) checkScalars(f *formula, m *tree.Module) {
 			check(choice.Else)
 		}
 	}
-	tree.Roots(m.Funcs[i].Body, func(root *tree.Expr) {
-		tree.Inspect(*root, func(e tree.Expr) bool {
-			if c, ok := e.(*tree.Convert); ok && !c.Explicit && c.T.Kind == tree.Uint && c.X.Type().Kind == tree.Int {
-				check(c.X)
-			}
-			return true
-		})
+	tree.Each(m.Funcs[i].Body, func(c *tree.Convert) {
+		if !c.Explicit && c.T.Kind == tree.Uint && c.X.Type().Kind == tree.Int {
+			check(c.X)
+		}
 	})
 }
 

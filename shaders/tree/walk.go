@@ -164,3 +164,70 @@ func Root(e Expr) *Var {
 	}
 	return nil
 }
+
+// Code is a *Module, a Stmt or an Expr. The functions that search one take the type
+// of node to look for from the parameter of f, which may be Expr or Stmt for all.
+type Code any
+
+func roots(in Code, f func(*Expr)) {
+	switch in := in.(type) {
+	case *Module:
+		in.Roots(f)
+	case Stmt:
+		Roots(in, f)
+	case Expr:
+		f(&in)
+	}
+}
+
+// Any reports whether f is true of an expression, outer ones first. It stops at that one.
+func Any[T Expr](in Code, f func(T) bool) (found bool) {
+	visit := func(e Expr) bool {
+		if node, ok := e.(T); ok && !found {
+			found = f(node)
+		}
+		return !found
+	}
+	roots(in, func(e *Expr) { Inspect(*e, visit) })
+	return found
+}
+
+// Each calls f with each expression, outer ones first.
+func Each[T Expr](in Code, f func(T)) {
+	Any(in, func(e T) bool {
+		f(e)
+		return false
+	})
+}
+
+// Replace replaces each expression in a module or a statement with what f returns for it, operands first.
+func Replace[T Expr](in Code, f func(T) Expr) {
+	visit := func(e Expr) Expr {
+		if node, ok := e.(T); ok {
+			return f(node)
+		}
+		return e
+	}
+	roots(in, func(e *Expr) { Rewrite(e, visit) })
+}
+
+// EachStmt calls f with each statement, outer ones first.
+func EachStmt[T Stmt](in Code, f func(T)) {
+	if m, ok := in.(*Module); ok {
+		for _, fn := range m.Funcs {
+			EachStmt(fn.Body, f)
+		}
+		return
+	}
+	Statements(in.(Stmt), func(s Stmt) {
+		if node, ok := s.(T); ok {
+			f(node)
+		}
+	})
+}
+
+// Has reports whether s is, or holds, a statement of type T.
+func Has[T Stmt](s Stmt) (found bool) {
+	EachStmt(s, func(T) { found = true })
+	return found
+}

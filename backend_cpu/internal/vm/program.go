@@ -138,17 +138,13 @@ func newCompiler(p *Program) *compiler {
 // outputsOf returns the variables that are passed to out or inout parameters.
 func outputsOf(m *tree.Module) map[*tree.Var]bool {
 	outputs := map[*tree.Var]bool{}
-	visit := func(e tree.Expr) bool {
-		if call, ok := e.(*tree.Call); ok {
-			for i, param := range call.Func.Params {
-				if param.Direction != tree.In {
-					outputs[tree.Root(call.Args[i])] = true
-				}
+	tree.Each(m, func(call *tree.Call) {
+		for i, param := range call.Func.Params {
+			if param.Direction != tree.In {
+				outputs[tree.Root(call.Args[i])] = true
 			}
 		}
-		return true
-	}
-	m.Roots(func(e *tree.Expr) { tree.Inspect(*e, visit) })
+	})
 	return outputs
 }
 

@@ -123,13 +123,7 @@ type memberOf struct {
 
 func usedMembers(m *tree.Module) map[memberOf]bool {
 	used := map[memberOf]bool{}
-	visit := func(e tree.Expr) bool {
-		if member, ok := e.(*tree.Member); ok {
-			used[memberOf{member.X.Type(), member.Field}] = true
-		}
-		return true
-	}
-	m.Roots(func(e *tree.Expr) { tree.Inspect(*e, visit) })
+	tree.Each(m, func(member *tree.Member) { used[memberOf{member.X.Type(), member.Field}] = true })
 	return used
 }
 

@@ -33,32 +33,23 @@ func (o *Options) Reshape(m *tree.Module, loops bool, quirks quirk.Set, limit in
 func branches(m *tree.Module, quirks quirk.Set) int {
 	count := map[*tree.Func]int{}
 	for _, fn := range m.Funcs {
-		tree.Statements(fn.Body, func(s tree.Stmt) {
-			switch s := s.(type) {
-			case *tree.If:
-				count[fn]++
-			case *tree.Switch:
-				count[fn] += len(s.Cases)
-			}
-		})
-		tree.Roots(fn.Body, func(root *tree.Expr) {
-			tree.Inspect(*root, func(e tree.Expr) bool {
-				switch e := e.(type) {
-				case *tree.Call:
-					count[fn] += count[e.Func]
-				case *tree.Assign:
-					if !quirks.ChecksBuffers() && tree.Parent(e.X) != nil { // its index may get a guard
-						count[fn]++
-					}
-				case *tree.Select:
+		tree.EachStmt(fn.Body, func(*tree.If) { count[fn]++ })
+		tree.EachStmt(fn.Body, func(s *tree.Switch) { count[fn] += len(s.Cases) })
+		tree.Each(fn.Body, func(e tree.Expr) {
+			switch e := e.(type) {
+			case *tree.Call:
+				count[fn] += count[e.Func]
+			case *tree.Assign:
+				if !quirks.ChecksBuffers() && tree.Parent(e.X) != nil { // its index may get a guard
 					count[fn]++
-				case *tree.Binary:
-					if e.Op == tree.And || e.Op == tree.Or {
-						count[fn]++
-					}
 				}
-				return true
-			})
+			case *tree.Select:
+				count[fn]++
+			case *tree.Binary:
+				if e.Op == tree.And || e.Op == tree.Or {
+					count[fn]++
+				}
+			}
 		})
 	}
 	return count[m.Entry]

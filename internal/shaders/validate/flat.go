@@ -73,10 +73,7 @@ func (v *validator) whole(e tree.Expr) {
 }
 
 func (v *validator) pure(e tree.Expr) {
-	if e == nil {
-		return
-	}
-	tree.Inspect(e, func(e tree.Expr) bool {
+	tree.Each(e, func(e tree.Expr) {
 		switch e.(type) {
 		case *tree.Assign, *tree.IncDec, *tree.Comma:
 			v.require(false, "an expression holds an assignment or a comma")
@@ -84,7 +81,6 @@ func (v *validator) pure(e tree.Expr) {
 			v.require(e.Type().Class == tree.Scalar || e.Type().Class == tree.Vector, "?: gives a "+e.Type().String())
 		}
 		v.require(!v.hasEffect(e), "an expression holds a call with an effect")
-		return true
 	})
 }
 

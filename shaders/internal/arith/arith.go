@@ -50,7 +50,7 @@ func (r *Rules) eachFunc(in scope, f func(*tree.Func)) {
 
 // rewrite replaces each expression with what rule returns for it, operands first.
 func (r *Rules) rewrite(in scope, rule func(tree.Expr) tree.Expr) {
-	r.eachFunc(in, func(fn *tree.Func) { tree.Roots(fn.Body, func(e *tree.Expr) { tree.Rewrite(e, rule) }) })
+	r.eachFunc(in, func(fn *tree.Func) { tree.Replace(fn.Body, rule) })
 }
 
 // compound shows x op= y to a rule as x op y.

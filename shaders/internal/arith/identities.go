@@ -87,25 +87,20 @@ func (r *Rules) zeroVariables() map[*tree.Var]bool {
 		}
 	}
 	forget := func(target tree.Expr) { delete(zeros, tree.Root(target)) }
-	visit := func(e tree.Expr) bool {
+	visit := func(e tree.Expr) {
 		pass.Targets(e, forget)
 		if call, ok := e.(*tree.Call); ok {
 			for i, p := range call.Func.Params {
 				note(p, call.Args[i])
 			}
 		}
-		return true
 	}
 	for _, v := range r.m.Globals {
 		note(v, v.Init)
 	}
 	for _, fn := range slices.Backward(r.m.Funcs) { // callers first
-		tree.Statements(fn.Body, func(s tree.Stmt) {
-			if d, ok := s.(*tree.Decl); ok {
-				note(d.Var, d.Init)
-			}
-		})
-		tree.Roots(fn.Body, func(e *tree.Expr) { tree.Inspect(*e, visit) })
+		tree.EachStmt(fn.Body, func(d *tree.Decl) { note(d.Var, d.Init) })
+		tree.Each(fn.Body, visit)
 	}
 	return zeros
 }

@@ -24,13 +24,10 @@ func (r *Rules) Integers() {
 	}
 	guards := map[tree.Expr]string{}
 	r.eachFunc(authors, func(fn *tree.Func) {
-		tree.Roots(fn.Body, func(root *tree.Expr) {
-			tree.Inspect(*root, func(e tree.Expr) bool {
-				if guard := integerGuard(e, of); guard != "" {
-					guards[e] = guard
-				}
-				return true
-			})
+		tree.Each(fn.Body, func(e tree.Expr) {
+			if guard := integerGuard(e, of); guard != "" {
+				guards[e] = guard
+			}
 		})
 	})
 	if len(guards) > 0 {

@@ -17,16 +17,10 @@ type flow struct {
 func findPrecise(m *tree.Module) map[any]bool {
 	f := &flow{sources: map[any][]tree.Expr{}, reached: map[any]bool{}}
 	for _, fn := range m.Funcs {
-		tree.Statements(fn.Body, func(s tree.Stmt) {
-			switch s := s.(type) {
-			case *tree.Decl:
-				f.feeds(s.Var, s.Var.Precise, s.Init)
-			case *tree.Return:
-				f.feeds(fn, fn.Precise, s.X)
-			}
-		})
+		tree.EachStmt(fn.Body, func(d *tree.Decl) { f.feeds(d.Var, d.Var.Precise, d.Init) })
+		tree.EachStmt(fn.Body, func(r *tree.Return) { f.feeds(fn, fn.Precise, r.X) })
 	}
-	m.Roots(func(e *tree.Expr) { tree.Inspect(*e, f.note) })
+	tree.Each(m, f.note)
 	for len(f.pending) > 0 {
 		e := f.pending[len(f.pending)-1]
 		f.pending = f.pending[:len(f.pending)-1]
@@ -65,7 +59,7 @@ type blockMember struct {
 	field int
 }
 
-func (f *flow) note(e tree.Expr) bool {
+func (f *flow) note(e tree.Expr) {
 	switch e := e.(type) {
 	case *tree.Assign:
 		if e.Op == "" {
@@ -95,7 +89,6 @@ func (f *flow) note(e tree.Expr) bool {
 			}
 		}
 	}
-	return true
 }
 
 func (f *flow) reach(e tree.Expr) bool {

@@ -157,11 +157,10 @@ func (f *facts) steeringOf(fn *tree.Func) steering {
 		}, func(tree.Stmt) {})
 	})
 	for i := 0; i < len(work); i++ {
-		tree.Inspect(work[i], func(e tree.Expr) bool {
-			if ref, ok := e.(*tree.Ref); ok && isLocal(ref.Var) && !st.vars[ref.Var] {
+		tree.Each(work[i], func(ref *tree.Ref) {
+			if isLocal(ref.Var) && !st.vars[ref.Var] {
 				st.vars[ref.Var], work = true, append(work, sources[ref.Var]...)
 			}
-			return true
 		})
 	}
 	st.mark(fn.Body)

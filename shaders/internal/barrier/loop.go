@@ -37,27 +37,15 @@ func (r *rewriter) loop(s *tree.Loop, sc *scope) []tree.Stmt {
 
 // isCounted reports whether a loop's rounds depend on nothing but constants.
 func isCounted(s *tree.Loop) bool {
-	own, counted := map[*tree.Var]bool{}, s.Cond != nil && s.Post != nil
+	own := map[*tree.Var]bool{}
 	for _, init := range s.Init {
 		if d, ok := init.(*tree.Decl); ok {
 			own[d.Var] = true
 		}
 	}
-	tree.Roots(&tree.Loop{Init: s.Init, Cond: s.Cond, Post: s.Post, Body: &tree.Block{}}, func(root *tree.Expr) {
-		tree.Inspect(*root, func(e tree.Expr) bool {
-			ref, isRef := e.(*tree.Ref)
-			_, isCall := e.(*tree.Call)
-			counted = counted && !isCall && (!isRef || own[ref.Var])
-			return counted
-		})
-	})
-	tree.Roots(s.Body, func(root *tree.Expr) {
-		tree.Inspect(*root, func(e tree.Expr) bool {
-			pass.Targets(e, func(target tree.Expr) { counted = counted && !own[tree.Root(target)] })
-			return counted
-		})
-	})
-	return counted
+	head := &tree.Loop{Init: s.Init, Cond: s.Cond, Post: s.Post, Body: &tree.Block{}}
+	return s.Cond != nil && s.Post != nil && !pass.Changes(s.Body, func(v *tree.Var) bool { return own[v] }) &&
+		!tree.Any(head, func(*tree.Call) bool { return true }) && !tree.Any(head, func(ref *tree.Ref) bool { return !own[ref.Var] })
 }
 
 // ifAnyLive runs one statement if any invocation of the workgroup is live, or the

@@ -135,15 +135,10 @@ func isBareDecl(s tree.Stmt) bool {
 // number counts the statements of a function, and notes the last that uses each variable.
 func (r *rewriter) number(body *tree.Block) {
 	r.order, r.lastUse = map[tree.Stmt]int{}, map[*tree.Var]int{}
-	visit := func(e tree.Expr) bool {
-		if ref, ok := e.(*tree.Ref); ok {
-			r.lastUse[ref.Var] = len(r.order)
-		}
-		return true
-	}
+	visit := func(ref *tree.Ref) { r.lastUse[ref.Var] = len(r.order) }
 	tree.Statements(body, func(s tree.Stmt) {
 		r.order[s] = len(r.order) + 1
-		tree.Parts(s, func(e *tree.Expr) { tree.Inspect(*e, visit) }, func(tree.Stmt) {})
+		tree.Parts(s, func(e *tree.Expr) { tree.Each(*e, visit) }, func(tree.Stmt) {})
 	})
 }
 

@@ -57,18 +57,12 @@ func (r *rewriter) addVote() bool {
 // the shader's shared memory may be all that a device has.
 func sharedAtLimit(m *tree.Module) *tree.Var {
 	used, atomic := map[*tree.Var]bool{}, map[*tree.Var]bool{}
-	visit := func(e tree.Expr) bool {
-		switch e := e.(type) {
-		case *tree.Ref:
-			used[e.Var] = true
-		case *tree.Builtin:
-			if e.IsAtomic() {
-				atomic[tree.Root(e.Args[0])] = true
-			}
+	tree.Each(m, func(ref *tree.Ref) { used[ref.Var] = true })
+	tree.Each(m, func(b *tree.Builtin) {
+		if b.IsAtomic() {
+			atomic[tree.Root(b.Args[0])] = true
 		}
-		return true
-	}
-	m.Roots(func(e *tree.Expr) { tree.Inspect(*e, visit) })
+	})
 	var lender *tree.Var
 	size := 0
 	for _, v := range m.Globals {

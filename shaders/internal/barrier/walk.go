@@ -174,14 +174,7 @@ func (w *walker) runsForAll(s tree.Stmt, ahead bool) bool {
 // isUniform reports whether e is uniform, and harmless to evaluate.
 func (w *walker) isUniform(e tree.Expr) bool { return !w.hazardous(e) && w.value(e) == 0 }
 
-func (a *analysis) hazardous(e tree.Expr) bool {
-	found := false
-	tree.Inspect(e, func(e tree.Expr) bool {
-		found = found || a.hazard(e)
-		return !found
-	})
-	return found
-}
+func (a *analysis) hazardous(e tree.Expr) bool { return tree.Any(e, a.hazard) }
 
 func (w *walker) stmt(s tree.Stmt, ahead bool) {
 	switch s := s.(type) {

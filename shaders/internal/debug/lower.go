@@ -80,10 +80,9 @@ func Apply(m *tree.Module, room int) *Log {
 
 // replace turns each call of a built-in into one of a new function, and returns those.
 func (r *rewriter) replace(builtin tree.Function, body func(call, []*tree.Var) tree.Stmt) (funcs []*tree.Func) {
-	r.m.Rewrite(func(e tree.Expr) tree.Expr {
-		b, ok := e.(*tree.Builtin)
-		if !ok || b.Fn != builtin {
-			return e
+	tree.Replace(r.m, func(b *tree.Builtin) tree.Expr {
+		if b.Fn != builtin {
+			return b
 		}
 		c, fn := call{at: b.At}, &tree.Func{Name: "tandem_" + builtin.String(), At: b.At, Result: tree.VoidType}
 		var args []tree.Expr

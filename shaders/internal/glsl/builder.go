@@ -29,7 +29,7 @@ func (b *builder) eachFunc(f func(*tree.Func)) {
 
 // rewrite replaces each expression with what f returns for it, operands first.
 func (b *builder) rewrite(f func(tree.Expr) tree.Expr) {
-	b.eachFunc(func(fn *tree.Func) { tree.Roots(fn.Body, func(e *tree.Expr) { tree.Rewrite(e, f) }) })
+	b.eachFunc(func(fn *tree.Func) { tree.Replace(fn.Body, f) })
 }
 
 func (b *builder) temp(name string, t *tree.Type) tree.Expr {

@@ -41,10 +41,7 @@ func lateZero(m *tree.Module) tree.Expr {
 
 // storedPlaces calls f with each place that m may change.
 func storedPlaces(m *tree.Module, f func(tree.Expr)) {
-	m.Rewrite(func(e tree.Expr) tree.Expr {
-		targets(e, f)
-		return e
-	})
+	tree.Each(m, func(e tree.Expr) { targets(e, f) })
 }
 
 // targets is pass.Targets with the memory of an atomic function.

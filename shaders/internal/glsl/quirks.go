@@ -15,22 +15,16 @@ func FenceBarriers(m *tree.Module) {
 		b, ok := eval.X.(*tree.Builtin)
 		return ok && kind(b)
 	}
-	for _, fn := range m.Funcs {
-		tree.Statements(fn.Body, func(s tree.Stmt) {
-			block, ok := s.(*tree.Block)
-			if !ok {
-				return
+	tree.EachStmt(m, func(block *tree.Block) {
+		list := make([]tree.Stmt, 0, len(block.List))
+		for i, s := range block.List {
+			if calls(s, (*tree.Builtin).IsBarrier) && (i == 0 || !calls(block.List[i-1], (*tree.Builtin).IsFence)) {
+				list = append(list, &tree.Eval{X: tree.NewBuiltin(tree.FnMemoryBarrierShared, tree.VoidType)})
 			}
-			list := make([]tree.Stmt, 0, len(block.List))
-			for i, s := range block.List {
-				if calls(s, (*tree.Builtin).IsBarrier) && (i == 0 || !calls(block.List[i-1], (*tree.Builtin).IsFence)) {
-					list = append(list, &tree.Eval{X: tree.NewBuiltin(tree.FnMemoryBarrierShared, tree.VoidType)})
-				}
-				list = append(list, s)
-			}
-			block.List = list
-		})
-	}
+			list = append(list, s)
+		}
+		block.List = list
+	})
 }
 
 // SignedBuiltins writes sign of an int as a clamp, and converts a count of a uint's
@@ -62,12 +56,7 @@ func (l *Lowering) WideBuiltins() {
 }
 
 func (b *builder) rewriteBuiltins(f func(*tree.Builtin) tree.Expr) {
-	b.rewrite(func(e tree.Expr) tree.Expr {
-		if call, ok := e.(*tree.Builtin); ok {
-			return f(call)
-		}
-		return e
-	})
+	b.eachFunc(func(fn *tree.Func) { tree.Replace(fn.Body, f) })
 }
 
 func (b *builder) extreme(fn tree.Function, args ...tree.Expr) tree.Expr {

@@ -19,14 +19,14 @@ type usage struct {
 
 func survey(m *tree.Module) usage {
 	u := usage{vars: map[*tree.Var]bool{}, builtins: map[string]bool{}, types: map[*tree.Type]bool{}}
-	m.Roots(func(e *tree.Expr) { tree.Inspect(*e, u.expr) })
+	tree.Each(m, u.expr)
 	for _, fn := range m.Funcs {
 		u.add(fn.Result)
 		for _, p := range fn.Params {
 			u.add(p.Type)
 		}
-		tree.Statements(fn.Body, func(s tree.Stmt) {
-			if decl, ok := s.(*tree.Decl); ok && decl.Var.Space != tree.Constant {
+		tree.EachStmt(fn.Body, func(decl *tree.Decl) {
+			if decl.Var.Space != tree.Constant {
 				u.add(decl.Var.Type)
 			}
 		})
@@ -34,7 +34,7 @@ func survey(m *tree.Module) usage {
 	return u
 }
 
-func (u *usage) expr(e tree.Expr) bool {
+func (u *usage) expr(e tree.Expr) {
 	switch e := e.(type) {
 	case *tree.Const:
 		if e.Var != nil && e.Var.Type.Equal(e.T) {
@@ -45,13 +45,12 @@ func (u *usage) expr(e tree.Expr) bool {
 			u.vars[e.Var], u.order = true, append(u.order, e.Var)
 			u.variable(e.Var)
 		}
-		return true
+		return
 	case *tree.Builtin:
 		u.builtins[e.Fn.String()] = true
 		u.builtin(e)
 	}
 	u.add(e.Type())
-	return true
 }
 
 func (u *usage) variable(v *tree.Var) {
@@ -134,13 +133,12 @@ func atomicExtension(e *tree.Builtin) string {
 // CheckAtomics reports the atomic functions that a driver with these extensions
 // lacks. OpenGL divides them more finely than the features do.
 func CheckAtomics(m *tree.Module, extensions []string, report *diag.Reporter) {
-	m.Rewrite(func(e tree.Expr) tree.Expr {
-		if b, ok := e.(*tree.Builtin); ok && b.IsAtomic() {
+	tree.Each(m, func(b *tree.Builtin) {
+		if b.IsAtomic() {
 			if name := atomicExtension(b); name != "" && !slices.Contains(extensions, name) {
 				report.Errorf(b.At, "this device has no %s on %s, which needs %s; keep the bits in an integer and use atomicCompSwap", b.Fn, b.Args[0].Type().Kind, name)
 			}
 		}
-		return e
 	})
 }
 

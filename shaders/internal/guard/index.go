@@ -133,7 +133,7 @@ func (g *indexer) index(e *tree.Index, stores bool) tree.Expr {
 	case n > 0 && (r.Lo >= n || r.Hi < 0): // a compiler may refuse such an index though it is never used
 		e.I, test = tree.NewInt(0), tree.NewBool(false)
 	default:
-		if !isSlight(e.I) {
+		if !pass.IsSlight(e.I, maxRepeated) {
 			g.out = append(g.out, pass.Hold("at", &e.I))
 		}
 		test = tree.NewBinary(tree.Lt, tree.NewConvert(tree.Uint, clone(e.I)), length(e.X))
@@ -147,29 +147,14 @@ func (g *indexer) index(e *tree.Index, stores bool) tree.Expr {
 	return test
 }
 
-// isSlight reports whether an index is small enough to be written twice, and gives the same both times.
-func isSlight(e tree.Expr) bool {
-	room := 12
-	tree.Inspect(e, func(e tree.Expr) bool {
-		_, calls := e.(*tree.Call)
-		if ref, ok := e.(*tree.Ref); calls || ok && (ref.Var.Space == tree.Storage || ref.Var.Space == tree.Shared || ref.Var.Space == tree.Handle) {
-			room = 0
-		}
-		room--
-		return room >= 0
-	})
-	return room >= 0
-}
+// maxRepeated is the most nodes in an index that is written twice.
+const maxRepeated = 12
 
 // Clamp takes the place of Indices in OpenGL code that has no guards. An index out of range
 // then picks the last item, as WebGPU has it do, and cannot end the process or the context.
 func Clamp(m *tree.Module, robust bool) {
 	facts := ranges.Find(m)
-	m.Rewrite(func(e tree.Expr) tree.Expr {
-		x, ok := e.(*tree.Index)
-		if !ok {
-			return e
-		}
+	tree.Replace(m, func(x *tree.Index) tree.Expr {
 		switch n := x.X.Type().Items(); {
 		case n == 1: // see quirk.OnlyItem
 			x.I = tree.NewInt(0)
@@ -179,7 +164,7 @@ func Clamp(m *tree.Module, robust bool) {
 		case !robust:
 			x.I = atMost(x.I, tree.NewBinary(tree.Sub, length(x.X), tree.NewUint(1)))
 		}
-		return e
+		return x
 	})
 }
 

@@ -24,21 +24,13 @@ func Outputs(m *tree.Module) {
 // storesFirst reports whether one of the statements stores to all of v before any reads it or returns.
 func storesFirst(list []tree.Stmt, v *tree.Var) bool {
 	for _, s := range list {
-		mentions, returns := 0, false
-		tree.Roots(s, func(root *tree.Expr) {
-			tree.Inspect(*root, func(e tree.Expr) bool {
-				if ref, ok := e.(*tree.Ref); ok && ref.Var == v {
-					mentions++
-				}
-				return true
-			})
-		})
-		tree.Statements(s, func(s tree.Stmt) {
-			if _, ok := s.(*tree.Return); ok {
-				returns = true
+		mentions := 0
+		tree.Each(s, func(ref *tree.Ref) {
+			if ref.Var == v {
+				mentions++
 			}
 		})
-		if mentions > 0 || returns {
+		if mentions > 0 || tree.Has[*tree.Return](s) {
 			store := pass.StoreOf(s)
 			return mentions == 1 && store != nil && store.Op == "" && tree.Parent(store.X) == nil && tree.Root(store.X) == v
 		}
@@ -69,13 +61,7 @@ func Variables(m *tree.Module, all bool) {
 	for _, v := range m.Globals {
 		note(v, &v.Init)
 	}
-	for _, fn := range m.Funcs {
-		tree.Statements(fn.Body, func(s tree.Stmt) {
-			if d, ok := s.(*tree.Decl); ok {
-				note(d.Var, &d.Init)
-			}
-		})
-	}
+	tree.EachStmt(m, func(d *tree.Decl) { note(d.Var, &d.Init) })
 	if !all {
 		own, shared = nil, nil
 	}

@@ -84,13 +84,8 @@ type home struct {
 
 func (s *spiller) isLarge(t *tree.Type) bool { return holdsArray(t, s.most) }
 
-func (s *spiller) wanted(m *tree.Module) (found bool) {
-	m.Rewrite(func(e tree.Expr) tree.Expr {
-		ref, ok := e.(*tree.Ref)
-		found = found || ok && ref.Var.Space <= tree.Private && s.isLarge(ref.T)
-		return e
-	})
-	return found
+func (s *spiller) wanted(m *tree.Module) bool {
+	return tree.Any(m, func(ref *tree.Ref) bool { return ref.Var.Space <= tree.Private && s.isLarge(ref.T) })
 }
 
 func (s *spiller) pool(t *tree.Type) int {

@@ -20,12 +20,7 @@ func Tables(m *tree.Module, most int) bool {
 		c, ok := e.(*tree.Const)
 		return ok && holdsArray(c.T, most) && slices.ContainsFunc(c.Bits, func(bits uint64) bool { return bits != 0 })
 	}
-	found := false
-	m.Rewrite(func(e tree.Expr) tree.Expr {
-		found = found || isTable(e)
-		return e
-	})
-	if !found {
+	if !tree.Any(m, isTable) {
 		return false
 	}
 	makeConstant(m, isTable)
@@ -113,20 +108,10 @@ type uses struct {
 
 func usesOf(m *tree.Module) uses {
 	u := uses{map[*tree.Var]bool{}, map[*tree.Func][]*tree.Call{}}
-	m.Rewrite(func(e tree.Expr) tree.Expr {
-		pass.Targets(e, func(target tree.Expr) { u.stored[tree.Root(target)] = true })
-		if call, ok := e.(*tree.Call); ok {
-			u.calls[call.Func] = append(u.calls[call.Func], call)
-		}
-		return e
-	})
+	tree.Each(m, func(e tree.Expr) { pass.Targets(e, func(target tree.Expr) { u.stored[tree.Root(target)] = true }) })
+	tree.Each(m, func(call *tree.Call) { u.calls[call.Func] = append(u.calls[call.Func], call) })
 	for _, v := range m.Globals { // an initialiser keeps what it names as it is
-		if v.Init != nil {
-			tree.Inspect(v.Init, func(e tree.Expr) bool {
-				u.stored[tree.Root(e)] = true
-				return true
-			})
-		}
+		tree.Each(v.Init, func(e tree.Expr) { u.stored[tree.Root(e)] = true })
 	}
 	return u
 }

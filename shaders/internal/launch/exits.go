@@ -12,19 +12,16 @@ import (
 // leave first. A loop that may be endless gets one too: a driver that proves it so
 // drops all that follows, the guard included.
 func (r *Rewriter) AddExits() {
-	for _, fn := range r.m.Funcs {
-		tree.Statements(fn.Body, func(s tree.Stmt) {
-			loop, ok := s.(*tree.Loop)
-			if !ok || !worksFirst(loop) && counts(loop) {
-				return
-			}
-			top := []tree.Stmt{tree.NewIf(tree.NewBinary(tree.Eq, r.input(inRounds), tree.NewUint(0)), &tree.Break{})}
-			if loop.Kind != tree.DoWhile && loop.Cond != nil {
-				top, loop.Cond = append(top, tree.NewIf(pass.Negate(loop.Cond), &tree.Break{})), nil
-			}
-			loop.Body.List = append(top, loop.Body.List...)
-		})
-	}
+	tree.EachStmt(r.m, func(loop *tree.Loop) {
+		if !worksFirst(loop) && counts(loop) {
+			return
+		}
+		top := []tree.Stmt{tree.NewIf(tree.NewBinary(tree.Eq, r.input(inRounds), tree.NewUint(0)), &tree.Break{})}
+		if loop.Kind != tree.DoWhile && loop.Cond != nil {
+			top, loop.Cond = append(top, tree.NewIf(pass.Negate(loop.Cond), &tree.Break{})), nil
+		}
+		loop.Body.List = append(top, loop.Body.List...)
+	})
 }
 
 // counts reports whether a loop steps a variable that its test holds below or above
@@ -42,18 +39,6 @@ func worksFirst(loop *tree.Loop) bool {
 	if c, ok := loop.Cond.(*tree.Const); ok {
 		return c.Bits[0] != 0
 	}
-	found := loop.Cond == nil || loop.Kind == tree.DoWhile
-	if !found {
-		tree.Inspect(loop.Cond, func(e tree.Expr) bool {
-			pass.Targets(e, func(tree.Expr) { found = true })
-			switch e := e.(type) {
-			case *tree.Call:
-				found = true
-			case *tree.Ref:
-				found = found || e.Var.Space == tree.Storage || e.Var.Space == tree.Shared || e.Var.Space == tree.Handle
-			}
-			return !found
-		})
-	}
-	return found
+	return loop.Cond == nil || loop.Kind == tree.DoWhile || tree.Any(loop.Cond, pass.Fetches) ||
+		pass.Changes(loop.Cond, func(*tree.Var) bool { return true })
 }

@@ -3,6 +3,7 @@ package launch
 import (
 	"slices"
 
+	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -48,7 +49,7 @@ func (r *Rewriter) lockstepBody(idOf func(lane int) tree.Expr) *tree.Block {
 
 func isShort(m *tree.Module) bool {
 	nodes, scalars := 0, 0
-	m.Roots(func(e *tree.Expr) { tree.Inspect(*e, func(tree.Expr) bool { nodes++; return true }) })
+	tree.Each(m, func(tree.Expr) { nodes++ })
 	tree.Statements(m.Entry.Body, func(s tree.Stmt) {
 		if d, ok := s.(*tree.Decl); ok {
 			scalars += d.Var.Type.Components()
@@ -65,7 +66,7 @@ func (l *lockstep) add(list []tree.Stmt) bool {
 		branch, _ := s.(*tree.If)
 		guards := branch != nil && branch.Else == nil && !l.stored && isQuiet(&tree.Eval{X: branch.Cond})
 		switch store := bufferStore(s); {
-		case isQuiet(s) && !returns(s):
+		case isQuiet(s) && !tree.Has[*tree.Return](s):
 			l.each(s)
 		case store != nil && isValue(store.X) && isValue(store.Y):
 			l.store(store)
@@ -87,7 +88,7 @@ func (l *lockstep) each(s tree.Stmt) {
 		l.list = append(l.list, s)
 		return
 	}
-	calls := contains(s, func(e tree.Expr) bool { _, ok := e.(*tree.Call); return ok })
+	calls := tree.Any(s, func(*tree.Call) bool { return true })
 	for i := range l.lanes {
 		if calls {
 			l.list = append(l.list, tree.NewStore(tree.NewRef(l.id), l.lanes[i].Expr(tree.NewRef(l.id))))
@@ -111,10 +112,8 @@ func (l *lockstep) store(a *tree.Assign) {
 
 // bufferStore returns the assignment to a buffer that s is, or nil.
 func bufferStore(s tree.Stmt) *tree.Assign {
-	if eval, ok := s.(*tree.Eval); ok {
-		if a, ok := eval.X.(*tree.Assign); ok && tree.Root(a.X).Space == tree.Storage {
-			return a
-		}
+	if a := pass.StoreOf(s); a != nil && tree.Root(a.X).Space == tree.Storage {
+		return a
 	}
 	return nil
 }
@@ -122,21 +121,6 @@ func bufferStore(s tree.Stmt) *tree.Assign {
 func isReturn(s tree.Stmt) bool {
 	_, ok := s.(*tree.Return)
 	return ok
-}
-
-func returns(s tree.Stmt) (found bool) {
-	tree.Statements(s, func(s tree.Stmt) { found = found || isReturn(s) })
-	return found
-}
-
-func contains(s tree.Stmt, match func(tree.Expr) bool) (found bool) {
-	tree.Roots(s, func(root *tree.Expr) {
-		tree.Inspect(*root, func(e tree.Expr) bool {
-			found = found || match(e)
-			return !found
-		})
-	})
-	return found
 }
 
 // isQuiet reports whether s, with all that it calls, changes only local variables.
@@ -153,26 +137,11 @@ func isValue(e tree.Expr) bool {
 // keepsTo reports whether s writes only allowed variables, and has no other
 // effect. It looks into the functions that are not in seen, unless that is nil.
 func keepsTo(s tree.Stmt, allowed func(*tree.Var) bool, seen map[*tree.Func]bool) bool {
-	forbidden := func(target tree.Expr) bool { return target.Type().IsOpaque() || !allowed(tree.Root(target)) }
-	return !contains(s, func(e tree.Expr) bool {
+	return !pass.Changes(s, func(v *tree.Var) bool { return !allowed(v) }) && !tree.Any(s, func(e tree.Expr) bool {
 		switch e := e.(type) {
-		case *tree.Assign:
-			return forbidden(e.X)
-		case *tree.IncDec:
-			return forbidden(e.X)
 		case *tree.Builtin:
-			for i, arg := range e.Args {
-				if e.Direction(i) != tree.In && forbidden(arg) {
-					return true
-				}
-			}
-			return e.IsAtomic() || e.IsFence()
+			return e.IsAtomic() || e.IsFence() || e.Fn == tree.FnImageStore
 		case *tree.Call:
-			for i, p := range e.Func.Params {
-				if p.Direction != tree.In && forbidden(e.Args[i]) {
-					return true
-				}
-			}
 			if seen != nil && !seen[e.Func] {
 				seen[e.Func] = true
 				return !keepsTo(e.Func.Body, allowed, seen)

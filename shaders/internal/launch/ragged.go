@@ -17,12 +17,11 @@ func ExactLengths(m *tree.Module, ragged func(*tree.Var) bool) {
 	result := &tree.Select{Node: tree.Node{T: uintType}, Cond: inside, Then: tree.NewRef(i), Else: tree.NewScalar(tree.Uint, math.MaxUint32)}
 	within := &tree.Func{Name: "within", Params: []*tree.Var{i, length}, Result: uintType, Body: tree.NewBlock(&tree.Return{X: result})}
 	hasEffect := pass.Effects(m)
-	m.Rewrite(func(e tree.Expr) tree.Expr {
-		x, ok := e.(*tree.Index)
-		if ok && x.X.Type().Items() == 0 && ragged(tree.Root(x)) && !hasEffect(x.X) {
+	tree.Replace(m, func(x *tree.Index) tree.Expr {
+		if x.X.Type().Items() == 0 && ragged(tree.Root(x)) && !hasEffect(x.X) {
 			x.I = tree.NewCall(within, tree.NewConvert(tree.Uint, x.I), &tree.Length{Node: tree.Node{T: length.Type}, X: new(tree.Cloner).Expr(x.X)})
 		}
-		return e
+		return x
 	})
 	m.Funcs = append([]*tree.Func{within}, m.Funcs...)
 }

@@ -74,7 +74,7 @@ func (l *Linker) Flush() {
 	var place func(*tree.Func)
 	place = func(fn *tree.Func) {
 		if !slices.Contains(list, fn) {
-			eachCall(fn, func(call *tree.Call) { place(call.Func) })
+			tree.Each(fn.Body, func(call *tree.Call) { place(call.Func) })
 			list = append(list, fn)
 		}
 	}
@@ -84,23 +84,12 @@ func (l *Linker) Flush() {
 	l.m.Funcs = append(list, slices.DeleteFunc(l.m.Funcs, func(fn *tree.Func) bool { return slices.Contains(list, fn) })...)
 }
 
-func eachCall(fn *tree.Func, f func(*tree.Call)) {
-	tree.Roots(fn.Body, func(root *tree.Expr) {
-		tree.Inspect(*root, func(e tree.Expr) bool {
-			if call, ok := e.(*tree.Call); ok {
-				f(call)
-			}
-			return true
-		})
-	})
-}
-
 // link returns the module's copy of a function of the library.
 func (l *Linker) link(original *tree.Func) *tree.Func {
 	fn := l.find(original.Name, original.Result, Uses(original))
 	if fn == nil {
 		fn = new(tree.Cloner).Func(original)
-		eachCall(fn, func(call *tree.Call) { call.Func = l.link(call.Func) })
+		tree.Each(fn.Body, func(call *tree.Call) { call.Func = l.link(call.Func) })
 		l.add(fn)
 	}
 	return fn

@@ -21,17 +21,15 @@ const (
 // LoopCopies turns each copy or comparison of a large array in a block or in shared
 // memory into a loop. It wants a flattened module, and leaves one.
 func LoopCopies(m *tree.Module) {
-	for _, fn := range m.Funcs {
-		tree.Statements(fn.Body, func(s tree.Stmt) {
-			if b, ok := s.(*tree.Block); ok && slices.ContainsFunc(b.List, MovesBulk) {
-				var f flattener
-				for _, s := range b.List {
-					f.bulkStatement(s)
-				}
-				b.List = f.out
+	tree.EachStmt(m, func(b *tree.Block) {
+		if slices.ContainsFunc(b.List, MovesBulk) {
+			var f flattener
+			for _, s := range b.List {
+				f.bulkStatement(s)
 			}
-		})
-	}
+			b.List = f.out
+		}
+	})
 }
 
 // MovesBulk reports whether the statement's own expressions use a large array in memory as a whole.

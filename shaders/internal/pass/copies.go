@@ -14,15 +14,12 @@ const maxRebuilt = 256
 // OpenGL driver (580) loses such stores. It wants a flattened module, and leaves one.
 func CopyColumns(m *tree.Module) {
 	c := copier{changed: typeSet{}}
-	m.Rewrite(func(e tree.Expr) tree.Expr {
-		if a, ok := e.(*tree.Assign); ok && isOwn(a.X) {
-			for outer := tree.Parent(a.X); outer != nil; outer = tree.Parent(outer) {
-				if outer.Type().Class == tree.Matrix {
-					c.changed.add(outer.Type())
-				}
+	tree.Each(m, func(a *tree.Assign) {
+		for outer := tree.Parent(a.X); outer != nil; outer = tree.Parent(outer) {
+			if outer.Type().Class == tree.Matrix && isOwn(outer) {
+				c.changed.add(outer.Type())
 			}
 		}
-		return e
 	})
 	if len(c.changed) == 0 {
 		return
@@ -46,14 +43,12 @@ func CopyColumns(m *tree.Module) {
 		}
 		return e
 	})
-	for _, fn := range m.Funcs {
-		tree.Statements(fn.Body, func(s tree.Stmt) {
-			switch s.(type) {
-			case *tree.Decl, *tree.Return:
-				tree.Parts(s, c.copy, func(tree.Stmt) {})
-			}
-		})
-	}
+	tree.EachStmt(m, func(s tree.Stmt) {
+		switch s.(type) {
+		case *tree.Decl, *tree.Return:
+			tree.Parts(s, c.copy, func(tree.Stmt) {})
+		}
+	})
 }
 
 type copier struct{ changed typeSet }

@@ -15,21 +15,8 @@ type summaries map[*tree.Func]summary
 func summarize(m *tree.Module) summaries {
 	all := summaries{}
 	for _, fn := range m.Funcs {
-		var s summary
-		note := func(target tree.Expr) { s.acts = s.acts || !isLocal(tree.Root(target)) }
-		visit := func(e tree.Expr) bool {
-			Targets(e, note)
-			s.acts = s.acts || all.acts(e)
-			if call, ok := e.(*tree.Call); ok {
-				s.loops = s.loops || all[call.Func].loops
-			}
-			return true
-		}
-		tree.Roots(fn.Body, func(e *tree.Expr) { tree.Inspect(*e, visit) })
-		tree.Statements(fn.Body, func(stmt tree.Stmt) {
-			_, isLoop := stmt.(*tree.Loop)
-			s.loops = s.loops || isLoop
-		})
+		s := summary{loops: tree.Has[*tree.Loop](fn.Body) || tree.Any(fn.Body, func(call *tree.Call) bool { return all[call.Func].loops })}
+		s.acts = tree.Any(fn.Body, all.acts) || Changes(fn.Body, func(v *tree.Var) bool { return !isLocal(v) })
 		all[fn] = s
 	}
 	return all
@@ -71,14 +58,7 @@ func (s summaries) own(e tree.Expr) bool {
 }
 
 // within reports whether evaluating e has an effect.
-func (s summaries) within(e tree.Expr) bool {
-	found := false
-	tree.Inspect(e, func(e tree.Expr) bool {
-		found = found || s.own(e)
-		return !found
-	})
-	return found
-}
+func (s summaries) within(e tree.Expr) bool { return tree.Any(e, s.own) }
 
 // Targets calls f with each operand that the node e stores a value in.
 func Targets(e tree.Expr, f func(tree.Expr)) {
@@ -94,6 +74,13 @@ func Targets(e tree.Expr, f func(tree.Expr)) {
 			}
 		}
 	}
+}
+
+// Changes reports whether some code has a target in a variable that matches.
+func Changes(in tree.Code, match func(*tree.Var) bool) (found bool) {
+	note := func(target tree.Expr) { found = found || match(tree.Root(target)) }
+	tree.Each(in, func(e tree.Expr) { Targets(e, note) })
+	return found
 }
 
 func arguments(e tree.Expr) []tree.Expr {

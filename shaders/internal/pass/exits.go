@@ -11,21 +11,15 @@ import "github.com/tandem-gpu/tandem/shaders/tree"
 // test becomes bitCount(uint(test)) != 0, which costs nothing once LLVM has seen it.
 func HideExits(m *tree.Module) {
 	suspects := map[*tree.Expr]bool{}
-	for _, fn := range m.Funcs {
-		tree.Statements(fn.Body, func(s tree.Stmt) {
-			loop, ok := s.(*tree.Loop)
-			if !ok {
-				return
-			}
-			tests := exitTests(loop)
-			if len(tests) == 1 && !joinsTests(*tests[0]) {
-				return
-			}
-			for _, test := range tests {
-				suspects[test] = test != &loop.Cond || loop.Kind == tree.DoWhile || steps(*test)
-			}
-		})
-	}
+	tree.EachStmt(m, func(loop *tree.Loop) {
+		tests := exitTests(loop)
+		if len(tests) == 1 && !joinsTests(*tests[0]) {
+			return
+		}
+		for _, test := range tests {
+			suspects[test] = test != &loop.Cond || loop.Kind == tree.DoWhile || tree.Any(*test, steps)
+		}
+	})
 	if len(suspects) == 0 {
 		return
 	}
@@ -43,8 +37,8 @@ func exitTests(loop *tree.Loop) (tests []*tree.Expr) {
 	if loop.Cond != nil && !IsConst(loop.Cond) {
 		tests = append(tests, &loop.Cond)
 	}
-	tree.Statements(loop.Body, func(s tree.Stmt) {
-		if branch, ok := s.(*tree.If); ok && (Jumps(branch.Then.List) || branch.Else != nil && Jumps(branch.Else.List)) {
+	tree.EachStmt(loop.Body, func(branch *tree.If) {
+		if Jumps(branch.Then.List) || branch.Else != nil && Jumps(branch.Else.List) {
 			tests = append(tests, &branch.Cond)
 		}
 	})
@@ -59,16 +53,13 @@ func joinsTests(e tree.Expr) bool {
 	return ok && (both.Op == tree.And || both.Op == tree.Or)
 }
 
-// steps reports whether e may add to a counter.
-func steps(e tree.Expr) (found bool) {
-	tree.Inspect(e, func(e tree.Expr) bool {
-		switch e := e.(type) {
-		case *tree.IncDec, *tree.Assign, *tree.Call:
-			found = true
-		case *tree.Binary:
-			found = found || e.Op == tree.Add || e.Op == tree.Sub
-		}
-		return !found
-	})
-	return found
+// steps reports whether the node e may add to a counter.
+func steps(e tree.Expr) bool {
+	switch e := e.(type) {
+	case *tree.IncDec, *tree.Assign, *tree.Call:
+		return true
+	case *tree.Binary:
+		return e.Op == tree.Add || e.Op == tree.Sub
+	}
+	return false
 }

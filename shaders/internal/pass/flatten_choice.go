@@ -64,22 +64,21 @@ func unspill(list []tree.Stmt, x tree.Expr) ([]tree.Stmt, tree.Expr) {
 	return list, x
 }
 
-// cheap reports whether e is small, and neither calls nor fetches.
-func cheap(e tree.Expr) bool {
-	budget := maxEager
-	tree.Inspect(e, func(e tree.Expr) bool {
-		budget--
-		switch e := e.(type) {
-		case *tree.Call:
-			budget = -1
-		case *tree.Ref:
-			if e.Var.Space == tree.Storage || e.Var.Space == tree.Handle || e.Var.Space == tree.Shared {
-				budget = -1
-			}
-		}
-		return budget >= 0
+func cheap(e tree.Expr) bool { return IsSlight(e, maxEager) }
+
+// IsSlight reports whether e has at most so many nodes, and neither calls nor reads memory that others may change.
+func IsSlight(e tree.Expr, nodes int) bool {
+	return !tree.Any(e, func(e tree.Expr) bool {
+		nodes--
+		return nodes < 0 || Fetches(e)
 	})
-	return budget >= 0
+}
+
+// Fetches reports whether the node e is a call, or a use of a buffer, a handle or shared memory.
+func Fetches(e tree.Expr) bool {
+	_, calls := e.(*tree.Call)
+	ref, ok := e.(*tree.Ref)
+	return calls || ok && (ref.Var.Space == tree.Storage || ref.Var.Space == tree.Handle || ref.Var.Space == tree.Shared)
 }
 
 // shortCircuit flattens && and ||. Native wgpu evaluates both sides of these, so
@@ -87,11 +86,9 @@ func cheap(e tree.Expr) bool {
 func (f *flattener) shortCircuit(e *tree.Binary, v *tree.Var) tree.Expr {
 	left := f.capture(func() { e.X = f.value(e.X) })
 	right := f.capture(func() { e.Y = f.value(e.Y) })
-	slow := false
-	tree.Inspect(e.Y, func(e tree.Expr) bool {
+	slow := tree.Any(e.Y, func(e tree.Expr) bool {
 		call, isCall := e.(*tree.Call)
-		slow = slow || isCall && f.funcs[call.Func].loops || e.Type().IsOpaque()
-		return !slow
+		return isCall && f.funcs[call.Func].loops || e.Type().IsOpaque()
 	})
 	if len(right) == 0 && !slow {
 		f.emit(left...)

@@ -51,22 +51,20 @@ func (f *flattener) noteWrite(target tree.Expr) {
 
 // mayChange reports whether an effect of the outermost expression can change e.
 func (f *flattener) mayChange(e tree.Expr) bool {
-	found := false
-	tree.Inspect(e, func(e tree.Expr) bool {
+	return tree.Any(e, func(e tree.Expr) bool {
 		switch e := e.(type) {
 		case *tree.Ref:
-			found = found || f.written[e.Var] || f.memory && isMutableGlobal(e.Var)
+			return f.written[e.Var] || f.memory && isMutableGlobal(e.Var)
 		case *tree.Call:
-			found = found || f.memory
 			for v := range f.written {
-				if found = found || !isLocal(v); found {
-					break
+				if !isLocal(v) {
+					return true
 				}
 			}
+			return f.memory
 		}
-		return !found
+		return false
 	})
-	return found
 }
 
 func isMutableGlobal(v *tree.Var) bool {

@@ -14,10 +14,9 @@ import (
 // effects of their arguments.
 func DropDebug(m *tree.Module) {
 	effects := summarize(m)
-	m.Rewrite(func(e tree.Expr) tree.Expr {
-		b, ok := e.(*tree.Builtin)
-		if !ok || b.Fn.Class() != tree.ClassDebug {
-			return e
+	tree.Replace(m, func(b *tree.Builtin) tree.Expr {
+		if b.Fn.Class() != tree.ClassDebug {
+			return b
 		}
 		var rest tree.Expr = tree.NewZero(tree.VoidType)
 		for _, arg := range slices.Backward(b.Args) {
@@ -145,15 +144,9 @@ func newParam(name string, t *tree.Type) *tree.Var {
 // DropUncalled removes the functions that the entry no longer reaches.
 func DropUncalled(m *tree.Module) {
 	called := map[*tree.Func]bool{m.Entry: true}
-	visit := func(e tree.Expr) bool {
-		if call, ok := e.(*tree.Call); ok {
-			called[call.Func] = true
-		}
-		return true
-	}
 	for _, fn := range slices.Backward(m.Funcs) {
 		if called[fn] {
-			tree.Roots(fn.Body, func(e *tree.Expr) { tree.Inspect(*e, visit) })
+			tree.Each(fn.Body, func(call *tree.Call) { called[call.Func] = true })
 		}
 	}
 	m.Funcs = slices.DeleteFunc(m.Funcs, func(fn *tree.Func) bool { return !called[fn] })

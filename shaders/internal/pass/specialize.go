@@ -43,13 +43,11 @@ type specializer struct {
 }
 
 func (s *specializer) finish(fn *tree.Func) {
-	tree.Roots(fn.Body, func(root *tree.Expr) {
-		tree.Rewrite(root, func(e tree.Expr) tree.Expr {
-			if call, ok := e.(*tree.Call); ok && takesHandles(call.Func) {
-				s.redirect(call)
-			}
-			return e
-		})
+	tree.Replace(fn.Body, func(call *tree.Call) tree.Expr {
+		if takesHandles(call.Func) {
+			s.redirect(call)
+		}
+		return call
 	})
 	s.done = append(s.done, fn)
 }
@@ -116,13 +114,11 @@ func bindHandles(call *tree.Call) *tree.Func {
 		})
 	}
 	fn.Params = params
-	tree.Roots(fn.Body, func(root *tree.Expr) {
-		tree.Rewrite(root, func(e tree.Expr) tree.Expr {
-			if ref, ok := e.(*tree.Ref); ok && handles[ref.Var] != nil {
-				return clone(handles[ref.Var])
-			}
-			return e
-		})
+	tree.Replace(fn.Body, func(ref *tree.Ref) tree.Expr {
+		if handles[ref.Var] != nil {
+			return clone(handles[ref.Var])
+		}
+		return ref
 	})
 	return fn
 }

@@ -126,13 +126,11 @@ func (w *writer) zero(t *tree.Type) string {
 func addressedIn(fn *tree.Func) map[*tree.Var]bool {
 	set := map[*tree.Var]bool{}
 	note := func(e tree.Expr) { set[tree.Root(e)] = true }
-	visit := func(e tree.Expr) bool {
+	tree.Each(fn.Body, func(e tree.Expr) {
 		if pass.Targets(e, note); needsAddress(e) {
 			note(e)
 		}
-		return true
-	}
-	tree.Roots(fn.Body, func(e *tree.Expr) { tree.Inspect(*e, visit) })
+	})
 	return set
 }
 

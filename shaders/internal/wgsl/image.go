@@ -19,18 +19,9 @@ var (
 
 // FencesImages reports whether m may order its accesses to images.
 func FencesImages(m *tree.Module) bool {
-	found := false
-	visit := func(e tree.Expr) bool {
-		if b, ok := e.(*tree.Builtin); ok {
-			switch b.Fn {
-			case tree.FnMemoryBarrier, tree.FnMemoryBarrierImage, tree.FnGroupMemoryBarrier, tree.FnControlBarrier:
-				found = true
-			}
-		}
-		return !found
-	}
-	m.Roots(func(e *tree.Expr) { tree.Inspect(*e, visit) })
-	return found
+	return tree.Any(m, func(b *tree.Builtin) bool {
+		return b.Fn == tree.FnMemoryBarrier || b.Fn == tree.FnMemoryBarrierImage || b.Fn == tree.FnGroupMemoryBarrier || b.Fn == tree.FnControlBarrier
+	})
 }
 
 // planImage chooses how an image is bound. One whose texels pass between

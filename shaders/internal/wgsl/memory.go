@@ -137,7 +137,7 @@ func findAtomics(m *tree.Module) map[*tree.Var]*atomics {
 		}
 	}
 	var loaded []tree.Expr
-	visit := func(e tree.Expr) bool {
+	tree.Each(m, func(e tree.Expr) {
 		pass.Targets(e, func(target tree.Expr) { count(target, traffic{writes: 1}) })
 		switch e := e.(type) {
 		case *tree.Member:
@@ -158,9 +158,7 @@ func findAtomics(m *tree.Module) map[*tree.Var]*atomics {
 				markOf(marks, e.Args[0]).all = true
 			}
 		}
-		return true
-	}
-	m.Roots(func(e *tree.Expr) { tree.Inspect(*e, visit) })
+	})
 	written := map[*tree.Var]bool{}
 	for member, t := range counts {
 		written[member.block] = written[member.block] || t.writes > 0
