@@ -1,5 +1,7 @@
 package shrink
 
+import "slices"
+
 // What Go's calling convention fixes; see cmd/internal/obj/wasm in its source.
 const (
 	localPC  = 0 // the only parameter: where in the function to resume
@@ -57,10 +59,11 @@ func (f *function) rewrite(h *helpers, s *symbol) {
 	f.simplify()
 	f.foldOffsets()
 	f.joinBlocks()
-	f.renumber(s)
+	resume := f.renumber(s)
 	f.returnToUnwind()
 	f.shareAddress()
 	f.shareExits(h)
+	f.code = slices.Insert(f.code, prologueLength, resume...)
 }
 
 // read accepts a function with Go's calling convention. A few of the runtime's

@@ -56,6 +56,10 @@ func TestResultsAndStackTracesAreTheSame(t *testing.T) {
 	if got != want || !strings.Contains(got, "\tmain.recovering:") || !strings.Contains(got, "\nfalse true\n") || !strings.HasSuffix(got, "done\n") {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
+	// Go's own tables may give the function that is inlined next.
+	if got := run(t, shrunk, "named"); got != "returns to main.named\n" {
+		t.Errorf("got %q", got)
+	}
 }
 
 func TestTheConformanceSuitePassesRewritten(t *testing.T) {
@@ -176,11 +180,13 @@ func TestRenumbering(t *testing.T) {
 	s.record.setWord(recordDeferReturn, 3)
 	s.inlined.setWord(inlinedCallWords+inlinedCallParent, 2)
 	f.renumber(s)
-	if got, want := f.encode(), body("\x0e\x02\x00\x00\x01", "\x82", "\x84", "\x02"); string(got) != want {
+	if got, want := f.encode(), body("\x0e\x01\x00\x01", "\x82", "\x87", "\x01"); string(got) != want {
 		t.Errorf("got  % x\nwant % x", got, want)
 	}
-	want := [][]int32{{0, 8, 8, 8, 8, 8}, nil, {10, 13, 13, 15, 16, 12}, nil, nil, {-1, 0, 0, -1, -1, -1}}
-	if !reflect.DeepEqual(s.tables, want) || s.inlined.word(inlinedCallParent) != 5 || s.record.word(recordDeferReturn) != 1 {
+	want := [][]int32{
+		{0, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8}, nil, {10, 13, 13, 13, 13, 15, 15, 16, 16, 12, 12}, nil, nil, {-1, 0, 0, 0, 0, -1, -1, -1, -1, -1, -1},
+	}
+	if !reflect.DeepEqual(s.tables, want) || s.inlined.word(inlinedCallParent) != 9 || s.record.word(recordDeferReturn) != 1 {
 		t.Errorf("tables %v, inlined calls %v, record %v", s.tables, s.inlined, s.record)
 	}
 }

@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"os"
 	"runtime"
 	"strings"
 	"sync"
@@ -148,6 +149,23 @@ func callers() {
 	}
 }
 
+// returnsTo looks up a return address as it stands, as many programs do.
+//
+//go:noinline
+func returnsTo() {
+	var pcs [1]uintptr
+	runtime.Callers(2, pcs[:])
+	fmt.Println("returns to", runtime.FuncForPC(pcs[0]).Name())
+}
+
+// named makes its next call from an inlined function.
+//
+//go:noinline
+func named(n *node) {
+	returnsTo()
+	step(n)
+}
+
 // collect prints whether the collector has freed a value, before its last use and after it.
 func collect() {
 	n := new(node)
@@ -160,6 +178,10 @@ func collect() {
 }
 
 func main() {
+	if len(os.Args) > 1 {
+		named(&node{next: new(node)})
+		return
+	}
 	nested(callers, &node{next: new(node)})
 	fmt.Println(recovering(func() { nested(trace, nil) }))
 	collect()
