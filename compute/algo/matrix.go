@@ -63,6 +63,8 @@ func gemm(ctx context.Context, name string, c, a, b Matrix, alpha, beta float32)
 		j.matVec(c.Data, a, b.Data, alpha, beta)
 	case c.Rows == 1:
 		j.matVec(c.Data, b.T(), a.Data, alpha, beta)
+	case j.plain:
+		j.plainMatMul(c, a, b, alpha, beta)
 	default:
 		j.matMul(c, a, b, alpha, beta)
 	}
@@ -94,6 +96,21 @@ func (j *job) matMul(c, a, b Matrix, alpha, beta float32) {
 		product.macros["ADDS"] = beta != 0
 		j.launch(product, groups(ceilDiv(m, t.tileM)*ceilDiv(n, t.tileN)), compute.Args{
 			"a": a.Data, "b": b.Data, "c": c.Data, "m": m, "n": n, "k": k, "from": from, "to": min(from+j.terms, k), "alpha": alpha, "beta": beta,
+		})
+	}
+}
+
+// plainMatMul is matMul with one kernel for every shape and layout.
+func (j *job) plainMatMul(c, a, b Matrix, alpha, beta float32) {
+	const size = 64
+	steps := func(m Matrix) [2]uint32 {
+		return choose(m.ColumnMajor, [2]uint32{1, uint32(m.Rows)}, [2]uint32{uint32(m.Cols), 1})
+	}
+	m, n, k := c.Rows, c.Cols, a.Cols
+	for from := 0; from < k; from, beta = from+j.terms, 1 {
+		j.launch(kernel{file: "matmul_plain.comp", macros: macros{"PLAIN_THREADS": size}}, groups(ceilDiv(ceilDiv(m, 4)*ceilDiv(n, 4), size)), compute.Args{
+			"a": a.Data, "b": b.Data, "c": c.Data, "m": m, "n": n, "stepsA": steps(a), "stepsB": steps(b.T()),
+			"from": from, "to": min(from+j.terms, k), "alpha": alpha, "beta": beta,
 		})
 	}
 }
@@ -181,11 +198,16 @@ func Transpose[T Number](ctx context.Context, dst, src *compute.Buffer[T], rows,
 	if j.err != nil || src.Len() == 0 {
 		return j.end()
 	}
+	args := compute.Args{"dst": words(j, dst), "src": words(j, src), "rows": rows, "cols": cols}
+	if j.plain {
+		j.launch(kernel{file: "transpose_plain.comp"}, invocations(src.Len()), args)
+		return j.end()
+	}
 	// A tile is 64 by 32, or as near to that as a narrow matrix fills.
 	const tile = 2048
 	height := min(powerOfTwo(rows), tile/min(powerOfTwo(cols), 32))
 	across := ceilDiv(cols, tile/height)
-	j.launch(kernel{file: "transpose.comp"}, groups(ceilDiv(rows, height)*across),
-		compute.Args{"dst": words(j, dst), "src": words(j, src), "rows": rows, "cols": cols, "tall": bits.Len(uint(height - 1)), "across": across})
+	args["tall"], args["across"] = bits.Len(uint(height-1)), across
+	j.launch(kernel{file: "transpose.comp"}, groups(ceilDiv(rows, height)*across), args)
 	return j.end()
 }

@@ -62,16 +62,20 @@ func multiplies(b bed, m, n, k, layouts int, beta float32) {
 func TestMatMul(t *testing.T) {
 	each(t, func(b bed) {
 		for i, s := range [][3]int{{0, 3, 2}, {3, 2, 0}, {2, 3, 0}, {1, 1, 1}, {1, 9, 5}, {9, 1, 5}, {67, 5, 19}, {5, 67, 3}, {12, 68, 20}, {64, 64, 32}} {
-			if b.manyForms() || i%3 == 0 {
+			if b.manyForms() || i%3 == 0 || min(s[0], s[1]) > 1 {
 				multiplies(b, s[0], s[1], s[2], i%8, float32(i%2*2))
 			}
 		}
 		if !b.interpreted() { // more terms than Mesa has loop rounds
 			multiplies(b, 2, 3, 70001, 0, 0)
 		}
+		b.sub("the other kernel", func(b bed) {
+			b.replan(func(p *plan) { p.plain = !p.plain })
+			multiplies(b, 67, 5, 19, 6, 2)
+		})
 		if b.manyForms() {
 			b.sub("large tiles", func(b bed) {
-				b.replan(func(p *plan) { p.small = fastest.large })
+				b.replan(func(p *plan) { p.small, p.plain = fastest.large, false })
 				multiplies(b, 131, 9, 21, 3, 2)
 				b.replan(func(p *plan) { p.small.holdN = 16 })
 				multiplies(b, 128, 256, 32, 0, 0)

@@ -22,6 +22,8 @@ type plan struct {
 	terms int
 	// rolled leaves it to the driver which loops to unroll.
 	rolled bool
+	// plain takes the matrix product and the transposition that have no barrier.
+	plain bool
 }
 
 // A tiling is the shape of a matrix product's kernel: the sides of a workgroup's tile and of a
@@ -55,7 +57,7 @@ func planFor(info compute.Info) plan {
 		p.window = 0 // there is no bandwidth to save, and a long look back could use up the rounds
 	}
 	if info.Type == compute.CPU && !info.Interprets { // these take seconds to compile a long kernel
-		p.quads, p.sortKeys, p.large, p.rolled = 4, 8, p.small, true
+		p.quads, p.sortKeys, p.large, p.rolled, p.plain = 4, 8, p.small, true, true
 	}
 	if rounds := info.Limits.LoopRounds; rounds > 0 {
 		// A term takes under 32 rounds of the loops over a thread's part, if none is unrolled.
