@@ -23,19 +23,11 @@ cat "$results/kit"
 # The columns of the bench's table lie at least three spaces apart.
 awk -F '\t|   +' '
 	BEGIN {
-		n = split("map,reduce,scan,sort,matrix product", works, ",")
-		split("83 80 80 40 80", gl, " ")
-		split("92 85 80 25 70", wgpu, " ")
-		for (i = 1; i <= n; i++) { target["gl", works[i]] = gl[i]; target["wgpu", works[i]] = wgpu[i] }
-		printf "%-8s %-16s %16s %8s %7s %7s\n", "device", "work", "Tandem", "CUDA", "ratio", "target"
+		printf "%-8s %-16s %16s %8s %7s\n", "device", "work", "Tandem", "CUDA", "ratio"
 	}
 	NR == FNR { cuda[$1] = $2; next }
-	/^[a-z]+:[0-9]+/ { split($1, words, " "); device = words[1]; split(device, parts, ":") }
+	/^[a-z]+:[0-9]+/ { split($1, words, " "); device = words[1] }
 	{ work = $1; sub(/^ +/, "", work) }
-	work in cuda {
-		ratio = 100 * $2 / cuda[work]
-		goal = target[parts[1], work]
-		printf "%-8s %-16s %16s %8s %6.1f%% %6d%% %s\n", device, work, $2, cuda[work], ratio, goal, (ratio >= goal ? "met" : "missed")
-	}
+	work in cuda { printf "%-8s %-16s %16s %8s %6.1f%%\n", device, work, $2, cuda[work], 100 * $2 / cuda[work] }
 ' "$results/cuda" "$results/kit"
 exit "$status"

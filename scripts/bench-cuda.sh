@@ -24,7 +24,7 @@ awk -v cuda="$cuda" '
 	{ print }
 	/^[a-z]+:[0-9]+/ { device = $1 }
 	$1 == "saxpy" && $3 == "GB/s" {
-		shares = shares sprintf("%s reaches %.0f%% of the faster (target: 80%%)\n", device, 100 * $2 / best)
+		shares = shares sprintf("%s reaches %.0f%% of the faster\n", device, 100 * $2 / best)
 	}
 	END { printf "\nCUDA saxpy: %d GB/s with a float a thread, %d GB/s with a float4\n%s", rate[1], rate[2], shares }
 ' "$work/table"

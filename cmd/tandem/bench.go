@@ -28,7 +28,7 @@ func newBenchCommand() *cobra.Command {
 then the algorithms of compute/algo.
 
 Every result is checked against plain Go, and a wrong one fails the command. A
-missed target does not. Without --device or TANDEM_DEVICE every GPU is measured,
+slow one does not. Without --device or TANDEM_DEVICE every GPU is measured,
 or if there is none, every software device. Full sizes need about 2 GiB on the GPU
 and 5 GiB of RAM.`,
 		Example: `  tandem bench

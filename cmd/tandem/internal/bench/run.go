@@ -45,8 +45,6 @@ type Row struct {
 	Direct float64 `json:"direct,omitempty"`
 	// Ratio is Tandem divided by Direct.
 	Ratio float64 `json:"ratio,omitempty"`
-	// Target is the least Ratio that a rate should reach on a GPU, and the most for a time.
-	Target float64 `json:"target,omitempty"`
 	// Allocations counts the kit's for each run, where none are promised.
 	Allocations *float64   `json:"allocations,omitempty"`
 	BreakEven   *BreakEven `json:"breakEven,omitempty"`
@@ -59,8 +57,6 @@ type BreakEven struct {
 	// Tried is the most elements that were tried.
 	Tried int `json:"tried"`
 }
-
-func (r *Row) isRate() bool { return strings.HasSuffix(r.Unit, "/s") }
 
 // A session is what the work on one device has to go on.
 type session struct {
@@ -80,21 +76,21 @@ type work struct {
 // works lists the rows in order.
 var works = []work{
 	{"saxpy", sideBySide(trySaxpy, func(z sizes, kit, direct sample) Row {
-		return gigabytes(12*float64(z.elements)*float64(z.launches), kit, direct, 2)
+		return gigabytes(12*float64(z.elements)*float64(z.launches), kit, direct)
 	})},
 	{"tiny run", sideBySide(trySteps, func(z sizes, kit, direct sample) Row {
-		row := microseconds(z.steps, kit, direct, 1.5)
+		row := microseconds(z.steps, kit, direct)
 		row.Allocations = new(float64(kit.allocations) / float64(z.steps))
 		return row
 	})},
 	{"run and read", sideBySide(tryRoundTrips, func(z sizes, kit, direct sample) Row {
-		return microseconds(z.roundTrips, kit, direct, 1.5)
+		return microseconds(z.roundTrips, kit, direct)
 	})},
 	{"upload", sideBySide(tryUpload, func(z sizes, kit, direct sample) Row {
-		return gigabytes(float64(z.transferBytes), kit, direct, 3)
+		return gigabytes(float64(z.transferBytes), kit, direct)
 	})},
 	{"download", sideBySide(tryDownload, func(z sizes, kit, direct sample) Row {
-		return gigabytes(float64(z.transferBytes), kit, direct, 2)
+		return gigabytes(float64(z.transferBytes), kit, direct)
 	})},
 }
 
@@ -132,18 +128,18 @@ func sideBySide(try trial, row func(z sizes, kit, direct sample) Row) func(conte
 	}
 }
 
-func gigabytes(bytes float64, kit, direct sample, target float64) Row {
+func gigabytes(bytes float64, kit, direct sample) Row {
 	row := Row{Unit: "GB/s", Tandem: bytes / 1e9 / kit.median.Seconds()}
 	if direct.median > 0 {
-		row.Direct, row.Target = bytes/1e9/direct.median.Seconds(), target
+		row.Direct = bytes / 1e9 / direct.median.Seconds()
 	}
 	return row
 }
 
-func microseconds(runs int, kit, direct sample, target float64) Row {
+func microseconds(runs int, kit, direct sample) Row {
 	row := Row{Unit: "µs", Tandem: kit.median.Seconds() * 1e6 / float64(runs)}
 	if direct.median > 0 {
-		row.Direct, row.Target = direct.median.Seconds()*1e6/float64(runs), target
+		row.Direct = direct.median.Seconds() * 1e6 / float64(runs)
 	}
 	return row
 }
@@ -178,9 +174,6 @@ func Run(ctx context.Context, device *compute.Device, options Options) (Report, 
 		}
 		if row.Work = w.name; row.Direct > 0 {
 			row.Ratio = row.Tandem / row.Direct
-		}
-		if s.quick {
-			row.Target = 0 // the targets are for full work on a GPU
 		}
 		report.Rows = append(report.Rows, row)
 	}

@@ -41,17 +41,6 @@ func figure(v float64) string {
 
 func (r *Row) notes() string {
 	var notes []string
-	if r.Target > 0 {
-		sign, met := "≤", r.Ratio <= r.Target
-		if r.isRate() {
-			sign, met = "≥", r.Ratio >= r.Target
-		}
-		verdict := "missed"
-		if met {
-			verdict = "met"
-		}
-		notes = append(notes, fmt.Sprintf("target %s %g: %s", sign, r.Target, verdict))
-	}
 	if r.Allocations != nil {
 		notes = append(notes, fmt.Sprintf("%.2f allocations a run", *r.Allocations))
 	}
