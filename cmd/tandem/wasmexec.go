@@ -21,17 +21,18 @@ func wasmExecCommand() *cobra.Command {
 	var timeout time.Duration
 	cmd := &cobra.Command{
 		Use:   "wasm-exec [flags] PROGRAM.wasm [ARG]...",
-		Short: "Run a Go wasm program in headless Chromium, for go test -exec",
-		Long: `Run a program built with GOOS=js GOARCH=wasm in headless Chromium, with WebGPU.
+		Short: "Run a Go wasm program in a headless browser, for go test -exec",
+		Long: `Run a program built with GOOS=js GOARCH=wasm in a headless browser, with WebGPU.
 Its input, output, arguments, environment and exit status pass through.
 
 The program can read the working directory, the Go module around it, and the
 folders in --read and TANDEM_WASM_READ. It can write to a private os.TempDir,
 and to the folders in --write and TANDEM_WASM_WRITE.
 
-The browser is the one in --browser or TANDEM_BROWSER, or else Chromium, Chrome
-or Edge from PATH. TANDEM_BROWSER_FLAGS adds to its command line.`,
+The browser is the one in --browser or TANDEM_BROWSER, or else Chromium, Chrome,
+Edge or Firefox from PATH. TANDEM_BROWSER_FLAGS adds to its command line.`,
 		Example: `  GOOS=js GOARCH=wasm go test -exec 'tandem wasm-exec' ./...
+  GOOS=js GOARCH=wasm go test -exec 'tandem wasm-exec --browser firefox' ./...
   GOOS=js GOARCH=wasm go run -exec 'tandem wasm-exec --write .' ./blur photo.jpg`,
 		Args:              arguments(1, math.MaxInt, "a .wasm program"),
 		ValidArgsFunction: completeFiles("wasm"),
@@ -52,6 +53,7 @@ or Edge from PATH. TANDEM_BROWSER_FLAGS adds to its command line.`,
 	flags.StringArrayVar(&program.Readable, "read", nil, "let the program read this `folder`")
 	flags.StringArrayVar(&program.Writable, "write", nil, "let the program read and write this `folder`")
 	flags.BoolVar(&program.BrowserLog, "browser-log", false, "print the browser's own messages, such as WebGPU warnings")
+	flags.StringVar(&program.Policy, "csp", "", "give the page this content security `policy`")
 	flags.DurationVar(&timeout, "timeout", 0, "end the program after this long (default: never)")
 	return cmd
 }

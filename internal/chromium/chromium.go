@@ -15,6 +15,8 @@ import (
 	"sync"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/tandem-gpu/tandem/internal/sweeper"
 )
 
 // ErrNotFound reports that no browser is installed, and none was named.
@@ -61,6 +63,11 @@ func Find(program string) (string, error) {
 	return "", ErrNotFound
 }
 
+// IsFirefox reports whether a browser's program is Firefox's.
+func IsFirefox(path string) bool {
+	return strings.Contains(strings.ToLower(filepath.Base(path)), "firefox")
+}
+
 // Start starts the browser that [Find] gives for program, and returns the
 // chromedp context of a blank tab. TANDEM_BROWSER_FLAGS adds or overrides flags.
 //
@@ -71,29 +78,28 @@ func Start(ctx context.Context, program string) (tab context.Context, stop func(
 	if err != nil {
 		return nil, nil, err
 	}
-	dir, err := os.MkdirTemp("", "tandem-")
+	if IsFirefox(path) {
+		return nil, nil, fmt.Errorf("%s is Firefox, which only `tandem wasm-exec` can drive; name Chromium, Chrome or Edge in TANDEM_BROWSER", path)
+	}
+	files, err := sweeper.Start()
 	if err != nil {
 		return nil, nil, err
 	}
-	guard, err := startGuard(dir)
-	if err != nil {
-		return nil, nil, errors.Join(err, os.RemoveAll(dir))
-	}
-	options := append(allocatorOptions(dir), chromedp.ExecPath(path), chromedp.ModifyCmdFunc(guard.adopt))
+	options := append(allocatorOptions(files.Dir), chromedp.ExecPath(path), chromedp.ModifyCmdFunc(files.Adopt))
 	allocator, stopAllocator := chromedp.NewExecAllocator(ctx, options...)
 	// chromedp logs each protocol event that is newer than itself.
 	tab, stopTab := chromedp.NewContext(allocator, chromedp.WithErrorf(func(string, ...any) {}))
 	stop = sync.OnceFunc(func() {
-		guard.finish()
-		stopTab()
-		stopAllocator()
-		_ = os.RemoveAll(dir) // At worst a temporary folder stays.
+		files.Sweep(func() {
+			stopTab()
+			stopAllocator()
+		})
 	})
 	if err := chromedp.Do(tab); err != nil {
 		stop()
 		return nil, nil, fmt.Errorf("starting %s: %w", path, err)
 	}
-	return context.WithValue(tab, tempDirKey{}, dir), stop, nil
+	return context.WithValue(tab, tempDirKey{}, files.Dir), stop, nil
 }
 
 // TempDir returns a folder that lasts as long as the browser of a tab from [Start].

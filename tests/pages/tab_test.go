@@ -38,10 +38,13 @@ type tab struct {
 	ctx context.Context
 }
 
-// visit opens a handler's page at path in a new browser.
+// visit opens a handler's page at path in a new browser, under a policy that forbids eval.
 func visit(t *testing.T, handler http.Handler, path string) tab {
 	t.Helper()
-	server := httptest.NewServer(handler)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", "script-src 'self' 'wasm-unsafe-eval'")
+		handler.ServeHTTP(w, r)
+	}))
 	t.Cleanup(server.Close)
 	b := tab{t, chromiumtest.Tab(t)}
 	b.check(chromedp.Do(b.ctx, chromedp.EmulateViewport(1360, 860), chromedp.Navigate(server.URL+path)))

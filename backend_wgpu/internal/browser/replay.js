@@ -1,6 +1,7 @@
-// The JavaScript side of the browser binding. binding/commands.go describes the
-// commands. The file is embedded in the program and evaluated as the body of a
-// function, so it imports nothing and has one export.
+// Tandem's WebGPU script: the JavaScript side of the browser binding.
+// binding/commands.go describes the commands. The file is embedded in the program,
+// and package pagescript finds it there by its first and last words. A page that
+// lacks the module evaluates it as a function's body, so it imports nothing.
 
 /** @typedef {(key: number, fault: number, message: string) => void} Report */
 
@@ -95,6 +96,29 @@ export function attach(device, report) {
     if (!borrowed.delete(object)) object?.destroy?.();
   }
 
+  // Firefox looks for finished work every 100 ms, and at each submission (its bug 1870699).
+  const polls = navigator.userAgent.includes("Firefox/");
+  let unfinished = 0, latest = 0, timer = 0;
+
+  /** Submits nothing, until the work ends: at first often, then after an eighth of the time so far. */
+  function poll() {
+    const delay = (performance.now() - latest) / 8;
+    if (open && unfinished && delay < 100) {
+      queue.submit([]);
+      timer = setTimeout(poll, Math.max(delay, 1));
+    }
+  }
+
+  /** @param {Promise<unknown>} work */
+  function hurry(work) {
+    if (!polls) return work;
+    unfinished++;
+    latest = performance.now();
+    clearTimeout(timer);
+    timer = setTimeout(poll, 1);
+    return work.finally(() => unfinished--);
+  }
+
   const QUERIES = 4, SET_GROUP = 16, DISPATCH = 17;
   const setGroup = (/** @type {number} */ i, /** @type {number} */ end) => pass.setBindGroup(0, objects[w[i]], w, i + 1, end - i - 1);
   const dispatch = (/** @type {number} */ i) => pass.dispatchWorkgroups(w[i], w[i + 1], w[i + 2]);
@@ -122,13 +146,13 @@ export function attach(device, report) {
     (i) => queue.writeBuffer(objects[w[i]], wide(i + 1), data ?? w, 0, w[i + 3]),
     (i) => {
       const buffer = objects[w[i]], size = w[i + 2];
-      waits.push(buffer.mapAsync(w[i + 1], 0, size).then(() => mapped.set(buffer, new Uint8Array(buffer.getMappedRange(0, size)))));
+      waits.push(hurry(buffer.mapAsync(w[i + 1], 0, size)).then(() => mapped.set(buffer, new Uint8Array(buffer.getMappedRange(0, size)))));
     },
     (i) => {
       mapped.delete(objects[w[i]]);
       objects[w[i]].unmap();
     },
-    () => waits.push(queue.onSubmittedWorkDone()),
+    () => waits.push(hurry(queue.onSubmittedWorkDone())),
     () => {
       queue.submit([encoder.finish()]);
       encoder = undefined;
@@ -248,3 +272,4 @@ export function attach(device, report) {
     },
   };
 }
+// End of Tandem's WebGPU script.

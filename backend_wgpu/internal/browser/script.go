@@ -10,17 +10,23 @@ import (
 	"syscall/js"
 
 	"github.com/tandem-gpu/tandem/internal/backend/jscallback"
+	"github.com/tandem-gpu/tandem/internal/pagescript"
 )
 
-// attachFunction evaluates the script, once.
-var attachFunction = sync.OnceValues(evaluate)
+// attachFunction finds the script's function, once.
+var attachFunction = sync.OnceValues(load)
 
-func evaluate() (js.Value, error) {
+// load takes the function from the page's module. A page that has only Go's
+// wasm_exec.js gets it from the program's text, if its policy allows that.
+func load() (js.Value, error) {
+	if attach := js.Global().Get(pagescript.Global(Script)); attach.Truthy() {
+		return attach, nil
+	}
 	body := `"use strict";` + strings.Replace(Script, "export function attach", "return function attach", 1)
 	attach, err := try(func() js.Value { return js.Global().Get("Function").New(body).Invoke() })
 	if err != nil {
-		return attach, errors.New("the page's content security policy does not let the WebGPU backend load its script, " +
-			"which is part of the program; add 'unsafe-eval' to the policy's script-src (" + err.Error() + ")")
+		return attach, errors.New("the page's content security policy does not let the WebGPU backend evaluate its script; " +
+			"before the program starts, import the " + pagescript.File + " that `tandem build` writes for it (" + err.Error() + ")")
 	}
 	return attach, nil
 }

@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/tandem-gpu/tandem/internal/pagescript"
 	"github.com/tandem-gpu/tandem/internal/wasm/site"
 	"github.com/tandem-gpu/tandem/internal/wasm/toolchain"
 )
@@ -21,7 +22,8 @@ const (
 	engineDir  = "wasm/internal/engine"
 )
 
-// An engine is the WebAssembly, and the script of the Go release that built it.
+// An engine is the WebAssembly, and one module of the scripts that must match it: that of
+// the Go release that built it, and the WebGPU backend's.
 type engine struct{ wasm, exec []byte }
 
 // A source is the code that the running program was built from: a version in the
@@ -47,7 +49,7 @@ func findSource(ctx context.Context) (source, error) {
 		return source{checkout: root}, nil
 	}
 	return source{}, errors.New("this is a development build, and the checkout that it was built from is not at hand: " +
-		"run it in a checkout, or install a release with `go install " + modulePath + "/cmd/tandem@latest`")
+		"run it in a checkout, or use the command from a release archive")
 }
 
 func hasEngine(root string) bool {
@@ -134,7 +136,8 @@ func (s source) build(ctx context.Context) (engine, error) {
 	}
 	wasm, wasmErr := os.ReadFile(filepath.Join(scratch, "main.wasm"))
 	exec, execErr := os.ReadFile(filepath.Join(scratch, "wasm_exec.js"))
-	return engine{wasm, exec}, errors.Join(wasmErr, execErr)
+	gpu, gpuErr := os.ReadFile(filepath.Join(scratch, pagescript.File))
+	return engine{wasm, append(exec, gpu...)}, errors.Join(wasmErr, execErr, gpuErr)
 }
 
 // download returns a version's folder in the module cache, and fetches it if it

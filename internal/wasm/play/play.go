@@ -17,9 +17,8 @@ import (
 //go:embed page
 var page embed.FS
 
-// policy keeps the page to its own files. WebAssembly, and the script that the
-// WebGPU backend carries, need 'unsafe-eval'.
-const policy = "default-src 'self'; script-src 'self' 'unsafe-eval'; frame-ancestors 'none'"
+// policy keeps the page to its own files.
+const policy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; frame-ancestors 'none'"
 
 // Handler returns the playground, which answers only to a loopback host name.
 // building is as for [jsmodule.Files].

@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/tandem-gpu/tandem/internal/chromium"
 )
 
 // processesUsing returns the command lines, by process id, that mention dir.
@@ -66,7 +68,7 @@ func wantNothingLeft(t *testing.T, dir string) {
 
 func TestAKilledRunnerLeavesNothing(t *testing.T) {
 	runner, _, dir := startSpinning(t)
-	if n := len(processesUsing(dir)); n < 3 {
+	if n := len(processesUsing(dir)); n < 3 && !chromium.IsFirefox(os.Getenv("TANDEM_BROWSER")) || n == 0 {
 		t.Fatalf("found only %d of the browser's processes", n)
 	}
 	if err := runner.Process.Kill(); err != nil {

@@ -3,36 +3,26 @@ package runner
 import (
 	"cmp"
 	"encoding/base64"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"strconv"
 	"strings"
-
-	"github.com/chromedp/cdproto/inspector"
-	"github.com/chromedp/cdproto/log"
-	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/cdproto/runtime"
+	"sync"
 )
-
-// binding names the function by which the page reports. Its argument is "1" or
-// "2" and base64 bytes for that stream, or "x" and the exit status.
-const binding = "tandemReport"
 
 type ending struct {
 	status int
 	err    error
 }
 
-// A console turns a tab's events into the program's output and ending. Only
-// end may be called outside the tab's event loop.
+// A console turns a page's reports into the program's output and ending.
 type console struct {
 	stdout, stderr io.Writer
 	browserLog     bool
-	started        bool // the program's page has been opened
-	exited         bool
 	ended          chan ending
+
+	mu   sync.Mutex // guards over, and writing
+	over bool
 }
 
 func newConsole(p *Program) *console {
@@ -44,77 +34,47 @@ func newConsole(p *Program) *console {
 	}
 }
 
-// end records how the program ended. The first call counts.
+// end records how the program ended. The first call counts, and nothing is printed after it.
 func (c *console) end(status int, err error) {
-	select {
-	case c.ended <- ending{status, err}:
-	default:
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.over {
+		c.over = true
+		c.ended <- ending{status, err}
 	}
 }
 
-func (c *console) handle(event any) {
-	if c.exited {
-		return
-	}
-	switch event := event.(type) {
-	case *runtime.EventBindingCalled:
-		if err := c.report(event.Payload); err != nil {
-			c.end(0, fmt.Errorf("passing on the program's output: %w", err))
-		}
-	case *runtime.EventConsoleAPICalled:
-		c.print(event)
-	case *log.EventEntryAdded:
-		if c.browserLog {
-			fmt.Fprintln(c.stderr, "browser:", event.Entry.Text)
-		}
-	case *page.EventFrameNavigated:
-		c.navigated(event)
-	case *inspector.EventTargetCrashed:
-		c.end(0, errors.New("the program's browser tab crashed; it may have run out of memory"))
-	case *inspector.EventDetached:
-		c.end(0, errors.New("the program's browser tab was closed"))
-	}
-}
-
-func (c *console) navigated(event *page.EventFrameNavigated) {
-	if event.Frame.ParentID != "" || !c.started && event.Frame.URL == "about:blank" {
-		return
-	}
-	if c.started {
-		c.end(0, errors.New("the program left or reloaded its page, which ended it"))
-	}
-	c.started = true
-}
-
-func (c *console) report(payload string) error {
+// report takes "1" or "2" and base64 bytes for that stream, or "x" and the exit status.
+func (c *console) report(payload string) {
 	if status, ok := strings.CutPrefix(payload, "x"); ok {
-		code, err := strconv.Atoi(status)
-		c.exited = true
-		c.end(code, err)
-		return nil
+		c.end(strconv.Atoi(status))
+		return
 	}
 	stream := c.stderr
 	if strings.HasPrefix(payload, "1") {
 		stream = c.stdout
 	}
 	data, err := base64.StdEncoding.DecodeString(payload[min(1, len(payload)):])
-	if err == nil {
-		_, err = stream.Write(data)
+	if err != nil {
+		c.end(0, fmt.Errorf("reading the program's output: %w", err))
 	}
-	return err
+	c.print(stream, data)
 }
 
-// print passes on a call of console.log or its kin, to the stream Node.js would use.
-func (c *console) print(call *runtime.EventConsoleAPICalled) {
-	words := make([]string, len(call.Args))
-	for i, arg := range call.Args {
-		if json.Unmarshal(arg.Value, &words[i]) != nil {
-			words[i] = cmp.Or(arg.Description, string(arg.Value), string(arg.Type))
-		}
+func (c *console) print(stream io.Writer, data []byte) {
+	var err error
+	c.mu.Lock()
+	if !c.over {
+		_, err = stream.Write(data)
 	}
-	stream := c.stdout
-	if call.Type == "error" || call.Type == "warning" {
-		stream = c.stderr
+	c.mu.Unlock()
+	if err != nil {
+		c.end(0, fmt.Errorf("passing on the program's output: %w", err))
 	}
-	fmt.Fprintln(stream, strings.Join(words, " "))
+}
+
+// Write prints the browser's own messages.
+func (c *console) Write(message []byte) (int, error) {
+	c.print(c.stderr, message)
+	return len(message), nil
 }

@@ -1,9 +1,8 @@
-// Package runner runs a Go wasm program in headless Chromium as if it were a
-// local process. It is the whole of `tandem wasm-exec`.
+// Package runner runs a Go wasm program in headless Chromium or Firefox as if it
+// were a local process. It is the whole of `tandem wasm-exec`.
 //
 // The page fetches the program and reaches files over loopback HTTP, under a
-// secret path. Output and the exit status come back over the debugging pipe,
-// which keeps their order and delivers them while the program is still busy.
+// secret path. Output and the exit status come back in a way of each browser's own.
 package runner
 
 import (
@@ -12,10 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
-
-	"github.com/chromedp/cdproto/runtime"
-	"github.com/chromedp/chromedp"
 
 	"github.com/tandem-gpu/tandem/internal/chromium"
 	"github.com/tandem-gpu/tandem/internal/wasm/toolchain"
@@ -37,6 +34,45 @@ type Program struct {
 
 	Browser    string // a program or its path; if empty, TANDEM_BROWSER or one on PATH
 	BrowserLog bool   // copy the browser's own messages to Stderr
+	Policy     string // the page's Content-Security-Policy, if any
+}
+
+// A browser shows the program's page, and passes what that reports to a console.
+type browser interface {
+	// tempDir returns a folder that lasts as long as the browser.
+	tempDir() string
+	// reports returns the handler to which the page reports, or nil if it needs none.
+	reports() http.Handler
+	// open starts loading the page. A later failure goes to the console.
+	open(ctx context.Context, url string) error
+	// stop ends the browser, and waits for that.
+	stop()
+}
+
+// firefoxes lists Firefox's usual names and places.
+var firefoxes = []string{
+	"firefox", "firefox-esr", "/Applications/Firefox.app/Contents/MacOS/firefox", `C:\Program Files\Mozilla Firefox\firefox.exe`,
+}
+
+// start takes Firefox if it is named, or is the only browser.
+func (p *Program) start(ctx context.Context, console *console) (browser, error) {
+	path, err := chromium.Find(p.Browser)
+	for _, name := range firefoxes {
+		if errors.Is(err, chromium.ErrNotFound) {
+			if found, missing := chromium.Find(name); missing == nil {
+				path, err = found, nil
+			}
+		}
+	}
+	switch {
+	case errors.Is(err, chromium.ErrNotFound):
+		return nil, errors.New("found no Chromium, Chrome, Edge or Firefox: install one, or name its program in TANDEM_BROWSER")
+	case err != nil:
+		return nil, err
+	case chromium.IsFirefox(path):
+		return newFirefox(path, console)
+	}
+	return startChromium(ctx, path, console)
 }
 
 // Run runs the program to its end and returns its exit status. An error means
@@ -50,14 +86,14 @@ func (p *Program) Run(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	tab, stop, err := chromium.Start(ctx, p.Browser)
+	console := newConsole(p)
+	browser, err := p.start(ctx, console)
 	if err != nil {
 		return 0, err
 	}
-	defer stop()
+	defer browser.stop()
 
-	console := newConsole(p)
-	files, err := newFileSystem(p, chromium.TempDir(tab))
+	files, err := newFileSystem(p, browser.tempDir())
 	if err != nil {
 		return 0, err
 	}
@@ -66,12 +102,22 @@ func (p *Program) Run(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	url, server, err := serve(binary, script, process, files)
+	url, server, err := serve(site{binary, script, p.Policy, process, files, browser.reports()})
 	if err != nil {
 		return 0, err
 	}
 	defer server.Close()
-	return load(ctx, tab, url, console)
+	if err := browser.open(ctx, url); err != nil {
+		return 0, err
+	}
+	select {
+	case end := <-console.ended:
+		if end.err == nil || ctx.Err() == nil {
+			return end.status, end.err
+		}
+	case <-ctx.Done():
+	}
+	return 0, ctx.Err()
 }
 
 func readBinary(path string) ([]byte, error) {
@@ -83,29 +129,4 @@ func readBinary(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is not WebAssembly: build it with GOOS=js GOARCH=wasm", path)
 	}
 	return binary, nil
-}
-
-// load opens the page and waits for the program's end.
-func load(ctx, tab context.Context, url string, console *console) (int, error) {
-	if err := chromedp.Listen(tab, console.handle); err != nil {
-		return 0, err
-	}
-	if _, err := chromedp.Call(tab, runtime.AddBinding, runtime.AddBindingParams{Name: binding}); err != nil {
-		return 0, err
-	}
-	// The program may end, or take its tab down, before the page counts as loaded.
-	go func() {
-		if err := chromedp.Do(tab, chromedp.Navigate(url)); err != nil && tab.Err() == nil {
-			console.end(0, fmt.Errorf("loading the program's page: %w", err))
-		}
-	}()
-	select {
-	case end := <-console.ended:
-		return end.status, end.err
-	case <-tab.Done():
-		if err := ctx.Err(); err != nil {
-			return 0, err
-		}
-		return 0, errors.New("the browser ended before the program did; it may have been killed for lack of memory")
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/tandem-gpu/tandem/internal/chromium"
 	"github.com/tandem-gpu/tandem/internal/chromium/chromiumtest"
 	"github.com/tandem-gpu/tandem/internal/wasm/toolchain"
 )
@@ -119,7 +120,7 @@ func TestReadsButDoesNotWriteTheModule(t *testing.T) {
 }
 
 func TestServesNothingWithoutTheSecret(t *testing.T) {
-	url, server, err := serve(nil, nil, process{}, &fileSystem{})
+	url, server, err := serve(site{files: &fileSystem{}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -138,15 +139,34 @@ func TestServesNothingWithoutTheSecret(t *testing.T) {
 }
 
 func TestAbnormalEnds(t *testing.T) {
+	overflow := "RangeError"
+	if chromium.IsFirefox(os.Getenv("TANDEM_BROWSER")) {
+		overflow = "InternalError"
+	}
 	for mode, want := range map[string]string{
 		"panic":    "2 <nil> panic: on purpose",
-		"overflow": "2 <nil> fatal JavaScript error: RangeError",
+		"overflow": "2 <nil> fatal JavaScript error: " + overflow,
 		"reload":   "0 the program left or reloaded its page",
 	} {
 		status, _, stderr, err := runProbe(t, Program{Args: []string{mode}})
 		if got := fmt.Sprint(status, " ", err, " ", stderr); !strings.HasPrefix(got, want) {
 			t.Errorf("%s: got %q, want %q", mode, got, want)
 		}
+	}
+}
+
+func TestRunsAKernelUnderAPolicyThatForbidsEval(t *testing.T) {
+	chromiumtest.Require(t)
+	var out strings.Builder
+	p := Program{Path: filepath.Join(t.TempDir(), "saxpy.wasm"), Policy: "script-src 'self' 'wasm-unsafe-eval'", Stdout: &out, Stderr: &out}
+	if _, err := toolchain.Go(t.Context(), "", "build", "-buildvcs=false", "-o", p.Path, "../../../examples/saxpy"); err != nil {
+		t.Fatal(err)
+	}
+	if status, err := p.Run(t.Context()); status != 0 || err != nil || !strings.Contains(out.String(), "[12 24 36 48]") {
+		t.Errorf("status %d, error %v, output %q", status, err, &out)
+	}
+	if _, _, stderr, _ := runProbe(t, Program{Args: []string{"eval"}, Policy: p.Policy}); !strings.Contains(stderr, "panic: JavaScript error") {
+		t.Errorf("the policy does not hold: %q", stderr)
 	}
 }
 

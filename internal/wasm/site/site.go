@@ -1,7 +1,8 @@
 // Package site turns a Go main package into a web page: once, into a folder, for
 // `tandem build`, or at every change, on loopback, for `tandem serve`.
 //
-// A site is main.wasm, Go's wasm_exec.js, program.json and the files in page/.
+// A site is main.wasm, Go's wasm_exec.js, the WebGPU backend's module, program.json
+// and the files in page/.
 // The files of a folder "static" in the package are added, and replace ours.
 package site
 
@@ -18,6 +19,7 @@ import (
 	"strings"
 
 	"github.com/tandem-gpu/tandem/internal/atomicfile"
+	"github.com/tandem-gpu/tandem/internal/pagescript"
 	"github.com/tandem-gpu/tandem/internal/wasm/shrink"
 	"github.com/tandem-gpu/tandem/internal/wasm/toolchain"
 )
@@ -147,6 +149,7 @@ func (p *Program) compile(ctx context.Context, src *sources, flags ...string) (f
 		return nil, fmt.Errorf("reading %s: %w", src.static, err)
 	}
 	site["main.wasm"], err = os.ReadFile(binary)
+	site[pagescript.File] = pagescript.Module(site["main.wasm"])
 	return site, err
 }
 

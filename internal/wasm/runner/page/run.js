@@ -26,12 +26,15 @@ function exit(status) {
   host.tandemReport(`x${status}`);
 }
 
+/** Firefox's stacks do not begin with the message. @param {Error} error */
+const withStack = (error) => error.stack?.startsWith(error.name) ? error.stack : `${error}\n${error.stack ?? ""}`;
+
 /**
  * @param {string} what
  * @param {unknown} error
  */
 function complain(what, error) {
-  const text = error instanceof Error ? (error.stack ?? error.message) : String(error);
+  const text = error instanceof Error ? withStack(error) : String(error);
   print(2, new TextEncoder().encode(`${what}: ${text}\n`));
 }
 
@@ -41,7 +44,20 @@ function fail(error) {
   exit(fatalStatus);
 }
 
+/** Does over a socket what Chromium does over its debugging pipe. */
+async function connect() {
+  const socket = new WebSocket(`ws://${location.host}${location.pathname}reports`);
+  await new Promise((open) => socket.onopen = open);
+  host.tandemReport = (/** @type {string} */ report) => socket.send(report);
+  for (const [name, fd] of Object.entries({ log: 1, info: 1, debug: 1, warn: 2, error: 2 })) {
+    host.console[name] = (/** @type {unknown[]} */ ...args) => print(fd, new TextEncoder().encode(`${args.map(String).join(" ")}\n`));
+  }
+}
+
 async function run() {
+  if (!host.tandemReport) {
+    await connect();
+  }
   const { argv, env, cwd } = await (await fetch("process.json")).json();
   const { fs, process, path } = nodeGlobals(cwd, print);
   Object.assign(host.fs, fs);

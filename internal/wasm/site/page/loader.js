@@ -29,11 +29,12 @@ async function compile() {
     : WebAssembly.compile(await reply.arrayBuffer());
 }
 
-async function loadGo() {
+/** @param {string} name a script beside this one @param {string} source where it comes from */
+async function load(name, source) {
   try {
-    await import(new URL("wasm_exec.js", import.meta.url).href);
+    await import(new URL(name, import.meta.url).href);
   } catch (cause) {
-    throw new Error("wasm_exec.js is missing from the site: it comes with Go, in GOROOT/lib/wasm", { cause });
+    throw new Error(`${name} is missing from the site: ${source}`, { cause });
   }
 }
 
@@ -58,7 +59,7 @@ function tapOutput(listener) {
 function trapped() {
   return new Promise((_, reject) => {
     const check = (/** @type {unknown} */ error) => {
-      if (error instanceof WebAssembly.RuntimeError || error instanceof RangeError && error.stack?.includes("wasm")) {
+      if (error instanceof WebAssembly.RuntimeError || error instanceof Error && /^(Range|Internal)Error$/.test(error.name) && error.stack?.includes("wasm")) {
         reject(error);
       }
     };
@@ -85,7 +86,11 @@ export async function run({ onStart, onOutput } = {}) {
   if (program.version === "unbuilt") {
     return new Promise(() => {}); // The first good build reloads the page.
   }
-  const [module] = await Promise.all([compile(), loadGo()]);
+  const [module] = await Promise.all([
+    compile(),
+    load("wasm_exec.js", "it comes with Go, in GOROOT/lib/wasm"),
+    load("tandem_gpu.js", "tandem build writes it"),
+  ]);
   if (onOutput) {
     tapOutput(onOutput);
   }

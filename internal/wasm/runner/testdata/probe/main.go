@@ -34,6 +34,8 @@ func main() {
 	case "overflow":
 		time.Sleep(time.Millisecond)
 		fmt.Println(depth(1 << 20))
+	case "eval":
+		js.Global().Call("eval", "1")
 	case "reload":
 		js.Global().Get("location").Call("reload")
 		time.Sleep(time.Hour)
