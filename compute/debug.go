@@ -135,8 +135,9 @@ func (j *judge) Judge(status uint32, output []byte, err error) error {
 	switch {
 	case err != nil:
 	case status == shape.StatusLoopRounds:
-		err = errorf(ErrLimit, "running %s: a thread used up the %d loop rounds that %s gives all its loops together, "+
-			"so its results are wrong; spread the work over more invocations or runs, or use a GPU or the cpu device",
+		err = errorf(ErrLimit, "running %s: the results are wrong, as an invocation used up the %d loop rounds that this Mesa's %s gives "+
+			"all the loops of eight neighbouring invocations together; spread the work over more groups or runs, "+
+			"or use Mesa 26, which has no such limit, a GPU or the cpu device",
 			j.name, d.info.Limits.LoopRounds, d.info.Name)
 	case status == statusTooLarge:
 		err = errorf(ErrLimit, "running %s: an indirect launch may have up to 2^30 groups, and 2^31 invocations on an axis; "+

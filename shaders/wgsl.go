@@ -32,6 +32,9 @@ type WGSLOptions struct {
 	// StrongExchange says that atomicCompareExchangeWeak never fails without cause,
 	// as on Vulkan, so that atomicCompSwap needs no loop.
 	StrongExchange bool
+	// SubgroupID says that WGSL has the language extension subgroup_id, as in Chrome from 144.
+	// Without it gl_SubgroupID costs a barrier, and a bit of shared memory for each invocation.
+	SubgroupID bool
 	// DenseBindings puts every slot in group 0, numbered from 0 in the order of
 	// Code.Slots. Without it a slot keeps the author's set and binding where it can.
 	DenseBindings bool
@@ -54,13 +57,13 @@ func (p *Program) WGSL(opts WGSLOptions) (_ *Code, err error) {
 	out, err := u.WGSL(wgsl.Options{
 		StorageFormats: opts.StorageFormats, ReadWriteFormats: opts.ReadWriteFormats,
 		Sampling: opts.Sampling, CompareInCode: opts.CompareInCode, StrongExchange: opts.StrongExchange,
-		DenseBindings: opts.DenseBindings,
+		DenseBindings: opts.DenseBindings, SubgroupID: opts.SubgroupID,
 	})
 	if err != nil {
 		return nil, err
 	}
 	return &Code{
 		Language: "wgsl", Text: out.Text, Entry: out.Entry, Slots: out.Slots, Warnings: u.Report.Warnings,
-		GroupSize: u.Module.LocalSize, AddedSharedBytes: u.AddedSharedBytes,
+		GroupSize: u.Module.LocalSize, AddedSharedBytes: u.AddedSharedBytes + out.SharedBytes,
 	}, nil
 }

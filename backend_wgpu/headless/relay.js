@@ -27,7 +27,10 @@ async function relay() {
     requiredFeatures: /** @type {GPUFeatureName[]} */ ([...adapter.features]),
     requiredLimits: plain(adapter.limits),
   });
-  send({ userAgent: navigator.userAgent, features: [...device.features], limits: plain(device.limits), info: plain(adapter.info) });
+  send({
+    userAgent: navigator.userAgent, features: [...device.features], language: [...navigator.gpu.wgslLanguageFeatures ?? []],
+    limits: plain(device.limits), info: plain(adapter.info),
+  });
 
   const script = attach(device, (key, fault, message) => send({ key, fault, message }));
   socket.onmessage = ({ data }) => {

@@ -44,6 +44,41 @@ type Set struct {
 	driver  driver
 	version version
 	direct  bool // no browser stands before it
+	loops   loops
+}
+
+// loops is what is known of a device's budget of loop rounds, beside the table.
+type loops uint8
+
+const (
+	asListed loops = iota
+	unprobed
+	unlimited
+)
+
+// Hidden returns the quirks of a device whose name a browser hides, and which may be lavapipe.
+func Hidden(software bool) Set {
+	if software {
+		return Set{driver: lavapipe | swiftShader, loops: unprobed}
+	}
+	return Set{loops: unprobed}
+}
+
+// NeedsProbe reports whether only running a long loop can tell if the device has [LoopBudget].
+func (s Set) NeedsProbe() bool {
+	e := &table[LoopBudget]
+	return s.loops == unprobed || s.loops == asListed && s.Has(LoopBudget) && s.version != e.seen
+}
+
+// Probed returns the quirks of the device, given whether it ended that loop early. Only Mesa does.
+func (s Set) Probed(cut bool) Set {
+	switch {
+	case !cut:
+		s.loops = unlimited
+	case s.loops == unprobed:
+		return Set{driver: lavapipe}
+	}
+	return s
 }
 
 // Of returns the quirks of a device, from its name and its driver's name and version.
@@ -56,13 +91,13 @@ func Of(api API, device, driverName string) Set {
 	}
 	switch {
 	case strings.Contains(device, "zink") && strings.Contains(device, "llvmpipe"):
-		return Set{mesa, versionAfter(driverName, "Mesa "), api != OtherAPI}
+		return Set{driver: mesa, version: versionAfter(driverName, "Mesa "), direct: api != OtherAPI}
 	case strings.Contains(device, "llvmpipe"):
-		return Set{pick(llvmpipe, lavapipe), versionAfter(driverName, "Mesa "), api != OtherAPI}
+		return Set{driver: pick(llvmpipe, lavapipe), version: versionAfter(driverName, "Mesa "), direct: api != OtherAPI}
 	case strings.Contains(strings.ToLower(device), "swiftshader"):
 		return Set{driver: swiftShader}
 	case api != OtherAPI && strings.HasPrefix(driverName, "NVIDIA "):
-		return Set{pick(nvidiaGL, nvidiaVulkan), versionAfter(driverName, "NVIDIA "), true}
+		return Set{driver: pick(nvidiaGL, nvidiaVulkan), version: versionAfter(driverName, "NVIDIA "), direct: true}
 	}
 	return Set{}
 }
@@ -80,10 +115,13 @@ func versionAfter(text, word string) version {
 // Has reports whether the driver needs the workaround of q.
 func (s Set) Has(q Quirk) bool {
 	e := &table[q]
-	if s.driver == 0 {
+	switch {
+	case q == LoopBudget && s.loops == unlimited:
+		return false
+	case s.driver == 0:
 		return !e.harmful
 	}
-	return e.drivers&s.driver != 0 && (e.fixed == 0 || s.version < e.fixed)
+	return e.drivers&s.driver != 0 && (s.version == 0 || s.version > e.after && (e.fixed == 0 || s.version < e.fixed))
 }
 
 // LoopRounds returns how many rounds all the loops of one thread get, or 0 if there is no limit.

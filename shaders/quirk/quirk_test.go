@@ -14,6 +14,8 @@ func TestDriversAreKnownByTheirNames(t *testing.T) {
 		"llvmpipe":            {Of(OpenGL, llvm, "Mesa 22.3.6"), LoopBudget, FourthUniform},
 		"current llvmpipe":    {Of(OpenGL, llvm, "Mesa 26.2.3"), UnfencedBarriers, LoopBudget},
 		"lavapipe":            {Of(Vulkan, llvm, "llvmpipe Mesa 22.3.6 (LLVM 15.0.6)"), FourthUniform, SharedBools},
+		"current lavapipe":    {Of(Vulkan, llvm, "llvmpipe Mesa 26.2.3"), FiniteFloats, LoopBudget},
+		"old lavapipe":        {Of(Vulkan, llvm, "llvmpipe Mesa 22.3.6"), LoopBudget, FiniteFloats},
 		"lavapipe in Zink":    {Of(OpenGL, "zink ("+llvm+")", "Mesa 22.3.6"), LoopBudget, LoopHeaders},
 		"lavapipe, no number": {Of(OtherAPI, llvm, ""), LoopBudget, SharedBools},
 		"NVIDIA OpenGL":       {Of(OpenGL, "NVIDIA H200", "NVIDIA 580.65.06"), LoopHeaders, LoopBudget},
@@ -23,6 +25,29 @@ func TestDriversAreKnownByTheirNames(t *testing.T) {
 	} {
 		if !c.set.Has(c.has) || c.set.Has(c.lacks) {
 			t.Errorf("%s should have the fault that %s, and not that %s", name, table[c.has].symptom, table[c.lacks].symptom)
+		}
+	}
+}
+
+func TestAProbeSettlesWhatNamesLeaveOpen(t *testing.T) {
+	mesa := func(version string) Set { return Of(Vulkan, "llvmpipe", "Mesa "+version) }
+	for _, s := range []Set{mesa("22.3.6"), mesa("26.2.3"), Of(Vulkan, "NVIDIA H200", "NVIDIA 580.65.06"), Of(OtherAPI, "google swiftshader", ""), {}} {
+		if s.NeedsProbe() {
+			t.Errorf("%+v is probed", s)
+		}
+	}
+	for _, s := range []Set{mesa("24.0.1"), mesa(""), Hidden(true), Hidden(false)} {
+		if !s.NeedsProbe() || s.Probed(true).LoopRounds() != 65535 || s.Probed(false).LoopRounds() != 0 {
+			t.Errorf("%+v does not follow its probe", s)
+		}
+	}
+	for i, e := range table {
+		q := Quirk(i)
+		if mesa("22.3.6").Has(q) && (!Hidden(true).Probed(true).Has(q) || !Hidden(false).Probed(true).Has(q)) {
+			t.Errorf("a hidden lavapipe lacks the fault that %s", e.symptom)
+		}
+		if Hidden(false).Probed(false).Has(q) != (Set{}).Has(q) {
+			t.Errorf("a hidden GPU is not an unknown one, as to the fault that %s", e.symptom)
 		}
 	}
 }

@@ -44,6 +44,7 @@ const (
 	OrderedNaNs
 	ChosenExtremes
 	FiniteFunctions
+	FiniteFloats
 	UnfusedFma
 	WideProducts
 	InexactDoubles
@@ -53,6 +54,7 @@ const (
 type entry struct {
 	drivers driver
 	seen    version // where the fault was found; 0 if the driver tells no version
+	after   version // the last that is known not to have it yet, or 0
 	fixed   version // the first that is known to be free of it, or 0
 	harmful bool    // the workaround would cost another driver speed or a limit
 	symptom string
@@ -132,6 +134,8 @@ var table = [...]entry{
 		symptom: "a < b ? a : b becomes min(a, b), though one may be a NaN; a negation is right"},
 	FiniteFunctions: {drivers: swiftShader, test: "TestTranscendentalFunctions",
 		symptom: "log, exp, fract and packHalf2x16 give finite numbers or garbage for a NaN and outside their range"},
+	FiniteFloats: {drivers: lavapipe, after: 22_03, seen: 26_02, harmful: true, test: "TestCommonFunctions",
+		symptom: "min and max may give a NaN for one, and the sign of a constant infinity is misjudged"},
 	UnfusedFma: {drivers: mesa | swiftShader, test: "TestPrecise",
 		symptom: "fma rounds its product"},
 	WideProducts: {drivers: llvmpipe, seen: 22_03, harmful: true, test: "TestIntegerOperations",

@@ -14,6 +14,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_gl/internal/glcontext"
 	"github.com/tandem-gpu/tandem/backend_gl/internal/thread"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/backend/probe"
 )
 
 // Adapters lists the devices of the first window system that has any.
@@ -66,15 +67,15 @@ func listed(source glcontext.Source) (Adapter, error) {
 	if known, ok := probed.Load(key); ok {
 		return known.(Adapter), nil
 	}
-	a, err := probe(source)
+	a, err := examine(source)
 	if err == nil {
 		probed.Store(key, a)
 	}
 	return a, err
 }
 
-// probe works on a thread of its own, to leave the caller's current context alone.
-func probe(source glcontext.Source) (a Adapter, err error) {
+// examine works on a thread of its own, to leave the caller's current context alone.
+func examine(source glcontext.Source) (a Adapter, err error) {
 	thread.Once(func() {
 		var c *glcontext.Context
 		if c, err = source.Open(); err == nil {
@@ -131,5 +132,8 @@ func (a *Adapter) Open(ctx context.Context, config driver.Config) (driver.Device
 		return nil, err
 	}
 	d.info.Index, d.shared = a.info.Index, a.shared
+	if err := probe.Settle(ctx, d, &d.info); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
 	return d, nil
 }

@@ -19,7 +19,7 @@ import (
 
 // Shared returns the adapter for contexts that share an application's objects.
 func Shared(ctx context.Context, source glcontext.Source) (*Adapter, error) {
-	a, err := probe(source)
+	a, err := examine(source)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,8 @@ type Caps struct {
 	ReadWriteImages bool
 	// StrongExchange is true if atomicCompareExchangeWeak never fails without cause.
 	StrongExchange bool
+	// SubgroupID is true if WGSL has the language extension subgroup_id.
+	SubgroupID bool
 	// HostMapping is true if a mapped buffer lies in Go's address space.
 	HostMapping bool
 	// Synchronous is true if a command's error is known when Run returns.

@@ -104,7 +104,12 @@ func stringsOf(iterable js.Value) []string {
 
 // describe reads a GPUAdapter or a GPUDevice, and its GPUAdapterInfo.
 func describe(gpu, info js.Value) *binding.Caps {
+	var language []string
+	if set := js.Global().Get("navigator").Get("gpu").Get("wgslLanguageFeatures"); set.Truthy() {
+		language = stringsOf(set)
+	}
 	return Describe(Facts{
+		Language:  language,
 		UserAgent: js.Global().Get("navigator").Get("userAgent").String(),
 		Features:  stringsOf(gpu.Get("features")),
 		Limits:    plainValues(gpu.Get("limits")),

@@ -7,12 +7,14 @@ import (
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 )
 
 // Facts is what a browser says of an adapter or a device.
 type Facts struct {
 	UserAgent string
 	Features  []string
+	Language  []string // WGSL's extensions
 	// Limits is a GPUSupportedLimits, and Info a GPUAdapterInfo, of which browsers
 	// leave out what they like. Numbers are float64.
 	Limits, Info map[string]any
@@ -21,7 +23,7 @@ type Facts struct {
 // Describe puts the facts in the binding's terms.
 func Describe(f Facts) *binding.Caps {
 	slices.Sort(f.Features)
-	return &binding.Caps{Hardware: f.hardware(), Limits: f.limits(), Features: f.Features, TickNanos: 1}
+	return &binding.Caps{Hardware: f.hardware(), Limits: f.limits(), Features: f.Features, SubgroupID: slices.Contains(f.Language, "subgroup_id"), TickNanos: 1}
 }
 
 func valueOf[T any](values map[string]any, name string) T {
@@ -41,6 +43,11 @@ func (f Facts) hardware() driver.Info {
 	}
 	if valueOf[bool](f.Info, "isFallbackAdapter") || text("architecture") == "swiftshader" {
 		h.Type = driver.CPU
+	}
+	// Firefox names no adapter, and Chromium only lavapipe's vendor. Browsers use Vulkan on Linux alone.
+	software := h.Type == driver.CPU
+	if (h.Vendor == "" || h.Vendor == "mesa" && software) && strings.Contains(f.UserAgent, "X11") {
+		h.Quirks = quirk.Hidden(software)
 	}
 	return h
 }

@@ -59,7 +59,7 @@ func describe(caps *binding.Caps) driver.Info {
 	info.Queue.Profiling = info.Timers
 	info.Images, info.Writable3D, info.Formats = true, true, availableFormats(caps)
 	info.Limits = limits(&caps.Limits)
-	if !info.Quirks.Known() {
+	if info.Quirks == (quirk.Set{}) {
 		info.Quirks = quirk.Of(quirk.OtherAPI, info.Name, info.Driver)
 	}
 	info.Limits.LoopRounds = info.Quirks.LoopRounds()

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/backend/probe"
 	"github.com/tandem-gpu/tandem/internal/backend/staging"
 	"github.com/tandem-gpu/tandem/shaders/quirk"
 )
@@ -54,12 +55,15 @@ func New(ctx context.Context, gpu binding.Device) (*Device, error) {
 	d.readbacks = d.newPool(staging.MaxChunk, binding.MapRead)
 	var err error
 	use := binding.Uniform | binding.CopySrc | binding.CopyDst
-	if info.Quirks.Has(quirk.FourthUniform) {
+	if info.Quirks.Has(quirk.FourthUniform) || info.Quirks.NeedsProbe() {
 		use |= binding.Storage
 	}
 	d.batch.ring, err = d.newBuffer(use, ringSize)
 	if err == nil && info.Timers {
 		err = d.startTimer(ctx)
+	}
+	if err == nil {
+		err = probe.Settle(ctx, d, &d.info)
 	}
 	if err != nil {
 		gpu.Close()

@@ -46,7 +46,7 @@ func (d *Device) NewKernel(ctx context.Context, desc driver.KernelDesc) (driver.
 func (k *kernel) build(ctx context.Context, sampling map[int]resource.Sampling) (*pipeline, error) {
 	d := k.device
 	code, err := k.program.WGSL(shaders.WGSLOptions{
-		Features: d.info.Features, ReadWriteFormats: readWriteFormats(d.caps), Sampling: sampling,
+		Features: d.info.Features, ReadWriteFormats: readWriteFormats(d.caps), Sampling: sampling, SubgroupID: d.caps.SubgroupID,
 		CompareInCode: true, StrongExchange: d.caps.StrongExchange, DenseBindings: true, Quirks: d.info.Quirks, RobustAccess: d.info.ChecksBuffers(),
 	})
 	if err != nil {
@@ -54,7 +54,7 @@ func (k *kernel) build(ctx context.Context, sampling map[int]resource.Sampling) 
 	}
 	// Package compute knows only the author's share, and wgpu does not check the sum.
 	if need, have := k.program.SharedBytes+code.AddedSharedBytes, d.info.Limits.SharedBytes; need > have {
-		return nil, fmt.Errorf("%w: the shader needs %d bytes of shared memory, %d of them for its barriers, and the device allows %d; "+
+		return nil, fmt.Errorf("%w: the shader needs %d bytes of shared memory, %d of them for its barriers and subgroups, and the device allows %d; "+
 			"make the shared arrays smaller", driver.ErrLimit, need, code.AddedSharedBytes, have)
 	}
 	return d.newPipeline(ctx, code, k.program.Resources)

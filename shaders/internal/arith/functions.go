@@ -144,6 +144,26 @@ func (r *Rules) FiniteFunctions() {
 	})
 }
 
+var extremes = []replacement{{tree.FnMin, library.Float, "c_min"}, {tree.FnMax, library.Float, "c_max"}}
+
+// NonFinite serves a driver that takes every float to be finite. It makes min, max and clamp
+// pass over a NaN, and hides the constants that are infinite or NaNs.
+func (r *Rules) NonFinite() {
+	r.rewrite(authors, func(e tree.Expr) tree.Expr {
+		b, ok := e.(*tree.Builtin)
+		switch {
+		case !e.Type().Kind.IsFloat() || e.Type().Class == tree.Matrix:
+		case hasLane(e, func(x float64) bool { return math.IsInf(x, 0) || math.IsNaN(x) }):
+			return r.opaque(e)
+		case ok && b.Fn == tree.FnClamp:
+			return r.replaced(tree.NewBuiltin(tree.FnMin, b.T, r.lib.Call(library.Float, "c_max", b.T, b.Args[:2]...), b.Args[2]), extremes)
+		case ok:
+			return r.replaced(b, extremes)
+		}
+		return e
+	})
+}
+
 var wideProducts = []replacement{{tree.FnUmulExtended, library.Integer, "wide_product"}, {tree.FnImulExtended, library.Integer, "wide_product"}}
 
 // WideProducts makes umulExtended and imulExtended from products of 16 bits.

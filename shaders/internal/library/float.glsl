@@ -30,6 +30,9 @@ bool is_at_least(T a, T b) { return a >= b && ORDERED(a, b); }
 bool is_equal(T a, T b) { return a == b && ORDERED(a, b); }
 bool is_unequal(T a, T b) { return !is_equal(a, b); }
 
+T c_min(T x, T y) { return x == x && y == y ? min(x, y) : x == x ? x : y; }
+T c_max(T x, T y) { return x == x && y == y ? max(x, y) : x == x ? x : y; }
+
 T c_step(T edge, T x) { return is_less(x, edge) ? T(0) : T(1); }
 
 T c_smoothstep(T low, T high, T x) {

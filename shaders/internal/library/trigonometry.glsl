@@ -38,15 +38,16 @@ float c_asin(float x) {
     return BELOW(x, 0.125) ? x * (1.0 + s * (1.0 / 6.0 + s * 0.0757)) : asin(x);
 }
 
+// Mesa takes the least angles for denormals.
 float c_atan(float x) {
-    return IS_NAN(x) ? x : WITH_SIGN(abs(atan(x)), x);
+    return IS_NAN(x) || BELOW(x, 1e-4) ? x : WITH_SIGN(abs(atan(x)), x);
 }
 
 float c_atan2(float y, float x) {
     uint low = min(ABS_BITS(x), ABS_BITS(y)), high = max(ABS_BITS(x), ABS_BITS(y));
     vec2 sides = uintBitsToFloat(uvec2(low, high));
     sides = BELOW(sides.y, 1e30) ? sides : sides * 0.25; // or the reciprocal may be flushed to zero
-    float angle = high < 0x800000u ? 0.0 : low == high ? 0.785398163 : abs(atan(sides.x / sides.y));
+    float angle = high < 0x800000u ? 0.0 : low == high ? 0.785398163 : c_atan(sides.x / sides.y);
     angle = ABS_BITS(y) > ABS_BITS(x) ? 1.570796327 - angle : angle;
     angle = floatBitsToInt(x) < 0 ? 3.141592654 - angle : angle;
     return high > INF ? NAN : WITH_SIGN(angle, y);

@@ -124,6 +124,7 @@ var drivers = []struct {
 	{"NVIDIA Vulkan", WGSL, quirk.Of(quirk.Vulkan, "NVIDIA H200", "NVIDIA 580.65.06")},
 	{"llvmpipe", GLSL, quirk.Of(quirk.OpenGL, "llvmpipe (LLVM 15.0.6, 256 bits)", "Mesa 22.3.6")},
 	{"lavapipe", WGSL, quirk.Of(quirk.Vulkan, "llvmpipe (LLVM 15.0.6, 256 bits)", "llvmpipe Mesa 22.3.6 (LLVM 15.0.6)")},
+	{"current lavapipe", WGSL, quirk.Of(quirk.Vulkan, "llvmpipe (LLVM 23.1.1, 256 bits)", "llvmpipe Mesa 26.2.3 (LLVM 23.1.1)")},
 	{"SwiftShader", WGSL, quirk.Of(quirk.OtherAPI, "google swiftshader", "")},
 	{"unknown OpenGL", GLSL, quirk.Of(quirk.OpenGL, "Radeon", "Mesa 24.0.1")},
 	{"unknown WebGPU", WGSL, quirk.Of(quirk.OtherAPI, "Apple M2", "")},

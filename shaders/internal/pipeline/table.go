@@ -79,6 +79,7 @@ var passes = []Pass{
 	{Name: "comparisons", For: code, After: "precise", Guard: true, Quirk: quirk.OrderedNaNs, Run: func(u *Unit) { u.arith.Comparisons() }},
 	{Name: "hide-comparands", For: code, After: "precise", Guard: true, Quirk: quirk.ChosenExtremes, Run: func(u *Unit) { u.arith.HideComparands() }},
 	{Name: "finite-functions", For: code, After: "domains", Guard: true, Quirk: quirk.FiniteFunctions, Run: func(u *Unit) { u.arith.FiniteFunctions() }},
+	{Name: "non-finite", For: WGSL, After: "domains", Guard: true, Quirk: quirk.FiniteFloats, Run: func(u *Unit) { u.arith.NonFinite() }},
 	{Name: "fuse", For: code, After: "formulas", Quirk: quirk.UnfusedFma, Run: func(u *Unit) { u.arith.Fuse() }},
 	{Name: "wgsl-functions", For: WGSL, After: "fuse", Needed: true, Run: func(u *Unit) { u.arith.WGSLFunctions() }},
 	{Name: "hide-results", For: WGSL, After: "fuse", Run: func(u *Unit) { u.arith.HideResults() }},

@@ -73,6 +73,9 @@ func (w *writer) function(fn *tree.Func) {
 	var head string
 	if fn == w.m.Entry {
 		head = fmt.Sprintf("@compute @workgroup_size(%d, %d, %d)\n", w.m.LocalSize[0], w.m.LocalSize[1], w.m.LocalSize[2])
+		if !w.opts.SubgroupID {
+			w.deriveSubgroupIDs()
+		}
 	}
 	w.inputs[fn] = w.needs
 	w.needs.each(func(i tree.InputID) {

@@ -22,7 +22,7 @@ type Options struct {
 	StorageFormats, ReadWriteFormats []tree.Format
 	Sampling                         map[int]resource.Sampling
 	CompareInCode, StrongExchange    bool
-	DenseBindings                    bool
+	DenseBindings, SubgroupID        bool
 	Quirks                           quirk.Set
 	OrdersImages                     bool // what FencesImages said of the module before its fences were merged
 }
@@ -31,6 +31,7 @@ type Options struct {
 type Output struct {
 	Text, Entry string
 	Slots       []resource.Slot
+	SharedBytes int // that the writer added
 }
 
 // Write prints a lowered module. First has the index, among the program's resources,
@@ -67,6 +68,7 @@ type writer struct {
 	moduleTables map[string]string // as body.tables
 
 	half, subgroups bool // the extensions to enable
+	sharedBytes     int
 
 	// The sections of the output.
 	types, constants, helpers []string
@@ -111,7 +113,7 @@ func (w *writer) assemble() Output {
 		sections = append(sections, strings.Join(lines, "\n"))
 	}
 	sections = slices.DeleteFunc(slices.Concat(sections, w.functions, w.helpers), func(s string) bool { return s == "" })
-	return Output{Text: strings.Join(sections, "\n\n") + "\n", Entry: w.funcs[w.m.Entry], Slots: slots}
+	return Output{Text: strings.Join(sections, "\n\n") + "\n", Entry: w.funcs[w.m.Entry], Slots: slots, SharedBytes: w.sharedBytes}
 }
 
 func (w *writer) variable(v *tree.Var) string {

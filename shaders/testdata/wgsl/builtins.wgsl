@@ -188,12 +188,16 @@ fn c_ldexp_vec4(x: vec4f, power: vec4i, gl_WorkGroupID: vec3u, gl_NumWorkGroups:
     return vec4f(c_ldexp(x.x, power.x, gl_WorkGroupID, gl_NumWorkGroups), c_ldexp(x.y, power.y, gl_WorkGroupID, gl_NumWorkGroups), c_ldexp(x.z, power.z, gl_WorkGroupID, gl_NumWorkGroups), c_ldexp(x.w, power.w, gl_WorkGroupID, gl_NumWorkGroups));
 }
 
+fn c_atan(x: f32) -> f32 {
+    return select(bitcast<f32>(bitcast<u32>(abs(atan(x))) | (bitcast<u32>(x) & 0x80000000u)), x, ((bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u) | ((bitcast<u32>(x) & 0x7fffffffu) < 0x38d1b717u));
+}
+
 fn c_atan2(y: f32, x: f32) -> f32 {
     let low = min(bitcast<u32>(x) & 0x7fffffffu, bitcast<u32>(y) & 0x7fffffffu);
     let high = max(bitcast<u32>(x) & 0x7fffffffu, bitcast<u32>(y) & 0x7fffffffu);
     var sides = bitcast<vec2f>(vec2u(low, high));
     sides = select(sides * 0.25, sides, (bitcast<u32>(sides.y) & 0x7fffffffu) < 0x7149f2cau);
-    var angle = select(select(abs(atan(sides.x / sides.y)), 0.7853982, low == high), 0.0, high < 0x800000u);
+    var angle = select(select(c_atan(sides.x / sides.y), 0.7853982, low == high), 0.0, high < 0x800000u);
     angle = select(angle, 1.5707964 - angle, (bitcast<u32>(y) & 0x7fffffffu) > (bitcast<u32>(x) & 0x7fffffffu));
     angle = select(angle, 3.1415927 - angle, bitcast<i32>(x) < 0);
     return select(bitcast<f32>(bitcast<u32>(angle) | (bitcast<u32>(y) & 0x80000000u)), f32_from_bits(0x7fc00000u), high > 0x7f800000u);

@@ -21,9 +21,9 @@ fn main(
     @builtin(local_invocation_index) gl_LocalInvocationIndex: u32,
     @builtin(subgroup_size) gl_SubgroupSize: u32,
     @builtin(subgroup_invocation_id) gl_SubgroupInvocationID: u32,
-    @builtin(subgroup_id) gl_SubgroupID: u32,
-    @builtin(num_subgroups) gl_NumSubgroups: u32,
 ) {
+    let gl_NumSubgroups = 7u / gl_SubgroupSize + 1u;
+    let gl_SubgroupID = subgroup_rank(gl_LocalInvocationIndex);
     let i = gl_LocalInvocationIndex;
     let lane = gl_SubgroupInvocationID;
     let first = i - lane;
@@ -151,4 +151,15 @@ fn subgroupInclusiveOr_u32(value: u32, own: u32, size: u32) -> u32 {
         }
     }
     return total;
+}
+
+var<workgroup> subgroup_firsts: array<atomic<u32>, 1>;
+
+fn subgroup_rank(index: u32) -> u32 {
+    let first = subgroupMin(index);
+    if index == first { atomicOr(&subgroup_firsts[first / 32u], 1u << (first % 32u)); }
+    workgroupBarrier();
+    var rank = countOneBits(atomicLoad(&subgroup_firsts[first / 32u]) & ((1u << (first % 32u)) - 1u));
+    for (var i = 0u; i < first / 32u; i++) { rank += countOneBits(atomicLoad(&subgroup_firsts[i])); }
+    return rank;
 }
