@@ -2,6 +2,7 @@
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 GOLANGCI_LINT ?= golangci-lint
+FIREFOX ?= firefox
 
 # These compare thousands of shaders, and share nothing between goroutines that
 # the other tests do not, so they run without the race detector.
@@ -9,8 +10,10 @@ SUITES = ./tests/piglit ./tests/suites ./tests/differential
 OTHERS = $(shell go list ./... | grep -vE '/tests/(piglit|suites|differential)$$')
 # What runs in a browser as well.
 BROWSER = ./compute/algo ./tests/conformance ./tests/load ./tests/piglit ./tests/suites ./tests/lowering ./backend_wgpu/... ./wasm/canvas ./internal/backend/jscallback
+# What runs in Firefox and on a current Mesa as well.
+PORTABLE = ./tests/conformance ./compute/algo
 
-.PHONY: demo build test test-native test-glfw test-browser lint cross adoption dist
+.PHONY: demo build test test-native test-glfw test-browser test-firefox test-mesa lint cross adoption dist
 
 demo: build
 	bin/tandem demo $(if $(FILE),-- "$$FILE")
@@ -23,7 +26,7 @@ test:
 	@scripts/packages.sh test
 	@$(MAKE) --no-print-directory test-native test-glfw test-browser; status=$$?; scripts/missing-suites.sh; exit $$status
 
-test-native test-glfw test-browser: export TANDEM_CACHE = off
+test-native test-glfw test-browser test-firefox test-mesa: export TANDEM_CACHE = off
 
 test-native:
 	go test -race $(OTHERS)
@@ -34,6 +37,18 @@ test-glfw:
 
 test-browser: build
 	TANDEM_WASM_READ="$$TANDEM_SHARED:$$TANDEM_APPS" GOOS=js GOARCH=wasm go test -exec "'$(CURDIR)/bin/tandem' wasm-exec" $(BROWSER)
+
+test-firefox: export TANDEM_BROWSER = $(FIREFOX)
+test-firefox: build
+	go test -run 'PassesOn|Granted|Abnormal|Policy|KilledRunner' ./internal/wasm/runner
+	TANDEM_DEVICE=wgpu GOOS=js GOARCH=wasm go test -timeout 20m -exec "'$(CURDIR)/bin/tandem' wasm-exec" $(PORTABLE)
+
+# This needs micromamba.
+test-mesa:
+	scripts/current-mesa.sh
+	for device in gl wgpu; do \
+		TANDEM_DEVICE=$$device TANDEM_TEST_DEVICES=$$device go test -exec "'$(CURDIR)/scripts/current-mesa.sh'" $(PORTABLE) || exit; \
+	done
 
 lint:
 	@unformatted=$$(git ls-files '*.go' | xargs gofmt -l); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }

@@ -11,7 +11,7 @@ test="$run git xvfb xauth glslang-tools vulkan-tools mesa-utils"
 case "${1:-}" in
 run) wanted=$run ;;
 test) wanted=$test ;;
-ci) wanted="$test gcc-mingw-w64-x86-64 shellcheck" ;;
+ci) wanted="$test gcc-mingw-w64-x86-64 shellcheck curl" ;;
 *)
 	echo "usage: $0 run|test|ci" >&2
 	exit 2
@@ -25,6 +25,9 @@ has() {
 
 if [ "$1" != run ] && [ -z "${TANDEM_BROWSER:-}" ] && ! has chromium chromium-browser google-chrome google-chrome-stable; then
 	if grep -qs '^ID=ubuntu' /etc/os-release; then wanted="$wanted chromium-browser"; else wanted="$wanted chromium"; fi
+fi
+if [ "$1" = ci ] && ! has firefox; then
+	if grep -qs '^ID=ubuntu' /etc/os-release; then wanted="$wanted firefox"; else wanted="$wanted firefox-esr"; fi
 fi
 if [ "$1" = ci ] && ! has npm; then wanted="$wanted nodejs npm"; fi
 

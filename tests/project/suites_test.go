@@ -21,7 +21,7 @@ func TestMissingSuitesAreNamedOnTheLastLines(t *testing.T) {
 	for name, text := range map[string]string{
 		"Makefile": readFile(t, root+"/Makefile"), ".ci/run": readFile(t, root+"/.ci/run"),
 		"scripts/missing-suites.sh": readFile(t, root+"/scripts/missing-suites.sh"),
-		"scripts/packages.sh":       step, "bin/make": step + "exit $STATUS\n", "bin/golangci-lint": step,
+		"scripts/packages.sh":       step, "bin/make": step + "exit $STATUS\n", "bin/golangci-lint": step, "bin/micromamba": step,
 	} {
 		path := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
@@ -32,19 +32,23 @@ func TestMissingSuitesAreNamedOnTheLastLines(t *testing.T) {
 		}
 	}
 	for _, c := range []struct {
-		shared, apps, status string
-		missing              []string
+		shared, apps, status, micromamba string
+		missing                          []string
 	}{
-		{"", "", "0", []string{"piglit", "SPIRV-Cross", "applications"}},
-		{"there", "", "0", []string{"applications"}},
-		{"there", "", "1", []string{"applications"}},
-		{"there", "there", "0", nil},
+		{"", "", "0", "", []string{"piglit", "SPIRV-Cross", "applications"}},
+		{"there", "", "0", "", []string{"applications"}},
+		{"there", "", "1", "", []string{"applications"}},
+		{"there", "there", "0", "", nil},
+		{"there", "there", "0", "no-such-program", nil},
 	} {
 		for _, line := range [][]string{{"make", "-s", "test", "MAKE=bin/make"}, {dir + "/.ci/run"}} {
+			if c.micromamba != "" && line[0] != "make" {
+				c.missing = []string{"current Mesa"}
+			}
 			var out strings.Builder
 			cmd := exec.Command(line[0], line[1:]...)
 			cmd.Dir, cmd.Stdout = dir, &out
-			cmd.Env = []string{"CI=true", "PATH=" + dir + "/bin:" + os.Getenv("PATH"), "TANDEM_SHARED=" + c.shared, "TANDEM_APPS=" + c.apps, "STATUS=" + c.status}
+			cmd.Env = []string{"CI=true", "PATH=" + dir + "/bin:" + os.Getenv("PATH"), "TANDEM_SHARED=" + c.shared, "TANDEM_APPS=" + c.apps, "STATUS=" + c.status, "MICROMAMBA=" + c.micromamba}
 			err := cmd.Run()
 			lines := strings.Split(strings.TrimSpace(out.String()), "\n")
 			last := lines[max(len(lines)-len(c.missing), 0):]

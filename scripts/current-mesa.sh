@@ -1,0 +1,19 @@
+#!/bin/sh
+# Runs a command on the software devices of a current Mesa, which it first installs from
+# conda-forge into bin/. With no command it only installs.
+#
+#   scripts/current-mesa.sh [COMMAND [ARG]...]
+#
+# MICROMAMBA names that program, if it is not on the PATH.
+set -eu
+
+version=26.2
+mesa=$(cd "$(dirname "$0")/.." && pwd)/bin/mesa-$version
+if [ ! -e "$mesa/installed" ]; then
+	rm -rf "$mesa"
+	"${MICROMAMBA:-micromamba}" create -q -y -p "$mesa" -c conda-forge "mesa-lavapipe=$version" "mesa-llvmpipe=$version" >&2
+	touch "$mesa/installed"
+fi
+VK_DRIVER_FILES=$(echo "$mesa"/share/vulkan/icd.d/lvp_icd.*.json)
+export VK_DRIVER_FILES __EGL_VENDOR_LIBRARY_FILENAMES="$mesa/share/glvnd/egl_vendor.d/50_mesa.json" LD_LIBRARY_PATH="$mesa/lib"
+exec "$@"
