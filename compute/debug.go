@@ -137,7 +137,7 @@ func (j *judge) Judge(status uint32, output []byte, err error) error {
 	case status == shape.StatusLoopRounds:
 		err = errorf(ErrLimit, "running %s: the results are wrong, as an invocation used up the %d loop rounds that this Mesa's %s gives "+
 			"all the loops of eight neighbouring invocations together; spread the work over more groups or runs, "+
-			"or use Mesa 26, which has no such limit, a GPU or the cpu device",
+			"or use Mesa 26.1 or later, which has no such limit, a GPU or the cpu device",
 			j.name, d.info.Limits.LoopRounds, d.info.Name)
 	case status == statusTooLarge:
 		err = errorf(ErrLimit, "running %s: an indirect launch may have up to 2^30 groups, and 2^31 invocations on an axis; "+

@@ -101,7 +101,7 @@ var table = [...]entry{
 	DeadIndices: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
 		symptom: "an index that turns out to be a constant out of range is refused, though it is never reached"},
 
-	LoopBudget: {drivers: mesa, seen: 22_03, fixed: 26_02, harmful: true, test: "TestCases",
+	LoopBudget: {drivers: mesa, seen: 22_03, fixed: 26_01, harmful: true, test: "TestCases",
 		symptom: "all of a thread's loops share 65,535 rounds, and then end without a word"},
 	LateLanes: {drivers: mesa, seen: 22_03, harmful: true, test: "TestLanesThatLeaveALoopFirstKeepTheirValues",
 		symptom: "a loop that works before its test gives one round too many to the lanes that leave first"},
