@@ -4,7 +4,7 @@ void main() { x = clamp(abs(x - 1.0 / 0.0), 0.0, 1.0); }
 buffer B { float x; };
 
 float opaque(float x, uint zero) {
-    return uintBitsToFloat(floatBitsToUint(x) ^ zero);
+    return uintBitsToFloat(floatBitsToUint(x) + zero);
 }
 
 float c_max(float x, float y) {
