@@ -113,8 +113,8 @@ func isRagged(r *resource.Resource, size int64) bool {
 		return false
 	}
 	tail, open := r.Layout.Tail()
-	size = alloc.RoundUp(size, 4)
-	return open && (size < int64(r.MinBinding()) || (size-int64(tail.Offset))%int64(tail.Type.Stride) != 0)
+	size = params.Reach(r, size)
+	return open && (size < int64(r.MinBinding()) || size%4 != 0 || (size-int64(tail.Offset))%int64(tail.Type.Stride) != 0)
 }
 
 // format returns that of the image in a slot.
@@ -130,9 +130,9 @@ func (c *Call) binding(r *resource.Resource, s *params.Slot) driver.Binding {
 	case !r.Used:
 		return driver.Binding{}
 	case s.Buffer.Memory != nil:
-		size := params.BoundSize(r, s.Buffer.Size)
+		size := params.Reach(r, s.Buffer.Size)
 		if !c.p.device.info.Interprets {
-			size = max(size, int64(r.MinBinding()))
+			size = max(params.BoundSize(r, size), int64(r.MinBinding()))
 		}
 		return driver.Binding{Buffer: s.Buffer.Memory.Buffer, Offset: s.Buffer.Offset, Size: size}
 	case s.Image.Memory != nil:

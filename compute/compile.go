@@ -53,7 +53,7 @@ func Constant(name string, value any) CompileOption {
 func literal(value any) string {
 	text := fmt.Sprint(value)
 	switch value.(type) {
-	case float32, float64:
+	case float32, float64, Half:
 		if !strings.ContainsAny(text, ".eIN") {
 			text += ".0"
 		}

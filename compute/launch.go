@@ -7,9 +7,9 @@ import (
 	"math"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
-	"github.com/tandem-gpu/tandem/compute/internal/alloc"
 	"github.com/tandem-gpu/tandem/compute/internal/fault"
 	"github.com/tandem-gpu/tandem/compute/internal/observe"
+	"github.com/tandem-gpu/tandem/compute/internal/params"
 	"github.com/tandem-gpu/tandem/compute/internal/queue"
 	"github.com/tandem-gpu/tandem/compute/internal/transfer"
 	"github.com/tandem-gpu/tandem/internal/shaders/shape"
@@ -63,7 +63,7 @@ func (c *Call) commonInputs(v *variant, t tiling) []byte {
 	putWords(c.inputs[in.shift:], int64(t.shift[0]), int64(t.shift[1]))
 	for _, length := range in.lengths {
 		tail, _ := c.p.Resources[length.resource].Layout.Tail()
-		size := alloc.RoundUp(c.slots[length.resource].Buffer.Size, 4)
+		size := params.Reach(&c.p.Resources[length.resource], c.slots[length.resource].Buffer.Size)
 		putWords(c.inputs[length.offset:], max(size-int64(tail.Offset), 0)/int64(tail.Type.Stride))
 	}
 	return c.inputs

@@ -81,7 +81,7 @@ func (d *Device) newProgram(ctx context.Context, key programKey, config *compile
 	}
 	checked, err := shaders.Parse(config.name, key.source, options)
 	if err == nil {
-		err = checked.Require(features | FeatureSubgroups)
+		err = checked.Require(features | FeatureSubgroups | shaders.EmulatedTypes)
 	}
 	if err != nil {
 		return nil, fault.Wrap(ErrCompile, err)

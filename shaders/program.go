@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/tandem-gpu/tandem/shaders/diag"
+	"github.com/tandem-gpu/tandem/shaders/internal/emulate"
 	"github.com/tandem-gpu/tandem/shaders/internal/large"
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/internal/pipeline"
@@ -61,6 +62,9 @@ func (p *Program) Features() tree.Features {
 	}
 	return all
 }
+
+// EmulatedTypes are the features that code is written without, if the device lacks them.
+const EmulatedTypes = emulate.Features
 
 var featureRemedies = map[tree.Features]string{
 	tree.FeatureDouble:       "use float",

@@ -12,7 +12,7 @@ import (
 // WGSL that every browser accepts.
 type WGSLOptions struct {
 	// Features are the device's: tree.FeatureHalf for shader-f16 and
-	// tree.FeatureSubgroups for subgroups. WGSL has none of the other types, and
+	// tree.FeatureSubgroups for subgroups. The other types are emulated, and
 	// float and image atomics are always written, from integer atomics on buffers.
 	Features tree.Features
 	// StorageFormats can be written as storage textures, and ReadWriteFormats both
@@ -50,10 +50,10 @@ type WGSLOptions struct {
 func (p *Program) WGSL(opts WGSLOptions) (_ *Code, err error) {
 	defer catch(p.Name, &err)
 	const native, emulated = tree.FeatureHalf | tree.FeatureSubgroups, tree.FeatureFloatAtomics | tree.FeatureImageAtomics
-	if err := p.Require(opts.Features&native | emulated | tree.FeatureSubgroups); err != nil {
+	if err := p.Require(emulated | tree.FeatureSubgroups | EmulatedTypes); err != nil {
 		return nil, err
 	}
-	u := p.unit(pipeline.Target{Quirks: opts.Quirks, Robust: opts.RobustAccess, Lacks: tree.FeatureSubgroups &^ opts.Features})
+	u := p.unit(pipeline.Target{Quirks: opts.Quirks, Robust: opts.RobustAccess, Lacks: ^(opts.Features & native)})
 	out, err := u.WGSL(wgsl.Options{
 		StorageFormats: opts.StorageFormats, ReadWriteFormats: opts.ReadWriteFormats,
 		Sampling: opts.Sampling, CompareInCode: opts.CompareInCode, StrongExchange: opts.StrongExchange,

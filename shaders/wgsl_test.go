@@ -113,7 +113,7 @@ func TestWGSLSlots(t *testing.T) {
 
 func TestWGSLRefusals(t *testing.T) {
 	for want, source := range map[string]string{
-		"no double":        "buffer B { float x; };\nvoid main() { x = float(double(x) / 3.0lf); }",
+		"no int64 atomics": "#extension GL_EXT_shader_atomic_int64 : require\nbuffer B { int64_t x; }; void main() { atomicAdd(x, x); }",
 		"65,535 elements":  "buffer B { int x; };\nint big[70000]; void main() { x = big[x]; }",
 		"multisampled":     "layout(r32f) uniform image2DMS a;\nvoid main() { imageStore(a, ivec2(0), 0, vec4(1)); }",
 		"nested this deep": "buffer B { int x; };\nvoid main() {" + strings.Repeat("if (x > 0) {", 70) + "x++;" + strings.Repeat("}", 71),

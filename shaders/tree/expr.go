@@ -18,6 +18,9 @@ type Node struct {
 // Type returns the type of the expression's value.
 func (n *Node) Type() *Type { return n.T }
 
+// SetType is for a pass that changes the types of variables.
+func (n *Node) SetType(t *Type) { n.T = t }
+
 // Pos returns the expression's place in the source.
 func (n *Node) Pos() diag.Pos { return n.At }
 

@@ -163,6 +163,10 @@ const (
 	FnAssume
 	FnSubgroupRotate
 	FnSubgroupClusteredRotate
+	FnIntegerDot
+	FnIntegerDotAccSat
+	FnPackedDot
+	FnPackedDotAccSat
 
 	// WGSL's own, which only passes call.
 	FnWorkgroupBarrier
@@ -245,6 +249,8 @@ var functions = append([]definition{
 	FnMin3: {name: "min3"}, FnMax3: {name: "max3"}, FnMid3: {name: "mid3"}, FnNonuniform: {name: "nonuniformEXT"},
 	FnExpect: {name: "expectEXT"}, FnAssume: {name: "assumeEXT"}, FnSubgroupRotate: {name: "subgroupRotate", class: ClassShuffle},
 	FnSubgroupClusteredRotate: {name: "subgroupClusteredRotate", class: ClassShuffle, traits: Clustered},
+	FnIntegerDot:              {name: "dotEXT"}, FnIntegerDotAccSat: {name: "dotAccSatEXT"},
+	FnPackedDot: {name: "dotPacked4x8EXT"}, FnPackedDotAccSat: {name: "dotPacked4x8AccSatEXT"},
 
 	FnWorkgroupBarrier: {name: "workgroupBarrier", class: ClassTarget}, FnStorageBarrier: {name: "storageBarrier", class: ClassTarget},
 	FnWorkgroupUniformLoad: {name: "workgroupUniformLoad", class: ClassTarget},

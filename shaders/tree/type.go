@@ -52,6 +52,14 @@ func (k Kind) String() string { return kinds[k].name }
 // Size returns the bytes that the scalar takes in a buffer. A bool takes four.
 func (k Kind) Size() int { return kinds[k].size }
 
+// Feature returns what a device needs in order to have the kind, if anything.
+func (k Kind) Feature() Features {
+	return [kindCount]Features{
+		Double: FeatureDouble, Half: FeatureHalf, Int64: FeatureInt64, Uint64: FeatureInt64,
+		Int16: FeatureInt16, Uint16: FeatureInt16, Int8: FeatureInt8, Uint8: FeatureInt8,
+	}[k]
+}
+
 // IsFloat reports whether k is a floating-point kind of any width.
 func (k Kind) IsFloat() bool { return k == Float || k == Double || k == Half }
 

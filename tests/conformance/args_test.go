@@ -150,11 +150,7 @@ func TestCompileErrors(t *testing.T) {
 		}
 
 		_, err = dev.Compile(t.Context(), "#version 430\nlayout(local_size_x = 1) in; buffer B { float b; };\nvoid main() { b = float(double(b) * 3.0lf); }")
-		if dev.Info().Features.Has(compute.FeatureDouble) {
-			check(t, err)
-		} else {
-			refused(t, err, compute.ErrCompile, "shader:3:", "no double")
-		}
+		check(t, err)
 	})
 }
 

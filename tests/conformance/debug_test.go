@@ -94,9 +94,6 @@ func TestPrintingWideNumbers(t *testing.T) {
 	for _, selector := range backends.Selectors() {
 		var text string
 		dev := backends.Open(t, selector, compute.Debug(func(r compute.Report) { text = r.Lines[0].Text }))
-		if !dev.Info().Features.Has(compute.FeatureDouble | compute.FeatureInt64) {
-			continue
-		}
 		k := compile(t, dev, `#extension GL_EXT_debug_printf : require
 			#extension GL_ARB_gpu_shader_int64 : require
 			layout(local_size_x = 1) in;

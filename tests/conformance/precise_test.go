@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/shaders"
 )
 
 // fused is a * b + c, rounded once.
@@ -86,7 +87,7 @@ func TestPrecise(t *testing.T) {
 	inputs := sequence(3*n, func(i int) float32 { return float32(math.Sin(float64(i*i+1)) * math.Exp2(float64(i*7%23-8))) })
 	each(t, func(t *testing.T, dev *compute.Device) {
 		for _, c := range cases {
-			if !dev.Info().Features.Has(c.needs) {
+			if !(dev.Info().Features | shaders.EmulatedTypes).Has(c.needs) {
 				continue
 			}
 			t.Run(c.name, func(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/shaders"
 )
 
 // A sweep evaluates an expression for every combination of edge arguments: on
@@ -214,7 +215,7 @@ func (s sweep) run(t *testing.T, dev *compute.Device) {
 func runSweeps(t *testing.T, sweeps []sweep) {
 	each(t, func(t *testing.T, dev *compute.Device) {
 		for _, s := range sweeps {
-			if dev.Info().Features.Has(s.needs) {
+			if (dev.Info().Features | shaders.EmulatedTypes).Has(s.needs) {
 				t.Run(s.expr, func(t *testing.T) { s.run(t, dev) })
 			}
 		}

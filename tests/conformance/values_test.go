@@ -70,9 +70,6 @@ func TestWideOperands(t *testing.T) {
 		"r = int(expectEXT(int64_t(n) << 32, 0l) >> 31) + int(ldexp(0.0lf, n));": {0, 2, 4, 6},
 	}
 	backends.Each(t, func(t *testing.T, dev *compute.Device) {
-		if !dev.Info().Features.Has(compute.FeatureInt64 | compute.FeatureDouble) {
-			t.Skip("the device has no 64-bit types")
-		}
 		for body, want := range cases {
 			t.Run(body, func(t *testing.T) {
 				k := compile(t, dev, `layout(local_size_x = 4) in; buffer Data { int data[]; };

@@ -69,8 +69,14 @@ var scalarKinds = [...]tree.Kind{
 	reflect.Complex64: tree.Float, reflect.Complex128: tree.Double,
 }
 
+// HalfType is compute.Half, which package compute sets.
+var HalfType reflect.Type
+
 // ScalarOf returns the kind and number of the scalars in a Go number.
 func ScalarOf(t reflect.Type) (tree.Kind, int) {
+	if t == HalfType {
+		return tree.Half, 1
+	}
 	if int(t.Kind()) >= len(scalarKinds) || scalarKinds[t.Kind()] == tree.NoKind {
 		return tree.NoKind, 0
 	}

@@ -136,6 +136,8 @@ func numberOf(v reflect.Value) number {
 	switch {
 	case v.CanFloat():
 		return number{float: v.Float(), isFloat: true}
+	case v.Kind() == reflect.Uint16 && v.Type() == HalfType:
+		return number{float: eval.ToFloat(tree.Half, v.Uint()), isFloat: true}
 	case v.CanUint():
 		return number{float: float64(v.Uint()), magnitude: v.Uint()}
 	case v.CanInt():

@@ -76,6 +76,15 @@ func BoundSize(r *resource.Resource, size int64) int64 {
 	return min(alloc.RoundUp(size, 4), int64(r.MinBinding()))
 }
 
+// Reach returns the bytes that the length of a block's last array is counted in. A buffer's size
+// is rounded up to whole words, unless the array's elements can end within one.
+func Reach(r *resource.Resource, size int64) int64 {
+	if tail, grows := r.Layout.Tail(); grows && tail.Type.Align < 4 {
+		return size
+	}
+	return BoundSize(r, size)
+}
+
 // Target is where an argument goes.
 type Target struct {
 	Resources []int // several only for a binding that several blocks share

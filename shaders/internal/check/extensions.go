@@ -32,7 +32,7 @@ var extensionGroups = []struct {
 		shader_implicit_conversions shader_non_constant_global_initializers gpu_shader5 texture_array texture_buffer
 		texture_cube_map_array texture_shadow_lod shared_memory_block subgroup_uniform_control_flow maximal_reconvergence
 		shader_explicit_arithmetic_types shader_explicit_arithmetic_types_int32 shader_explicit_arithmetic_types_float32
-		device_group nontemporal_keyword expect_assume
+		device_group nontemporal_keyword expect_assume integer_dot_product
 		AMD_: shader_trinary_minmax
 		OES_: gpu_shader5 texture_3D texture_buffer texture_cube_map_array texture_storage_multisample_2d_array
 		GOOGLE_: include_directive cpp_style_line_directive
@@ -57,7 +57,7 @@ var extensionGroups = []struct {
 		derivative_control texture_query_lod shader_subroutine shader_viewport_layer_array shader_stencil_export sample_shading
 		fragment_shader_interlock vertex_attrib_64bit viewport_array tessellation_shader draw_instanced fragment_coord_conventions
 		EXT_: buffer_reference buffer_reference2 buffer_reference_uvec2 ray_query ray_tracing ray_flags_primitive_culling mesh_shader
-		ray_tracing_position_fetch shader_image_int64 shader_realtime_clock spirv_intrinsics integer_dot_product
+		ray_tracing_position_fetch shader_image_int64 shader_realtime_clock spirv_intrinsics
 		multiview demote_to_helper_invocation terminate_invocation fragment_shading_rate shader_io_blocks geometry_shader
 		tessellation_shader gpu_shader4 bfloat16 float_e4m3 float_e5m2 shader_quad_control YUV_target spec_constant_composites
 		KHR_: cooperative_matrix compute_shader_derivatives blend_equation_advanced

@@ -7,13 +7,6 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-var kindFeatures = [tree.Uint8 + 1]tree.Features{
-	tree.Double: tree.FeatureDouble, tree.Half: tree.FeatureHalf,
-	tree.Int64: tree.FeatureInt64, tree.Uint64: tree.FeatureInt64,
-	tree.Int16: tree.FeatureInt16, tree.Uint16: tree.FeatureInt16,
-	tree.Int8: tree.FeatureInt8, tree.Uint8: tree.FeatureInt8,
-}
-
 // usage gathers what the code that the entry reaches needs.
 type usage struct {
 	*checker

@@ -100,6 +100,34 @@ bitfieldInsert | iu | T T T int int
 bitfieldReverse | iu | T T
 bitCount findLSB findMSB | iu | Ti T
 bitCount findLSB findMSB | lL | Tl T
+dotEXT | uCS | uint V V
+dotEXT | ics | int V V
+dotEXT | lL | S V V
+dotEXT | i | int V Vu
+dotEXT | i | int Vu V
+dotEXT | c | int V VC
+dotEXT | c | int VC V
+dotEXT | s | int V VS
+dotEXT | s | int VS V
+dotEXT | l | int64_t V VL
+dotEXT | l | int64_t VL V
+dotAccSatEXT | uCS | uint V V uint
+dotAccSatEXT | ics | int V V int
+dotAccSatEXT | lL | S V V S
+dotAccSatEXT | i | int V Vu int
+dotAccSatEXT | i | int Vu V int
+dotAccSatEXT | c | int V VC int
+dotAccSatEXT | c | int VC V int
+dotAccSatEXT | s | int V VS int
+dotAccSatEXT | s | int VS V int
+dotAccSatEXT | l | int64_t V VL int64_t
+dotAccSatEXT | l | int64_t VL V int64_t
+dotPacked4x8EXT | iu | S S S
+dotPacked4x8EXT | i | S S Su
+dotPacked4x8EXT | i | S Su S
+dotPacked4x8AccSatEXT | iu | S S S S
+dotPacked4x8AccSatEXT | i | S S Su S
+dotPacked4x8AccSatEXT | i | S Su S S
 atomicAdd atomicMin atomicMax atomicExchange | uiLlfdh | S S S
 atomicAdd atomicMin atomicMax atomicExchange | uiLlfdh | S S S int int int
 atomicAnd atomicOr atomicXor | uiLl | S S S

@@ -216,7 +216,7 @@ func (c *checker) measure(t *tree.Type) measure {
 	case tree.Struct:
 		return c.structs[t].measure
 	}
-	return measure{scalars: t.Components(), features: kindFeatures[t.Kind], opaque: t.IsOpaque()}
+	return measure{scalars: t.Components(), features: t.Kind.Feature(), opaque: t.IsOpaque()}
 }
 
 func (c *checker) checkMeasure(m measure, pos diag.Pos) {

@@ -1,6 +1,10 @@
 package check
 
 import (
+	"math"
+	"slices"
+
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -30,6 +34,8 @@ func (c *checker) standardForm(b *tree.Builtin) tree.Expr {
 		return c.helper(b, func(p func(int) tree.Expr) tree.Expr {
 			return call(tree.FnMax, call(tree.FnMin, p(0), p(1)), call(tree.FnMin, call(tree.FnMax, p(0), p(1)), p(2)))
 		})
+	case tree.FnIntegerDot, tree.FnIntegerDotAccSat, tree.FnPackedDot, tree.FnPackedDotAccSat:
+		return c.helper(b, func(p func(int) tree.Expr) tree.Expr { return integerDot(b, p) })
 	case tree.FnSubgroupRotate, tree.FnSubgroupClusteredRotate:
 		input := func(id tree.InputID) tree.Expr { return c.input(id, b.At) }
 		const id = tree.SubgroupInvocationID
@@ -46,7 +52,12 @@ func (c *checker) standardForm(b *tree.Builtin) tree.Expr {
 
 // helper replaces b with a call of a new function, for a formula that uses an argument more than once.
 func (c *checker) helper(b *tree.Builtin, formula func(param func(int) tree.Expr) tree.Expr) tree.Expr {
-	key := helperKey{b.Fn, b.T}
+	if !slices.ContainsFunc(b.Args, func(arg tree.Expr) bool { _, constant := arg.(*tree.Const); return !constant }) {
+		value := formula(func(i int) tree.Expr { return b.Args[i] })
+		tree.Rewrite(&value, c.fold)
+		return value
+	}
+	key := helperKey{b.Fn, b.Args[0].Type(), b.Args[1].Type()}
 	f := c.helpers[key]
 	if f == nil {
 		f = &function{Func: &tree.Func{Name: b.Fn.String(), At: b.At, Result: b.T}}
@@ -61,8 +72,33 @@ func (c *checker) helper(b *tree.Builtin, formula func(param func(int) tree.Expr
 }
 
 type helperKey struct {
-	fn     tree.Function
-	result *tree.Type
+	fn            tree.Function
+	first, second *tree.Type
+}
+
+// integerDot is the formula of GL_EXT_integer_dot_product's functions. Components are extended
+// to the result's width, where products and their sum wrap round. Only the last addition saturates.
+func integerDot(b *tree.Builtin, p func(int) tree.Expr) tree.Expr {
+	k, lanes := b.T.Kind, b.Args[0].Type().Rows
+	component := func(arg, i int) tree.Expr {
+		if lanes > 1 {
+			return tree.NewConvert(k, tree.NewSwizzle(p(arg), i))
+		}
+		return tree.NewConvert(k, tree.NewBuiltin(tree.FnBitfieldExtract, b.Args[arg].Type(), p(arg), tree.NewInt(8*i), tree.NewInt(8)))
+	}
+	sum := tree.NewBinary(tree.Mul, component(0, 0), component(1, 0))
+	for i := 1; i < lanes || lanes == 1 && i < 4; i++ {
+		sum = tree.NewBinary(tree.Add, sum, tree.NewBinary(tree.Mul, component(0, i), component(1, i)))
+	}
+	if len(b.Args) == 2 {
+		return sum
+	}
+	// The sum is held to the room that the accumulator leaves on each side.
+	room := func(limit float64, side tree.Function) tree.Expr {
+		return tree.NewBinary(tree.Sub, tree.NewScalar(k, eval.FromFloat(k, limit)), tree.NewBuiltin(side, b.T, p(2), tree.NewZero(b.T)))
+	}
+	capped := tree.NewBuiltin(tree.FnMin, b.T, sum, room(math.Inf(1), tree.FnMax))
+	return tree.NewBinary(tree.Add, p(2), tree.NewBuiltin(tree.FnMax, b.T, capped, room(math.Inf(-1), tree.FnMin)))
 }
 
 // lowBits returns the start of a subgroup mask as a uint or a uint64_t.

@@ -2,6 +2,7 @@ package glsl
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/layout"
@@ -49,6 +50,12 @@ func (b *binder) add(index int, role resource.Role, v *tree.Var) *binding {
 // Bind gives each resource its binding point. A texture gets one where it is sampled.
 func (b *binder) Bind() {
 	used := survey(b.m).vars
+	b.resources = slices.Clone(b.resources)
+	for _, now := range resource.Collect(b.m) { // a pass may have declared a block anew
+		if i, ok := b.index[now.Var]; ok && now.Kind.IsBlock() && now.Type != b.resources[i].Type {
+			b.resources[i] = now
+		}
+	}
 	for _, v := range b.m.Globals {
 		index, ok := b.index[v]
 		if !ok || !used[v] {

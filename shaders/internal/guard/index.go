@@ -23,11 +23,11 @@ const robustBytes = 1 << 31
 //
 // With clamp, an index into an array of fixed size is also kept in range under its guard. NVIDIA's
 // OpenGL driver (580) can refuse, or crash on, one that it finds to be a constant out of range in dead code.
-func Indices(m *tree.Module, robust, clamp bool) {
+func Indices(m *tree.Module, robust, clamp bool, becomesAtomic func(*resource.Resource) bool) {
 	g := indexer{clamp: clamp, facts: ranges.Find(m), hazard: pass.Hazards(m), checked: map[*tree.Var]checked{}}
 	if robust {
 		for _, r := range resource.Collect(m) {
-			if r.Kind != resource.Storage || r.Atomic || pass.IsCoherent(r.Var) {
+			if r.Kind != resource.Storage || r.Atomic || becomesAtomic(&r) || pass.IsCoherent(r.Var) {
 				continue
 			}
 			if tail, open := r.Layout.Tail(); open {

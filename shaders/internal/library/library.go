@@ -24,6 +24,7 @@ type File uint8
 const (
 	Trigonometry File = iota
 	Exponential
+	Emulation // of the types that a device lacks
 	Float
 	Integer
 	Conversion
@@ -37,6 +38,12 @@ var (
 	trigonometry string
 	//go:embed exponential.glsl
 	exponential string
+	//go:embed int64.glsl
+	longs string
+	//go:embed double.glsl
+	doubles string
+	//go:embed half.glsl
+	halves string
 	//go:embed float.glsl
 	float string
 	//go:embed integer.glsl
@@ -103,7 +110,7 @@ func (in instance) check() *tree.Module {
 		}
 		return "0"
 	}
-	text := [...]string{trigonometry, exponential, float, integer, conversion, matrix}[in.file]
+	text := [...]string{trigonometry, exponential, longs + doubles + halves, float, integer, conversion, matrix}[in.file]
 	return checkText(text, map[string]string{
 		"T": in.t.String(), "BITS": strconv.Itoa(8 * in.t.Kind.Size()), "SIGNED": flag(in.t.Kind.IsSigned()),
 		"ROWS": strconv.Itoa(in.t.Rows), "V": tree.VectorOf(in.t.Kind, 3).String(),

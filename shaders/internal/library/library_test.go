@@ -29,7 +29,7 @@ func eachInstance(f func(instance)) {
 			}
 			continue
 		}
-		for _, file := range []File{Trigonometry, Exponential, Float} {
+		for _, file := range []File{Trigonometry, Exponential, Emulation, Float} {
 			try(file, t, t)
 		}
 		for n := 2; n <= 4; n++ {

@@ -31,6 +31,16 @@ func (l *Linker) Call(file File, name string, result *tree.Type, args ...tree.Ex
 	return l.Define(fn.Name+"_"+args[0].Type().String(), result, args, func(outer *tree.Func) { byLanes(outer, fn) })
 }
 
+// Find returns the module's copy of a function in a file that has no T, or nil if the file has none of that name.
+func (l *Linker) Find(file File, name string) *tree.Func {
+	for _, fn := range l.instantiate(file, tree.VoidType, tree.VoidType).module().Funcs {
+		if fn.Name == name {
+			return l.link(fn)
+		}
+	}
+	return nil
+}
+
 // Define returns a call of the helper with a name and these types. If the module has none,
 // build is given one with parameters, and sets its body.
 func (l *Linker) Define(name string, result *tree.Type, args []tree.Expr, build func(*tree.Func)) tree.Expr {

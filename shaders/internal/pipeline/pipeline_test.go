@@ -70,6 +70,7 @@ const divider = "// ---- after the pass\n"
 
 // small has the devices that call for some passes.
 var small = map[string]Target{
+	"emulate-types": {Lacks: tree.FeatureInt8},
 	"move-shared":   {Limits: shape.Limits{SharedBytes: 64}},
 	"subgroups":     {Lacks: tree.FeatureSubgroups},
 	"narrow-groups": {Limits: shape.Limits{Invocations: 4, Size: [3]int{4, 4, 4}}},

@@ -1,8 +1,11 @@
 package pipeline
 
 import (
+	"slices"
+
 	"github.com/tandem-gpu/tandem/internal/shaders/hook"
 	"github.com/tandem-gpu/tandem/shaders/internal/debug"
+	"github.com/tandem-gpu/tandem/shaders/internal/emulate"
 	"github.com/tandem-gpu/tandem/shaders/internal/glsl"
 	"github.com/tandem-gpu/tandem/shaders/internal/guard"
 	"github.com/tandem-gpu/tandem/shaders/internal/large"
@@ -11,6 +14,7 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/internal/ranges"
 	"github.com/tandem-gpu/tandem/shaders/internal/wgsl"
 	"github.com/tandem-gpu/tandem/shaders/quirk"
+	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -65,7 +69,12 @@ var passes = []Pass{
 	{Name: "zero-outputs", For: code, After: "flatten", Guard: true, Run: func(u *Unit) { guard.Outputs(u.Module) }},
 	// This comes after any pass that may evaluate both sides of a ?:, which it writes.
 	{Name: "guard-indices", For: code, After: "barriers", Guard: true, Run: func(u *Unit) {
-		guard.Indices(u.Module, u.Robust, u.Output == GLSL && u.Quirks.Has(quirk.DeadIndices))
+		guard.Indices(u.Module, u.Robust, u.Output == GLSL && u.Quirks.Has(quirk.DeadIndices), u.storesParts)
+	}},
+	// This follows the guards, which need the author's arrays, and writes arithmetic for the passes below.
+	{Name: "emulate-types", For: code, After: "guard-indices", When: lacksTypes, Needed: true, Run: func(u *Unit) {
+		u.AddedSharedBytes += emulate.Types(u.Module, u.Lacks, u.Quirks, u.Report)
+		pass.Flatten(u.Module, u.Output == GLSL && u.Quirks.Has(quirk.StructArguments))
 	}},
 
 	// The same values on every device. These follow the guards of indices, which can bound x % 4 but not a call.
@@ -134,4 +143,13 @@ func (u *Unit) ifSlowArrays(slow, otherwise int) int {
 func (u *Unit) isMeasured(v *tree.Var) bool {
 	i, ok := u.First[v]
 	return ok && u.Launch.Measures(i, &u.Resources[i])
+}
+
+func lacksTypes(u *Unit) bool {
+	return slices.ContainsFunc(u.Module.Uses, func(use tree.FeatureUse) bool { return use.Feature&u.Lacks&emulate.Features != 0 })
+}
+
+// storesParts reports whether a store to a block may become atomic operations.
+func (u *Unit) storesParts(r *resource.Resource) bool {
+	return r.Written && emulate.SharesWords(r.Layout, u.Lacks)
 }
