@@ -20,10 +20,14 @@ func init() { register(translateCommand) }
 
 type translation struct {
 	sourceFlags
-	output, language  string
-	reflect           bool
-	images, constants []string
+	output, language     string
+	reflect, noSubgroups bool
+	invocations          int
+	images, constants    []string
 }
+
+// leastGroup is the fewest invocations that any device allows a workgroup, and deepestGroup the most along z that all do.
+const leastGroup, deepestGroup = 128, 64
 
 func translateCommand() *cobra.Command {
 	var t translation
@@ -50,6 +54,8 @@ offsets and defaults of uniforms, and the features and limits it needs.`,
 	flags.BoolVar(&t.reflect, "reflect", false, "write JSON that holds and describes the WGSL")
 	flags.StringArrayVar(&t.images, "image", nil, "give a format to an image that has none, as `NAME=FORMAT`")
 	flags.StringArrayVar(&t.constants, "set", nil, "set a specialization constant, as `NAME=VALUE`")
+	flags.BoolVar(&t.noSubgroups, "no-subgroups", false, "write code for a device without subgroups, which emulates them")
+	flags.IntVar(&t.invocations, "max-group", 0, "write code for a device whose workgroups have at most `N` invocations")
 	completeFlag(cmd, "to", "wgsl", "glsl")
 	return cmd
 }
@@ -58,6 +64,8 @@ func (t *translation) run(cmd *cobra.Command, path string) error {
 	switch {
 	case t.language != "wgsl" && t.language != "glsl":
 		return usagef("--to takes wgsl or glsl, and got %q", t.language)
+	case cmd.Flags().Changed("max-group") && t.invocations < leastGroup:
+		return usagef("--max-group takes %d or more, which every device allows, and got %d", leastGroup, t.invocations)
 	case t.reflect && t.language != "wgsl":
 		return usagef("--reflect describes WGSL; leave out --to %s", t.language)
 	}
@@ -113,6 +121,11 @@ func (t *translation) parse(cmd *cobra.Command, path string) (*shaders.Program, 
 	if err != nil {
 		return nil, err
 	}
+	if t.noSubgroups {
+		features := ^tree.FeatureSubgroups
+		options.Features = &features
+	}
+	options.Limits = shaders.Limits{Invocations: t.invocations, Size: [3]int{t.invocations, t.invocations, deepestGroup}}
 	options.Constants = map[string]string{}
 	for _, a := range constants {
 		options.Constants[a.name] = a.value

@@ -97,3 +97,16 @@ func TestNoCommandOverwritesItsShader(t *testing.T) {
 		t.Error("the shader changed")
 	}
 }
+
+func TestTranslateForASmallDevice(t *testing.T) {
+	inFolder(t, "sum.comp", `#version 450
+#extension GL_KHR_shader_subgroup_arithmetic : require
+layout(local_size_x = 1024) in;
+buffer B { uint total; };
+void main() { uint part = subgroupAdd(1u); if (subgroupElect()) atomicAdd(total, part); }`)
+	wantPhrases(t, tandem(t, "translate", "sum.comp").succeeds(t), "enable subgroups", "@workgroup_size(1024")
+	small := tandem(t, "translate", "sum.comp", "--no-subgroups", "--max-group", "256", "--reflect")
+	wantPhrases(t, small.stderr, "sum.comp:5:", "emulated")
+	wantPhrases(t, small.stdout, "@workgroup_size(256", `"requiredFeatures": []`, `"maxComputeInvocationsPerWorkgroup": 256`, `"maxComputeWorkgroupStorageSize": 5120`)
+	wantPhrases(t, tandem(t, "translate", "sum.comp", "--max-group", "2").stderr, "128 or more")
+}
