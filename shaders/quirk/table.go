@@ -38,6 +38,7 @@ const (
 	IndexLadders
 
 	BranchyLoops
+	SearchedForks
 	GatheredVectors
 
 	UndefinedIntegers
@@ -123,6 +124,8 @@ var table = [...]entry{
 
 	BranchyLoops: {drivers: mesa | swiftShader, harmful: true, test: "TestManyBranchesWithoutLoop",
 		symptom: "the time to compile a loop is exponential in the branches that it holds"},
+	SearchedForks: {drivers: swiftShader, harmful: true, test: "TestManyBranchesInALoop",
+		symptom: "each short branch in a loop doubles the time and memory that compiling takes"},
 	GatheredVectors: {drivers: swiftShader, test: "TestCopyOfPackedVectorsToPaddedOnes",
 		symptom: "the device crashes if vec3s that were gathered without a loop are stored as an array"},
 

@@ -84,6 +84,19 @@ func TestGroupsLargerThanTheDevices(t *testing.T) {
 	})
 }
 
+// A thread that runs several invocations multiplies the branches in a loop, as this shader does itself.
+func TestManyBranchesInALoop(t *testing.T) {
+	steps := sequence(40, func(i int) string { return fmt.Sprintf("if (y[%d] == round) y[%d] = round + 1u;", i, (i+1)%40) })
+	each(t, func(t *testing.T, dev *compute.Device) {
+		k := compile(t, dev, "buffer Y { uint y[]; }; uniform uint rounds; void main() { for (uint round = 1u; round <= rounds; round++) {"+strings.Join(steps, "\n")+"} }")
+		want := make([]uint32, 40)
+		want[0] = 1
+		y := upload(t, dev, want)
+		check(t, k.Run(1, compute.Args{"y": y, "rounds": 39}))
+		holds(t, y, sequence(40, func(i int) uint32 { return uint32(i + 1) }))
+	})
+}
+
 // The sum is the same for any size of subgroup, so this holds with the device's own too.
 func TestSubgroupsInALargeGroup(t *testing.T) {
 	const source = subgroupExtensions + `layout(local_size_x = 600) in; buffer Y { uint y[]; };
