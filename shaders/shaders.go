@@ -80,4 +80,7 @@ type Code struct {
 	GroupSize [3]int
 	// AddedSharedBytes is the shared memory that the code needs beyond Program.SharedBytes.
 	AddedSharedBytes int
+	// Witness says that one more binding follows the slots: a storage buffer of one word,
+	// which the code sets when it runs. Dense bindings have it under quirk.SkippedGroups.
+	Witness bool
 }

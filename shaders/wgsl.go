@@ -64,6 +64,6 @@ func (p *Program) WGSL(opts WGSLOptions) (_ *Code, err error) {
 	}
 	return &Code{
 		Language: "wgsl", Text: out.Text, Entry: out.Entry, Slots: out.Slots, Warnings: u.Report.Warnings,
-		GroupSize: u.Module.LocalSize, AddedSharedBytes: u.AddedSharedBytes + out.SharedBytes,
+		GroupSize: u.Module.LocalSize, AddedSharedBytes: u.AddedSharedBytes + out.SharedBytes, Witness: out.Witness,
 	}, nil
 }

@@ -48,15 +48,19 @@ func TestGoldenWGSL(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := mustWGSL(t, string(source), shaders.WGSLOptions{Features: tree.FeatureHalf | tree.FeatureSubgroups}).Text
-		golden := strings.TrimSuffix(file, ".comp") + ".wgsl"
-		if os.Getenv("TANDEM_UPDATE") != "" {
-			if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
-				t.Fatal(err)
-			}
+		matchGolden(t, strings.TrimSuffix(file, ".comp")+".wgsl", got)
+	}
+}
+
+func matchGolden(t *testing.T, golden, got string) {
+	t.Helper()
+	if os.Getenv("TANDEM_UPDATE") != "" {
+		if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
+			t.Fatal(err)
 		}
-		if want, err := os.ReadFile(golden); got != strings.ReplaceAll(string(want), "\r\n", "\n") {
-			t.Errorf("%s differs (%v); the writer gives\n%s", golden, err, got)
-		}
+	}
+	if want, err := os.ReadFile(golden); got != strings.ReplaceAll(string(want), "\r\n", "\n") {
+		t.Errorf("%s differs (%v); the writer gives\n%s", golden, err, got)
 	}
 }
 

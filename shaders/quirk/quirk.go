@@ -18,6 +18,8 @@ type API uint8
 const (
 	OpenGL API = iota + 1
 	Vulkan
+	Metal // through native wgpu, as is Direct3D12
+	Direct3D12
 	OtherAPI // such as a browser's WebGPU, which has a compiler of its own
 )
 
@@ -44,6 +46,7 @@ type Set struct {
 	driver  driver
 	version version
 	direct  bool // no browser stands before it
+	route   route
 	loops   loops
 }
 
@@ -90,6 +93,8 @@ func Of(api API, device, driverName string) Set {
 		return onVulkan
 	}
 	switch {
+	case api == Metal || api == Direct3D12:
+		return Set{}.Through(api)
 	case strings.Contains(device, "zink") && strings.Contains(device, "llvmpipe"):
 		return Set{driver: mesa, version: versionAfter(driverName, "Mesa "), direct: api != OtherAPI}
 	case strings.Contains(device, "llvmpipe"):
@@ -114,6 +119,9 @@ func versionAfter(text, word string) version {
 
 // Has reports whether the driver needs the workaround of q.
 func (s Set) Has(q Quirk) bool {
+	if q >= firstTranslated {
+		return Translates && translated[q-firstTranslated].routes&s.route != 0
+	}
 	e := &table[q]
 	switch {
 	case q == LoopBudget && s.loops == unlimited:

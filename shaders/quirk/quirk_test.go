@@ -21,10 +21,13 @@ func TestDriversAreKnownByTheirNames(t *testing.T) {
 		"NVIDIA OpenGL":       {Of(OpenGL, "NVIDIA H200", "NVIDIA 580.65.06"), LoopHeaders, LoopBudget},
 		"NVIDIA Vulkan":       {Of(Vulkan, "NVIDIA H200", "NVIDIA 580.65.06"), SharedBools, LoopHeaders},
 		"SwiftShader":         {Of(OtherAPI, "google swiftshader", ""), GatheredVectors, ComponentStores},
+		"Metal":               {Of(Metal, "Apple M2", ""), SkippedGroups, IntegerSign},
+		"Direct3D 12":         {Of(Direct3D12, "NVIDIA H200", ""), ComponentStores, SignedOverflow},
+		"Chromium on Metal":   {Of(OtherAPI, "Apple M2", ""), UnfusedFma, NoCompareExchange},
 		"unknown":             {Of(OpenGL, "Radeon", "Mesa 24.0.1"), LoopHeaders, LoopBudget},
 	} {
 		if !c.set.Has(c.has) || c.set.Has(c.lacks) {
-			t.Errorf("%s should have the fault that %s, and not that %s", name, table[c.has].symptom, table[c.lacks].symptom)
+			t.Errorf("%s should have quirk %d, and not %d", name, c.has, c.lacks)
 		}
 	}
 }

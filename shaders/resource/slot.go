@@ -19,6 +19,9 @@ const (
 	// copies it in before the launch and, if Written, out after it. The image has
 	// a RoleTexture slot as well, which the code asks for its size.
 	RoleTexels
+	// RoleLayers is a uniform buffer with one word: the number of layers in the bound
+	// image, in which a cube counts as six. Only quirk.LayerCounts calls for it.
+	RoleLayers
 )
 
 // Slot is one binding point of generated code. A Resource may have none (if it

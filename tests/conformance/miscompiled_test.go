@@ -10,13 +10,15 @@ import (
 	"github.com/tandem-gpu/tandem/tests/internal/backends"
 )
 
+type snippet struct {
+	name, globals, body string
+	want                [4]int32
+}
+
 // miscompiled holds forms that NVIDIA's or Mesa's compilers get wrong unless a pass steps in.
 // Each body gives r for n from 0 to 3, which it reads from a buffer so that nothing folds.
 // The values are worked out from the GLSL specification.
-var miscompiled = []struct {
-	name, globals, body string
-	want                [4]int32
-}{
+var miscompiled = []snippet{
 	{"second step after a break", "", "for (int i = 0; i < 2; i++, r += 10) if (i == n) break;", [4]int32{0, 10, 20, 20}},
 	{"second step after a break or continue", "", "for (int i = 0; i < 3; i++, r += 10) { if (i == 0) continue; if (i == n) break; r++; }", [4]int32{32, 10, 21, 32}},
 	{"global counter after a return", "int at; void find(int n) { for (at = 0; at < 2; at++) if (at == n) return; }", "find(n); r = at;", [4]int32{0, 1, 2, 2}},
@@ -54,21 +56,23 @@ var miscompiled = []struct {
 }
 
 func TestFormsThatDriversMiscompile(t *testing.T) {
-	backends.Each(t, func(t *testing.T, dev *compute.Device) {
-		for _, c := range miscompiled {
-			t.Run(c.name, func(t *testing.T) {
-				k := compile(t, dev, `layout(local_size_x = 4) in; buffer Data { int data[]; };`+c.globals+`
+	backends.Each(t, func(t *testing.T, dev *compute.Device) { runSnippets(t, dev, miscompiled) })
+}
+
+func runSnippets(t *testing.T, dev *compute.Device, list []snippet) {
+	for _, c := range list {
+		t.Run(c.name, func(t *testing.T) {
+			k := compile(t, dev, `layout(local_size_x = 4) in; buffer Data { int data[]; };`+c.globals+`
 					void main() { int n = data[gl_LocalInvocationIndex], r = 0; `+c.body+` data[gl_LocalInvocationIndex] = r; }`)
-				data := upload(t, dev, []int32{0, 1, 2, 3})
-				args := compute.Args{"data": data}
-				if _, err := k.Param("pairs"); err == nil {
-					args["pairs"] = upload(t, dev, [][2]int32{{0, 1}, {2, 3}})
-				}
-				check(t, k.Run(4, args))
-				holds(t, data, c.want[:])
-			})
-		}
-	})
+			data := upload(t, dev, []int32{0, 1, 2, 3})
+			args := compute.Args{"data": data}
+			if _, err := k.Param("pairs"); err == nil {
+				args["pairs"] = upload(t, dev, [][2]int32{{0, 1}, {2, 3}})
+			}
+			check(t, k.Run(4, args))
+			holds(t, data, c.want[:])
+		})
+	}
 }
 
 // NVIDIA's OpenGL driver would load top again after the store.

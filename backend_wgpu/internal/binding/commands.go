@@ -43,13 +43,21 @@ type Commands struct {
 	inPass   bool
 	pipeline ID
 	group    ID
+
+	Closing *Closing // may be nil
+}
+
+// Closing is a dispatch of one group with which every pass ends.
+type Closing struct {
+	Pipeline, Group ID
+	Count           uint32 // goes up with each
 }
 
 // Words returns the encoded list.
 func (c *Commands) Words() []uint32 { return c.words }
 
 // Reset empties the list and keeps its memory.
-func (c *Commands) Reset() { *c = Commands{words: c.words[:0]} }
+func (c *Commands) Reset() { *c = Commands{words: c.words[:0], Closing: c.Closing} }
 
 func (c *Commands) put(op int, args ...uint32) {
 	c.begin(op, len(args))
@@ -154,6 +162,10 @@ func (c *Commands) BeginTimedPass(queries ID, first int) {
 // EndPass ends the current compute pass, if there is one.
 func (c *Commands) EndPass() {
 	if c.inPass {
+		if last := c.Closing; last != nil {
+			c.words = append(c.words, opSetPipeline|1<<8, uint32(last.Pipeline), opSetGroup|1<<8, uint32(last.Group), opDispatch|3<<8, 1, 1, 1)
+			last.Count++
+		}
 		c.put(opEndPass)
 		c.inPass, c.pipeline, c.group = false, 0, 0
 	}

@@ -34,6 +34,7 @@ type Device struct {
 	failed   atomic.Bool
 	samplers map[driver.Sampler]binding.ID
 	timer    timer
+	watch    watch
 
 	// Batches have their own pool, so that fences which are not yet released
 	// cannot starve a Read.
@@ -59,6 +60,9 @@ func New(ctx context.Context, gpu binding.Device) (*Device, error) {
 		use |= binding.Storage
 	}
 	d.batch.ring, err = d.newBuffer(use, ringSize)
+	if err == nil && d.has(quirk.SilentFailures) {
+		err = d.startWatch(ctx)
+	}
 	if err == nil && info.Timers {
 		err = d.startTimer(ctx)
 	}

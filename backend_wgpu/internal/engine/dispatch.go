@@ -6,6 +6,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 )
 
@@ -131,8 +132,11 @@ func (d *Device) bind(p *pipeline, bindings []driver.Binding) {
 		from := &bindings[s.Resource]
 		e := binding.Entry{Binding: s.entry.Binding}
 		var dynamic int
+		if d.has(quirk.LayerCounts) && s.Role == resource.RoleLayers {
+			from = &driver.Binding{Data: from.Image.(*Image).layers[:]}
+		}
 		switch {
-		case s.Role > resource.RoleStorage:
+		case s.Role > resource.RoleStorage && s.Role != resource.RoleLayers:
 			e.Object, e.Size = d.handle(s, from)
 		case from.Buffer != nil:
 			e.Object, e.Offset, e.Size = bufferID(from.Buffer), from.Offset, from.Size
@@ -146,6 +150,10 @@ func (d *Device) bind(p *pipeline, bindings []driver.Binding) {
 			offsets = append(offsets, uint32(dynamic))
 		}
 	}
+	if d.has(quirk.SkippedGroups) {
+		entries = append(entries, binding.Entry{Binding: uint32(len(entries)), Object: p.witness, Size: 4})
+	}
+	b.pipeline = p
 	b.entries, b.offsets, b.group = entries, offsets, d.group(&p.layout, entries)
 	b.commands.SetGroup(b.group, offsets)
 }
@@ -172,6 +180,12 @@ func (d *Device) group(l *layout, entries []binding.Entry) binding.ID {
 		return g.id
 	}
 	b := &d.batch
+	if d.has(quirk.FewSamplers) {
+		// A quarter of the room, as the groups that are dropped last until their work is done.
+		if d.groups.samplers += l.samplers; d.groups.samplers > 512 {
+			b.retired, d.groups.samplers = append(b.retired, d.groups.dropAll()...), l.samplers
+		}
+	}
 	id := d.ids.take()
 	b.commands.NewGroup(id, l.id, entries)
 	if evicted := d.groups.add(id, l, entries); evicted != 0 {

@@ -9,6 +9,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/internal/backend/staging"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 )
 
 // fence stands for one Submit, and holds what it read back.
@@ -21,6 +22,11 @@ type fence struct {
 	wanted  int    // bytes that the commands not yet encoded will read back
 	reads   []read // in order of command
 	timings []timing
+
+	// The proof that the work was done, on a device that needs one.
+	counter place
+	count   uint32 // what that must hold
+	trials  []trial
 }
 
 // place is a position in a staging buffer.
@@ -101,6 +107,11 @@ func (f *fence) Wait(ctx context.Context) error {
 	if err := d.writes.failure(d); err != nil {
 		return err
 	}
+	if d.has(quirk.SilentFailures) {
+		if err := f.checkProof(); err != nil {
+			return err
+		}
+	}
 	return f.fillTimes()
 }
 
@@ -131,6 +142,7 @@ func (f *fence) Release() {
 		return // The binding still points at it.
 	}
 	f.result.Reset()
+	f.trials = nil
 	f.commands, f.stages, f.reads, f.timings = nil, f.stages[:0], f.reads[:0], f.timings[:0]
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -13,7 +13,8 @@ const maxCachedGroups = 1024
 
 // layout is the layout of a pipeline's bind group.
 type layout struct {
-	id binding.ID
+	id       binding.ID
+	samplers int
 	// recent spares most dispatches, ping-pong included, a look in the map.
 	recent [2]*group
 }
@@ -34,6 +35,8 @@ type groupCache struct {
 	head  group              // of a circular list; head.older is the newest
 	users map[binding.ID]int // how many entries and layouts name each object
 	key   []byte
+
+	samplers int // at least as many as the groups hold, under quirk.FewSamplers
 }
 
 func (c *groupCache) init() {

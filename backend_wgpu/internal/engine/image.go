@@ -17,6 +17,7 @@ type Image struct {
 	texelSize    int
 	unfilterable bool
 
+	layers [4]byte // their number, for a resource.RoleLayers slot
 	views  []view
 	texels []binding.ID // by level: the buffers that stand in for the texture
 }
@@ -51,7 +52,7 @@ func (d *Device) NewImage(desc driver.ImageDesc) (driver.Image, error) {
 	}
 	return &Image{
 		device: d, id: id, desc: desc, texelSize: info.Size(), unfilterable: f.unfilterable(d.caps),
-		texels: make([]binding.ID, desc.Levels),
+		texels: make([]binding.ID, desc.Levels), layers: [4]byte{byte(desc.Size[2]), byte(desc.Size[2] >> 8)},
 	}, nil
 }
 

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/shaders"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -21,6 +23,9 @@ type pipeline struct {
 	slots     []slot // in order of binding
 	standIns  []slot // the RoleTexels ones
 	ringBytes int    // the most room that one dispatch takes in the ring
+
+	witness binding.ID  // the buffer for Code.Witness, or zero
+	started atomic.Bool // that has been seen set
 }
 
 // slot is a binding point with its entry in the layout.
@@ -40,14 +45,21 @@ func (d *Device) newPipeline(ctx context.Context, code *shaders.Code, resources 
 	for _, at := range code.Slots {
 		r := &resources[at.Resource]
 		s := slot{at, layoutEntry(at, r), r.Kind}
-		if s.Role == resource.RoleUniform {
+		if s.Role == resource.RoleSampler {
+			p.layout.samplers++
+		}
+		if s.Role == resource.RoleUniform || s.Role == resource.RoleLayers {
 			// Past the limit, the place in the ring becomes part of the bind group.
 			s.entry.Dynamic = dynamic > 0
 			dynamic--
 			if s.AsStorage {
 				s.entry.Type, s.entry.Dynamic = binding.ReadOnlyBuffer, false
 			}
-			p.ringBytes += roundUp(r.MinBinding(), driver.BindAlign)
+			size := len(Image{}.layers)
+			if s.Role == resource.RoleUniform {
+				size = r.MinBinding()
+			}
+			p.ringBytes += roundUp(size, driver.BindAlign)
 		}
 		if s.Role == resource.RoleTexels {
 			p.standIns = append(p.standIns, s)
@@ -56,6 +68,11 @@ func (d *Device) newPipeline(ctx context.Context, code *shaders.Code, resources 
 	}
 	var c binding.Commands
 	var made binding.Result
+	if quirk.Translates && code.Witness {
+		p.witness = d.ids.take()
+		c.NewBuffer(p.witness, wordUsage, 4)
+		entries = append(entries, binding.Slot{Binding: uint32(len(entries)), Type: binding.StorageBuffer})
+	}
 	c.NewLayout(p.layout.id, entries)
 	d.gpu.Run(&c, nil, &made)
 	err := translate(d.gpu.NewPipeline(ctx, p.id, code.Text, code.Entry, p.layout.id))
@@ -67,12 +84,17 @@ func (d *Device) newPipeline(ctx context.Context, code *shaders.Code, resources 
 	return p, nil
 }
 
-func (p *pipeline) objects() []binding.ID { return []binding.ID{p.id, p.layout.id} }
+func (p *pipeline) objects() []binding.ID {
+	if p.witness != 0 {
+		return []binding.ID{p.id, p.layout.id, p.witness}
+	}
+	return []binding.ID{p.id, p.layout.id}
+}
 
 // checkSlots counts again what package compute counted, because the WGSL may
 // hold an image as a texture or a buffer.
 func (d *Device) checkSlots(slots []resource.Slot) error {
-	var roles [resource.RoleTexels + 1]int64
+	var roles [resource.RoleLayers + 1]int64
 	for _, s := range slots {
 		roles[s.Role]++
 	}
@@ -94,7 +116,7 @@ func (d *Device) checkSlots(slots []resource.Slot) error {
 func layoutEntry(s resource.Slot, r *resource.Resource) binding.Slot {
 	e := binding.Slot{Binding: uint32(s.Binding)}
 	switch s.Role {
-	case resource.RoleUniform:
+	case resource.RoleUniform, resource.RoleLayers:
 		e.Type = binding.UniformBuffer
 	case resource.RoleStorage, resource.RoleTexels:
 		e.Type = binding.ReadOnlyBuffer

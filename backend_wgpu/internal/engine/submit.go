@@ -6,6 +6,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 )
 
 // ringSize is the room for the uniforms and small writes of one submission.
@@ -27,9 +28,10 @@ type batch struct {
 	sent []byte
 
 	// These are of the last dispatch.
-	group   binding.ID
-	entries []binding.Entry
-	offsets []uint32
+	pipeline *pipeline
+	group    binding.ID
+	entries  []binding.Entry
+	offsets  []uint32
 }
 
 // Submit encodes the commands and hands them to the queue.
@@ -43,6 +45,9 @@ func (d *Device) Submit(commands []driver.Command) (driver.Fence, error) {
 	b := &d.batch
 	f := d.newFence(commands)
 	b.fence = f
+	if d.has(quirk.SilentFailures) {
+		d.beginProof()
+	}
 	for i := range commands {
 		c := &commands[i]
 		var err error
@@ -53,9 +58,14 @@ func (d *Device) Submit(commands []driver.Command) (driver.Fence, error) {
 		}
 		if err != nil {
 			c.Err = err
+		} else if d.has(quirk.SkippedGroups) && c.Op == driver.OpDispatch && !b.pipeline.started.Load() {
+			d.addTrial(c, b.pipeline)
 		}
 	}
 	d.resolveTimes()
+	if d.has(quirk.SilentFailures) {
+		d.endProof()
+	}
 	d.endSubmission()
 	for _, s := range f.stages {
 		s.startMap(&b.commands)

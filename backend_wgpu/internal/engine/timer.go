@@ -8,6 +8,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 )
 
 const (
@@ -37,6 +38,10 @@ type timing struct {
 func (d *Device) startTimer(ctx context.Context) (err error) {
 	t := &d.timer
 	if t.queries, err = d.create(0, func(c *binding.Commands, id binding.ID) { c.NewQueries(id, queryCount) }); err != nil {
+		if d.has(quirk.EmptyPasses) { // Metal lists the feature without looking for the counters
+			d.info.Timers, d.info.Queue.Profiling = false, false
+			return d.check()
+		}
 		return err
 	}
 	if t.resolved, err = d.newBuffer(binding.QueryResolve|binding.CopySrc, queryCount*querySize); err != nil {
@@ -54,7 +59,7 @@ func (t *timer) beginPass(c *binding.Commands) {
 }
 
 // encodeTimed encodes a command between timestamps. WebGPU writes them only at
-// the ends of a pass, so a copy goes between two empty passes.
+// the ends of a pass, so a copy goes between two passes that have no work.
 func (d *Device) encodeTimed(i int, c *driver.Command) (err error) {
 	t, b := &d.timer, &d.batch
 	if t.used+maxQueriesEach > queryCount {

@@ -32,7 +32,7 @@ var (
 func Borrow(a *wgpu.Adapter, d *wgpu.Device) binding.Adapter {
 	caps := describe(a, 0)
 	most := caps.Limits.BufferSize
-	caps.Limits, caps.Features = limits(d.GetLimits().Limits), featureNames(d.HasFeature)
+	caps.Limits, caps.Features = usable(limits(d.GetLimits().Limits), caps.Hardware.Quirks), featureNames(d.HasFeature)
 	caps.Limits.BufferSize = min(caps.Limits.BufferSize, most)
 	return borrowed{*(*C.handle)(unsafe.Pointer(d)), caps}
 }

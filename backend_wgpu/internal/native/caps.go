@@ -3,12 +3,14 @@
 package native
 
 import (
+	"os"
 	"strings"
 
 	"github.com/cogentcore/webgpu/wgpu"
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 )
 
 // features are the ones that a device is opened with, where the adapter has
@@ -64,7 +66,34 @@ func describe(a *wgpu.Adapter, nth int) *binding.Caps {
 		caps.StrongExchange = true // naga writes SPIR-V's OpAtomicCompareExchange
 		addVulkan(caps, nth)
 	}
+	// Tests name a route in TANDEM_QUIRKS, to run its workarounds on the device that they have.
+	for _, route := range routes {
+		if info.BackendType == route.backend || os.Getenv("TANDEM_QUIRKS") == route.word {
+			caps.Hardware.Quirks = caps.Hardware.Quirks.Through(route.api)
+		}
+	}
+	caps.Limits = usable(caps.Limits, caps.Hardware.Quirks)
 	return caps
+}
+
+var routes = []struct {
+	backend wgpu.BackendType
+	api     quirk.API
+	word    string
+}{{wgpu.BackendTypeMetal, quirk.Metal, "metal"}, {wgpu.BackendTypeD3D12, quirk.Direct3D12, "d3d12"}}
+
+// usable lowers the limits that wgpu gives for each kind of binding, though the kinds share them.
+func usable(l binding.Limits, quirks quirk.Set) binding.Limits {
+	if quirks.Has(quirk.SkippedGroups) {
+		// Metal has 31 buffers, of which wgpu takes one for arrays' lengths and the witness another.
+		l.StorageBuffers, l.UniformBuffers = min(l.StorageBuffers, 21), min(l.UniformBuffers, 8)
+		l.StorageTextures = min(l.StorageTextures, l.SampledTextures/4)
+		l.SampledTextures -= l.StorageTextures
+	}
+	if quirks.Has(quirk.FewSamplers) {
+		l.Samplers = min(l.Samplers, 16)
+	}
+	return l
 }
 
 // deviceName finds the name, which the library's builds keep in different fields:

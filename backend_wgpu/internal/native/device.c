@@ -126,16 +126,17 @@ tandem_made tandem_pipeline(tandem_device *d, text wgsl, text entry, handle layo
 	return (tandem_made){b.pipeline, error};
 }
 
-typedef struct { handle buffer; size_t offset, size; void *memory; } range;
+typedef struct { handle buffer; size_t offset, size, mapped; void *memory; } range;
 
 static void get_range(void *arg) {
 	range *r = arg;
-	if (r->buffer) r->memory = wgpuBufferGetMappedRange(r->buffer, r->offset, r->size);
-	else tandem_fail(FAULT_INVALID, "the mapped buffer does not exist");
+	if (r->offset + r->size < r->mapped) r->memory = wgpuBufferGetMappedRange(r->buffer, r->offset, r->size);
+	else tandem_fail(FAULT_INVALID, "that range of the buffer is not mapped"); // The library would panic.
 }
 
 tandem_made tandem_mapped(tandem_device *d, u32 id, size_t offset, size_t size) {
 	range r = {tandem_get(d, id), offset, size};
+	if (r.buffer) r.mapped = d->objects[id].mapped;
 	tandem_error error = tandem_call(NULL, get_range, &r);
 	return (tandem_made){r.memory, error};
 }

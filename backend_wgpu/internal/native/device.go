@@ -26,6 +26,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 )
 
 type device struct {
@@ -165,18 +166,26 @@ func (d *device) poll() {
 	if d.lost != nil || d.note(C.tandem_poll(d.c)) != nil {
 		return
 	}
+	var removed *binding.Error
 	d.waiting = slices.DeleteFunc(d.waiting, func(w waiter) bool {
 		if C.tandem_waiting(w.ticket) != 0 {
 			return false
 		}
 		var err error
-		if w.ticket.fault != 0 {
+		if w.ticket.fault == C.FAULT_MEMORY && d.caps.Hardware.Quirks.Has(quirk.SilentFailures) {
+			// A removed Direct3D device says that all its work is done, and fails only here.
+			removed = &binding.Error{Fault: binding.DeviceLost, Message: "the system has reset or removed the GPU, as it does when a kernel takes too long"}
+			err = removed
+		} else if w.ticket.fault != 0 {
 			err = &binding.Error{Fault: binding.Fault(w.ticket.fault), Message: "a staging buffer could not be mapped"}
 		}
 		C.free(unsafe.Pointer(w.ticket))
 		w.result.End(err)
 		return true
 	})
+	if removed != nil {
+		d.lose(removed)
+	}
 }
 
 // Wait never uses the library's blocking poll. That one holds up submissions,

@@ -83,6 +83,17 @@ func TestMistakesOnWhichTheLibraryWouldPanicAreErrors(t *testing.T) {
 		c.Clear(99, 0, 16)
 		c.Submit()
 	}), binding.Invalid, "could not be created")
+	expect(t, run(t, d, func(c *binding.Commands) { c.NewView(4, binding.View{Texture: 1}) }), binding.Invalid, "empty")
+	for _, step := range []func(c *binding.Commands){
+		func(c *binding.Commands) { c.NewBuffer(5, binding.MapRead|binding.CopyDst, 32) },
+		func(c *binding.Commands) { c.Map(5, binding.MapRead, 16) },
+		func(c *binding.Commands) { c.Unmap(5) },
+	} {
+		if err := run(t, d, step); err != nil {
+			t.Fatal(err)
+		}
+		expect(t, d.ReadMapped(5, 8, make([]byte, 16)), binding.Invalid, "not mapped")
+	}
 	if err := d.Lost(); err != nil {
 		t.Fatal(err)
 	}

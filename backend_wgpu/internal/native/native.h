@@ -14,7 +14,8 @@ typedef struct { u32 fault; char *message; } tandem_error;
 // keeps its address, so it lives in C memory.
 typedef struct { int waiting; u32 fault; } tandem_ticket;
 
-typedef struct { handle ref; void (*release)(handle); } tandem_object;
+// mapped is zero, or for a buffer one more than the bytes that it was last asked to map.
+typedef struct { handle ref; void (*release)(handle); size_t mapped; } tandem_object;
 
 typedef struct {
 	handle device, queue;

@@ -105,7 +105,8 @@ static void create(replay *r, u32 op, const u32 *a, u32 n) {
 	}
 	case VIEW: {
 		view_desc desc = {{0}, 0, a[2], a[3], a[4], a[5], a[6]};
-		if (have(r, a[1])) tandem_put(d, a[0], wgpuTextureCreateView(get(r, a[1]), &desc), wgpuTextureViewRelease);
+		if (!desc.levels || !desc.layers) tandem_fail(FAULT_INVALID, "a view is empty"); // The library would panic.
+		else if (have(r, a[1])) tandem_put(d, a[0], wgpuTextureCreateView(get(r, a[1]), &desc), wgpuTextureViewRelease);
 		break;
 	}
 	case SAMPLER: {
@@ -152,10 +153,12 @@ static void queue(replay *r, u32 op, const u32 *a) {
 		if (have(r, a[0])) wgpuQueueWriteBuffer(r->d->queue, get(r, a[0]), wide(a + 1), r->data, a[3]);
 		break;
 	case MAP:
-		if (have(r, a[0]) && expect(r)) wgpuBufferMapAsync(get(r, a[0]), a[1], 0, a[2], on_status, r->ticket);
+		if (!have(r, a[0]) || !expect(r)) break;
+		wgpuBufferMapAsync(get(r, a[0]), a[1], 0, a[2], on_status, r->ticket);
+		if (!tandem_failed()) r->d->objects[a[0]].mapped = a[2] + (size_t)1;
 		break;
 	case UNMAP:
-		if (have(r, a[0])) wgpuBufferUnmap(get(r, a[0]));
+		if (have(r, a[0])) wgpuBufferUnmap(get(r, a[0])), r->d->objects[a[0]].mapped = 0;
 		break;
 	case FENCE:
 		if (expect(r)) wgpuQueueOnSubmittedWorkDone(r->d->queue, on_status, r->ticket);

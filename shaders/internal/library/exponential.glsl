@@ -97,3 +97,9 @@ uint bounded_pack(vec2 v) {
     uvec2 beyond = uvec2(greaterThanEqual(bits, uvec2(floatBitsToUint(65520.0)))) + 512u * uvec2(greaterThan(bits, uvec2(INF)));
     return packHalf2x16(WITH_SIGN(uintBitsToFloat(min(bits, floatBitsToUint(65504.0))), v)) + beyond.x + (beyond.y << 16u);
 }
+
+// x rounded to the precision of a half.
+float nearest_half(float x) {
+    uint unit = max(floatBitsToUint(x) & INF, 113u << 23u) - (10u << 23u);
+    return roundEven(x * uintBitsToFloat((254u << 23u) - unit)) * uintBitsToFloat(unit);
+}

@@ -85,9 +85,14 @@ func nestedIndex(target tree.Expr) *tree.Index {
 // replaceStores replaces each store to an own variable whose target is wanted. What
 // replace is given has no call for a value, as one may change the target or its indices.
 func replaceStores(m *tree.Module, wanted func(target tree.Expr) bool, replace func(*tree.Assign) tree.Stmt) {
+	replaceStoresTo(m, func(target tree.Expr) bool { return isOwn(target) && wanted(target) }, replace)
+}
+
+// replaceStoresTo is replaceStores for any variable.
+func replaceStoresTo(m *tree.Module, wanted func(target tree.Expr) bool, replace func(*tree.Assign) tree.Stmt) {
 	matches := func(s tree.Stmt) bool {
 		a := StoreOf(s)
-		return a != nil && isOwn(a.X) && wanted(a.X)
+		return a != nil && wanted(a.X)
 	}
 	var places []*tree.Stmt
 	gather := func(list []tree.Stmt) {

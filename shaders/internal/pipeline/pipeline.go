@@ -115,7 +115,11 @@ func (u *Unit) Variant() error {
 // WGSL returns the unit's module as WGSL.
 func (u *Unit) WGSL(options wgsl.Options) (wgsl.Output, error) {
 	options.Quirks, options.OrdersImages = u.Quirks, wgsl.FencesImages(u.Module)
-	if err := u.run(WGSL, passes); err != nil {
+	table := passes
+	if quirk.Translates {
+		table = slices.Concat(passes, translatedPasses)
+	}
+	if err := u.run(WGSL, table); err != nil {
 		return wgsl.Output{}, err
 	}
 	out := wgsl.Write(u.Module, u.First, options, u.Report)

@@ -20,7 +20,7 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-var table = slices.Concat(passes, glslPasses)
+var table = slices.Concat(passes, glslPasses, translatedPasses)
 
 func unit(source string, target Target) (*Unit, error) {
 	r := &diag.Reporter{Files: &diag.FileSet{}}
@@ -127,6 +127,8 @@ var drivers = []struct {
 	{"lavapipe", WGSL, quirk.Of(quirk.Vulkan, "llvmpipe (LLVM 15.0.6, 256 bits)", "llvmpipe Mesa 22.3.6 (LLVM 15.0.6)")},
 	{"current lavapipe", WGSL, quirk.Of(quirk.Vulkan, "llvmpipe (LLVM 23.1.1, 256 bits)", "llvmpipe Mesa 26.2.3 (LLVM 23.1.1)")},
 	{"SwiftShader", WGSL, quirk.Of(quirk.OtherAPI, "google swiftshader", "")},
+	{"Metal", WGSL, quirk.Of(quirk.Metal, "Apple M2", "")},
+	{"Direct3D 12", WGSL, quirk.Of(quirk.Direct3D12, "NVIDIA H200", "")},
 	{"unknown OpenGL", GLSL, quirk.Of(quirk.OpenGL, "Radeon", "Mesa 24.0.1")},
 	{"unknown WebGPU", WGSL, quirk.Of(quirk.OtherAPI, "Apple M2", "")},
 }

@@ -127,6 +127,18 @@ var glslPasses = []Pass{
 	{Name: "keep-loads", For: GLSL, After: "hide-constants", Quirk: quirk.MovedLoads, Run: func(u *Unit) { u.gl.KeepLoads() }},
 }
 
+// translatedPasses end the table for WGSL that native wgpu translates for Metal or
+// Direct3D 12. A web page is linked without these too.
+var translatedPasses = []Pass{
+	{Name: "float-signs", For: WGSL, After: "wgsl-functions", Quirk: quirk.IntegerSign, Run: func(u *Unit) { u.arith.FloatSigns() }},
+	{Name: "exact-packing", For: WGSL, After: "finite-functions", Quirk: quirk.RoughPacking, Run: func(u *Unit) { u.arith.ExactPacking() }},
+	{Name: "highest-bits", For: WGSL, After: "flatten", Quirk: quirk.AllOnes, Run: func(u *Unit) { u.arith.HighestBits() }},
+	{Name: "wrap-ints", For: WGSL, After: "loop-copies", Quirk: quirk.SignedOverflow, Run: func(u *Unit) { u.arith.WrapInts() }},
+	{Name: "least-ints", For: WGSL, After: "wrap-ints", Quirk: quirk.LeastInt, Run: func(u *Unit) { u.arith.LeastInts() }},
+	{Name: "fixed-stores", For: WGSL, After: "whole-vectors", Quirk: quirk.VaryingStores, Run: func(u *Unit) { pass.FixedStores(u.Module) }},
+	{Name: "plain-switches", For: WGSL, After: "barriers", Quirk: quirk.SwitchJumps, Run: func(u *Unit) { pass.PlainSwitches(u.Module) }},
+}
+
 func launched(u *Unit) bool { return u.Launch != nil }
 
 func hasSpareBuffer(u *Unit) bool { return launched(u) && u.Launch.Spare > u.usedBuffers }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -57,6 +58,8 @@ func (w *writer) atomicBody(op tree.Action, pointer string, float bool) []string
 		return []string{"return atomic" + op.String() + "(" + pointer + ", #value);"}
 	case op == tree.ActExchange:
 		return []string{"return bitcast<f32>(atomicExchange(" + pointer + ", bitcast<u32>(#value)));"}
+	case w.has(quirk.NoCompareExchange):
+		return w.byExchange(op, pointer)
 	}
 	update := strings.ToLower(op.String()) + "(bitcast<f32>(#old), #value)"
 	if op == tree.ActAdd {

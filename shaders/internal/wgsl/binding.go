@@ -26,7 +26,7 @@ type bound struct {
 	sampling *resource.Sampling // of a texture that the code samples by itself
 	filtered bool
 	// The names of the other variables that stand for it, once they are used.
-	texels, depth, sampler, comparer string
+	texels, depth, sampler, comparer, layers string
 }
 
 func (w *writer) planResources(first map[*tree.Var]int, ordersImages bool) {
@@ -42,6 +42,11 @@ func (w *writer) planResources(first map[*tree.Var]int, ordersImages bool) {
 		case resource.Combined, resource.Texture:
 			if s, ok := w.opts.Sampling[b.index]; ok || r.Type.Kind != tree.Float {
 				b.sampling = &s
+			}
+		}
+		if w.has(quirk.LayerCounts) && !r.Kind.IsBlock() && r.Kind != resource.Sampler {
+			if _, arrayed := b.view(); arrayed {
+				b.layers = w.global(w.vars[r.Var] + "_layers")
 			}
 		}
 	}
@@ -72,13 +77,16 @@ func (w *writer) declareSlots() ([]resource.Slot, []string) {
 		if w.opts.DenseBindings {
 			d.Binding = i
 		}
-		if d.Role == resource.RoleUniform {
+		if d.Role == resource.RoleUniform || d.Role == resource.RoleLayers {
 			if uniforms++; uniforms >= 4 && w.opts.Quirks.Has(quirk.FourthUniform) {
 				d.AsStorage, d.space = true, "<storage, read>"
 			}
 		}
 		slots[i] = d.Slot
 		lines[i] = fmt.Sprintf("@group(%d) @binding(%d) var%s %s: %s;%s", d.Group, d.Binding, d.space, d.Name, d.typed, remark(d))
+	}
+	if w.hasWitness() {
+		lines = append(lines, fmt.Sprintf("@group(0) @binding(%d) var<storage, read_write> %s: u32;", len(slots), w.witness))
 	}
 	return slots, lines
 }
@@ -151,6 +159,9 @@ func (w *writer) slotsOf(b *bound) []declared {
 		d := add(resource.RoleTexels, b.texels, "<storage, read_write>", arrayName(w.texelWord(b), 0))
 		d.Written, d.Format = true, b.info.Format
 		d.Dim, d.Arrayed = b.view()
+	}
+	if quirk.Translates && b.layers != "" && len(list) > 0 {
+		add(resource.RoleLayers, b.layers, "<uniform>", "u32")
 	}
 	if b.depth != "" {
 		d := add(resource.RoleTexture, b.depth, "", "texture_depth_"+b.viewName())

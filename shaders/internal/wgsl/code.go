@@ -168,9 +168,9 @@ func (w *writer) outline(want string, result *tree.Type, args []argument, body .
 	}
 	signature := "(" + strings.Join(params, ", ") + ")"
 	if result.Class != tree.Void {
-		signature += " -> " + w.typeName(result)
+		signature += " -> " + w.resultName(result)
 	}
-	return call(w.helper(want, signature, body...), values...)
+	return w.result(result, call(w.helper(want, signature, body...), values...))
 }
 
 // apply writes an expression from a template that has the form of a call: in place
@@ -182,7 +182,7 @@ func (w *writer) apply(want string, result *tree.Type, args []argument, template
 		return ""
 	})
 	if repeats {
-		return w.outline(want, result, args, "return "+template+";")
+		return w.outline(want, result, args, w.returning(result, template))
 	}
 	return code{text: substitute(template, args)}
 }
@@ -192,7 +192,7 @@ func (w *writer) deferred(c code, t *tree.Type) code {
 	if !c.constant {
 		return c
 	}
-	return w.outline("runtime_"+w.tag(t), t, []argument{{"value", t, c}}, "return #value;")
+	return w.outline("runtime_"+w.tag(t), t, []argument{{"value", t, c}}, w.returning(t, "#value"))
 }
 
 // widen returns the scalar or vector c, of type t, as a vector of n components.

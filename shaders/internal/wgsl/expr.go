@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -15,7 +16,14 @@ func (w *writer) expr(e tree.Expr) code {
 	switch e := e.(type) {
 	case *tree.Const:
 		return w.constant(e)
-	case *tree.Ref, *tree.Member, *tree.Index:
+	case *tree.Member:
+		c := w.load(w.place(e))
+		if v := tree.Root(e); w.has(quirk.PackedMembers) && e.T.Class == tree.Vector && e.T.Rows == 3 &&
+			(v == nil || (v.Space == tree.Local || v.Space == tree.Param) && !w.addressed[v]) { // a load from a variable unpacks it
+			return construct(w.typeName(e.T), c)
+		}
+		return c
+	case *tree.Ref, *tree.Index:
 		return w.load(w.place(e))
 	case *tree.Swizzle:
 		if len(e.Lanes) == 1 {
@@ -40,7 +48,7 @@ func (w *writer) expr(e tree.Expr) code {
 	case *tree.Call:
 		args := w.arguments(e, e.Args)
 		w.inputs[e.Func].each(func(id tree.InputID) { args = append(args, w.input(id)) })
-		return call(w.funcs[e.Func], args...)
+		return w.result(e.T, call(w.funcs[e.Func], args...))
 	case *tree.Builtin:
 		return w.builtin(e)
 	}

@@ -67,6 +67,9 @@ func (w *writer) function(fn *tree.Func) {
 	for i, p := range fn.Params {
 		params[i] = w.parameter(p)
 	}
+	if fn == w.m.Entry && w.hasWitness() {
+		w.line("if all(", w.input(tree.GlobalInvocationID).text, " == vec3u()) { ", w.witness, " = 1u; }")
+	}
 	w.list(fn.Body.List)
 	w.namer.Leave(scope)
 
@@ -87,7 +90,7 @@ func (w *writer) function(fn *tree.Func) {
 	})
 	head += "fn " + w.funcs[fn] + parameterList(params)
 	if fn.Result.Class != tree.Void {
-		head += " -> " + w.typeName(fn.Result)
+		head += " -> " + w.resultName(fn.Result)
 	}
 	opening := strings.Join(append([]string{" {"}, w.opening...), "\n"+indent)
 	w.functions = append(w.functions, head+opening+"\n"+string(w.out)+"}")

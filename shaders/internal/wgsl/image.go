@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -36,7 +37,7 @@ func (w *writer) planImage(b *bound, ordered bool) {
 	switch {
 	case !b.Written:
 		b.role = resource.RoleTexture
-	case b.Atomic || b.isCoherent() || b.Read && ordered || !slices.Contains(allowed, format):
+	case b.Atomic || b.isCoherent() || b.Read && (ordered || w.has(quirk.UnfencedTextures)) || !slices.Contains(allowed, format):
 		b.role = resource.RoleTexels
 	default:
 		b.role = resource.RoleImage
@@ -88,7 +89,7 @@ func (t address) outside(b *bound, name, level string) string {
 	}
 	test := "any(" + vector + "(" + t.coords + ") >= textureDimensions(" + name + level + "))"
 	if t.layer != "" {
-		test += " || u32(" + t.layer + ") >= textureNumLayers(" + name + ")"
+		test += " || u32(" + t.layer + ") >= " + b.layerCount(name)
 	}
 	return test
 }
@@ -152,7 +153,7 @@ func (w *writer) size(b *bound, name string, t *tree.Type, level []argument) cod
 		size += ".x * " + size + ".y"
 	}
 	if b.Type.Arrayed {
-		size += ", textureNumLayers(" + name + ")"
+		size += ", " + b.layerCount(name)
 		if dim, _ := b.view(); dim != tree.DimCube && b.Type.Dim == tree.DimCube {
 			size += " / 6u"
 		}

@@ -70,7 +70,8 @@ func (w *writer) planMemory() {
 	marks := findAtomics(w.m)
 	for _, v := range w.m.Globals {
 		switch {
-		case v.Space == tree.Shared && (marks[v] != nil || w.opts.Quirks.Has(quirk.SharedBools) && pass.Holds(numericLayout(v.Type), isBool)):
+		case v.Space == tree.Shared && (marks[v] != nil || w.opts.Quirks.Has(quirk.SharedBools) && pass.Holds(numericLayout(v.Type), isBool) ||
+			w.has(quirk.TwoRowMembers) && pass.Holds(numericLayout(v.Type), isTwoRowMatrix)):
 			w.memory[v] = &memory{shape: w.shapeOf(shapeKey{numericLayout(v.Type), marks[v], 16, true, 0})}
 		case v.Space.IsBlock() && w.bound[v] != nil:
 			r := w.bound[v]

@@ -196,7 +196,7 @@ func (w *writer) load(p place) code {
 	}
 	t := transfer{w: w, lines: []string{"var #value: " + w.typeName(p.t) + ";"}}
 	t.copy(p, "#value")
-	return w.outline("load_"+p.label, p.t, p.indices, append(t.lines, "return #value;")...)
+	return w.outline("load_"+p.label, p.t, p.indices, append(t.lines, w.returning(p.t, "#value"))...)
 }
 
 // store returns the statement that puts value in p.
@@ -223,7 +223,9 @@ func (w *writer) read(p place) code {
 	case p.t.Class == tree.Matrix:
 		return call("transpose", c)
 	case p.shape.atomic:
-		c = code{text: "atomicLoad(&" + c.text + ")"}
+		if c = call("atomicLoad", code{text: "&" + c.text}); w.has(quirk.PlainAtomics) && !p.shape.free {
+			c.text = "atomicOr(&" + p.text + ", " + w.atomicZero(p.t) + ")"
+		}
 		if p.t.Kind == tree.Int {
 			return c
 		}
@@ -237,10 +239,14 @@ func (w *writer) write(p place, value code) string {
 	case p.isPlain():
 	case p.t.Class == tree.Matrix:
 		value = call("transpose", value)
-	case p.shape.atomic && p.t.Kind == tree.Int:
-		return "atomicStore(&" + p.text + ", " + value.text + ")"
 	case p.shape.atomic:
-		return "atomicStore(&" + p.text + ", " + w.toBits(value, p.t).text + ")"
+		if p.t.Kind != tree.Int {
+			value = w.toBits(value, p.t)
+		}
+		if w.has(quirk.PlainAtomics) && !p.shape.free {
+			return "atomicExchange(&" + p.text + ", " + value.text + ")"
+		}
+		return "atomicStore(&" + p.text + ", " + value.text + ")"
 	default:
 		value = w.toBits(value, p.t)
 	}

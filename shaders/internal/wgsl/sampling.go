@@ -16,7 +16,7 @@ import (
 type manual struct {
 	*writer
 	resource.Sampling
-	name                string
+	name, layers        string
 	axes                int
 	ints, floats, value string // the types of a texel's address, of coordinates and of a texel
 	layered, cube       bool
@@ -24,7 +24,7 @@ type manual struct {
 
 func (w *writer) manualFor(l *lookup) manual {
 	t := l.texture.Type
-	m := manual{writer: w, Sampling: *l.texture.sampling, name: l.name, axes: 2, cube: t.Dim == tree.DimCube}
+	m := manual{writer: w, Sampling: *l.texture.sampling, name: l.name, layers: l.texture.layerCount(l.name), axes: 2, cube: t.Dim == tree.DimCube}
 	if _, m.layered = l.texture.view(); t.Dim == tree.Dim3D {
 		m.axes = 3
 	}
@@ -50,7 +50,7 @@ func (m manual) operands(l *lookup) string {
 		face := m.cubeFace() + "(" + coords + ")"
 		coords, layer = face+".xy", "i32("+face+".z)"
 		if l.layer != "" {
-			layer += " + 6 * min(" + l.layer + ", i32(textureNumLayers(" + m.name + ")) / 6 - 1)"
+			layer += " + 6 * min(" + l.layer + ", i32(" + m.layers + ") / 6 - 1)"
 		}
 	case layer == "":
 		layer = "0"
@@ -86,7 +86,7 @@ func (m manual) wrapped() string {
 	}
 	at := m.ints + "(" + strings.Join(axes, ", ") + ")"
 	if m.layered {
-		at += ", min(#layer, i32(textureNumLayers(" + m.name + ")) - 1)"
+		at += ", min(#layer, i32(" + m.layers + ") - 1)"
 	}
 	return m.helper("texel_of_"+m.name, "(#at: "+m.ints+", #layer: i32, #level: i32) -> "+m.value,
 		"let #size = "+m.ints+"(textureDimensions("+m.name+", #level));",

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/tandem-gpu/tandem/shaders/layout"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -74,6 +75,9 @@ func (w *writer) shapeOf(key shapeKey) *shape {
 		key.l, key.arrays = s.Element, key.arrays+1
 		w.listShape(s, key, s.Len, s.Stride)
 		s.plain = s.item.plain && !s.padded
+		if w.has(quirk.NestedArrays) && !key.free && !s.Element.IsNumeric() {
+			s.plain = false
+		}
 	case tree.Struct:
 		key := key
 		key.align = lowBit(s.Size, key.align)
@@ -105,7 +109,8 @@ func (w *writer) matrixShape(s *shape, key shapeKey) {
 	}
 	key.l = numericLayout(tree.VectorOf(s.Kind, length))
 	// Native wgpu gives a matrix in an array of arrays no stride, so there it stays a list.
-	if w.listShape(s, key, count, s.Stride); s.item.plain && !s.padded && (key.free || key.arrays < 2) {
+	if w.listShape(s, key, count, s.Stride); s.item.plain && !s.padded && (key.free || key.arrays < 2) &&
+		(length > 2 || !w.has(quirk.TwoRowMembers)) {
 		s.listed, s.uniform, s.plain = false, true, !s.RowMajor
 	}
 }

@@ -65,7 +65,7 @@ func (w *writer) stmt(s tree.Stmt) {
 		if s.X == nil {
 			w.line("return;")
 		} else {
-			w.line("return ", w.expr(s.X).text, ";")
+			w.line(w.returning(s.X.Type(), w.expr(s.X).text))
 		}
 	}
 }
@@ -105,6 +105,9 @@ func (w *writer) effect(e tree.Expr) string {
 			return "_ = " + c.text
 		}
 		return c.text
+	}
+	if w.wraps(e.Type()) {
+		return "_ = " + w.expr(e).text
 	}
 	return w.expr(e).text
 }

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -171,11 +172,11 @@ func (w *writer) lookupCall(function string, l *lookup, others ...string) string
 }
 
 // shift applies an offset in texels. WGSL takes only constants from -8 to 7; any
-// other, which only a gather can have, moves the coordinates.
+// other, which only a gather can have, or one that naga would cut short, moves the coordinates.
 func (w *writer) shift(l *lookup, e tree.Expr) {
 	t := l.texture.Type
 	if c, ok := e.(*tree.Const); ok {
-		small := true
+		small := t.Dim != tree.Dim3D || !w.has(quirk.FlatOffsets)
 		for _, bits := range c.Bits {
 			small = small && int32(bits) >= -8 && int32(bits) <= 7
 		}
@@ -188,7 +189,13 @@ func (w *writer) shift(l *lookup, e tree.Expr) {
 	if l.isManual() {
 		return
 	}
-	l.coords, l.offset = l.coords+" + vec2f("+l.offset+") / vec2f(textureDimensions("+l.name+"))", ""
+	floats := "vec2f("
+	if w.has(quirk.FlatOffsets) && t.Dim == tree.Dim3D {
+		if floats = "vec3f("; l.level != "0.0" || l.gradients != nil {
+			w.unsupported(w.at, "way on Direct3D 12 to offset a lookup in a level of a 3-D texture", "add the offset to the coordinates")
+		}
+	}
+	l.coords, l.offset = l.coords+" + "+floats+l.offset+") / "+floats+"textureDimensions("+l.name+"))", ""
 }
 
 func (l *lookup) isManual() bool { return l.texture.sampling != nil && !l.depth }

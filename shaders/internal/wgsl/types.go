@@ -26,6 +26,7 @@ func (w *writer) typeName(t *tree.Type) string {
 			names.declared = true
 			members := make([]string, len(t.Fields))
 			for i, f := range t.Fields {
+				w.checkMember(f.Type)
 				members[i] = names.fields[i] + ": " + w.typeName(f.Type)
 			}
 			w.types = append(w.types, "struct "+names.name+structBody(members))

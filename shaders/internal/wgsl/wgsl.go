@@ -32,6 +32,7 @@ type Output struct {
 	Text, Entry string
 	Slots       []resource.Slot
 	SharedBytes int // that the writer added
+	Witness     bool
 }
 
 // Write prints a lowered module. First has the index, among the program's resources,
@@ -41,6 +42,12 @@ func Write(m *tree.Module, first map[*tree.Var]int, opts Options, report *diag.R
 	w.nameGlobals()
 	w.planResources(first, opts.OrdersImages)
 	w.planMemory()
+	if w.has(quirk.NoCompareExchange) {
+		w.checkExchanges()
+	}
+	if w.hasWitness() {
+		w.witness = w.global("has_run")
+	}
 	for _, fn := range m.Funcs {
 		w.function(fn)
 	}
@@ -66,6 +73,8 @@ type writer struct {
 	comparers    map[*tree.Type]string
 	defined      map[string]string // the name of each generated declaration, by its text
 	moduleTables map[string]string // as body.tables
+
+	witness string // its name, if the code has one
 
 	half, subgroups bool // the extensions to enable
 	sharedBytes     int
@@ -113,7 +122,7 @@ func (w *writer) assemble() Output {
 		sections = append(sections, strings.Join(lines, "\n"))
 	}
 	sections = slices.DeleteFunc(slices.Concat(sections, w.functions, w.helpers), func(s string) bool { return s == "" })
-	return Output{Text: strings.Join(sections, "\n\n") + "\n", Entry: w.funcs[w.m.Entry], Slots: slots, SharedBytes: w.sharedBytes}
+	return Output{Text: strings.Join(sections, "\n\n") + "\n", Entry: w.funcs[w.m.Entry], Slots: slots, SharedBytes: w.sharedBytes, Witness: w.witness != ""}
 }
 
 func (w *writer) variable(v *tree.Var) string {
