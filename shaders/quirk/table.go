@@ -25,6 +25,7 @@ const (
 	LostJoins
 	NegatedLargest
 	DeadIndices
+	DroppedBranches
 
 	LoopBudget
 	LateLanes
@@ -101,6 +102,8 @@ var table = [...]entry{
 		symptom: "a variable that starts as the largest int keeps its value when a loop negates it"},
 	DeadIndices: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
 		symptom: "an index that turns out to be a constant out of range is refused, though it is never reached"},
+	DroppedBranches: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
+		symptom: "a branch is dropped if it stores to a vector's component, and then copies the vector's parts to a local array"},
 
 	LoopBudget: {drivers: mesa, seen: 22_03, fixed: 26_01, harmful: true, test: "TestCases",
 		symptom: "all of a thread's loops share 65,535 rounds, and then end without a word"},

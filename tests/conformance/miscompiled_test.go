@@ -46,6 +46,7 @@ var miscompiled = []snippet{
 	{"largest int times -1 in a loop", "", "ivec2 x = ivec2(0x7FFFFFFF); int i = 0; do x *= -1; while (++i < n); r = x.y;", [4]int32{-math.MaxInt32, -math.MaxInt32, math.MaxInt32, -math.MaxInt32}},
 	{"stray constant index after a fence", "int zero = 0; ivec2 g = ivec2(5, 6);", "barrier(); memoryBarrierBuffer(); g[zero + 2]++; r = n + g.y + g[zero - 1];", [4]int32{6, 7, 8, 9}},
 	{"stray constant index into an open array", "readonly buffer Pairs { ivec2 pairs[]; }; int zero = 0;", "barrier(); memoryBarrierBuffer(); r = n + pairs[1].x + pairs[zero + 256].x + pairs[zero - 1].y + pairs[200000000].y;", [4]int32{2, 3, 4, 5}},
+	{"vector copied to an array after a store to a component", "ivec3 g;", "ivec2 a[3] = ivec2[](ivec2(1), ivec2(n + 8), ivec2(1)); a[1] >>= 1; g.xy = a[1]; if (n > 1) { g.x ^= a[n % 3].x; a = ivec2[](ivec2(1), g.zx, g.yz); } r = 1000 * g.x + 100 * g.y + 10 * a[1].y + a[2].y;", [4]int32{4441, 4441, 4540, 4540}},
 	{"precise sum of a hidden product", "float big = 0.0;", "big = float(n + 4097); float square = big * big; precise float x = square - 16777216.0; r = int(x);", [4]int32{8192, 16388, 24584, 32784}},
 	{"precise difference from a known zero", "", "float zero = 0.0; precise float x = zero - float(n); r = floatBitsToInt(x) >> 31;", [4]int32{0, -1, -1, -1}},
 	{"break at the counter's first value", "", "r = n; for (int i = 0; i < 3;) { i++; r = 10 * r + 1; if (i == 0) break; }", [4]int32{111, 1111, 2111, 3111}},
@@ -210,6 +211,44 @@ func TestBarriersHoldAfterALoopOfUnequalRounds(t *testing.T) {
 			data := upload(t, dev, make([]uint32, size))
 			check(t, k.RunGroups(1, 1, 1, compute.Args{"rounds": upload(t, dev, []uint32{1, 1}), "data": data}))
 			holds(t, data, want)
+		}
+	})
+}
+
+// Mesa would give the lanes that have left a loop what it works out in a later round, or for no lane at all.
+func TestLoopsLeaveNothingOfARoundThatDidNotRun(t *testing.T) {
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		t.Run("nested", func(t *testing.T) {
+			k := compile(t, dev, `buffer Out { int result; }; buffer Data { bvec2 flags[]; };
+				shared uint unused;
+				uint lane;
+				void note(ivec3 v) { result = v.x; }
+				void work() {
+					bvec3 v;
+					if (flags[lane][lane] = true) (unused, 1);
+					int i;
+					while (i++ < 2) { int j; do { j++; v.xy = flags[lane]; } while (j < lane); }
+					note(ivec3(v));
+				}
+				void main() { lane = gl_LocalInvocationIndex; work(); }`)
+			result := zeros[int32](t, dev, 1)
+			check(t, k.Run(1, compute.Args{"flags": zeros[[2]uint32](t, dev, 4), "result": result}))
+			holds(t, result, []int32{1})
+		})
+		for _, body := range []string{"{}", "if (i == 1) continue;"} {
+			k := compile(t, dev, `layout(local_size_x = 64) in; buffer Data { int data[]; };
+				void main() {
+					uint lane = gl_LocalInvocationIndex;
+					ivec4 v = ivec4(data[lane]);
+					int rounds = v.x & 3;
+					for (int i = 0; i < rounds; i++, v[lane % 4u] = v.w + 1) `+body+`
+					data[lane] = v.w;
+				}`)
+			data := upload(t, dev, sequence(64, func(i int) int32 { return int32(i / 3) }))
+			check(t, k.Run(64, compute.Args{"data": data}))
+			t.Run("step after "+body, func(t *testing.T) {
+				holds(t, data, sequence(64, func(i int) int32 { return int32(i/3 + i%4/3*(i/3&3)) }))
+			})
 		}
 	})
 }

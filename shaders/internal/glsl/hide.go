@@ -26,18 +26,13 @@ func HideConstants(m *tree.Module) {
 	foldable := pass.Foldable(m)
 	m.Rewrite(func(e tree.Expr) tree.Expr {
 		if x, ok := e.(*tree.Index); ok && isOpenArray(x.X) && !harmless(x) && foldable(x.I) {
-			x.I = tree.NewBinary(tree.Add, tree.NewConvert(tree.Uint, x.I), lateZero(m))
+			x.I = tree.NewBinary(tree.Add, tree.NewConvert(tree.Uint, x.I), pass.LateZero(m))
 		}
 		return e
 	})
 }
 
 func isOpenArray(e tree.Expr) bool { return e.Type().Class == tree.Array && e.Type().Len == 0 }
-
-// lateZero returns a zero that the first stage of NVIDIA's compiler does not fold, and a later one does.
-func lateZero(m *tree.Module) tree.Expr {
-	return tree.NewBinary(tree.Rem, tree.NewRef(m.Input(tree.LocalInvocationIndex)), tree.NewUint(1))
-}
 
 // storedPlaces calls f with each place that m may change.
 func storedPlaces(m *tree.Module, f func(tree.Expr)) {

@@ -87,7 +87,7 @@ func (b *builder) kept(load tree.Expr) tree.Expr {
 		return tree.NewConstruct(t, parts...)
 	}
 	return b.helper(keptType{t}, "kept", t, "value", []tree.Expr{load}, func(p []tree.Expr) []tree.Stmt {
-		never := tree.NewBinary(tree.Ne, lateZero(b.m), tree.NewUint(0))
+		never := tree.NewBinary(tree.Ne, pass.LateZero(b.m), tree.NewUint(0))
 		return []tree.Stmt{tree.NewIf(never, tree.NewStore(p[0], tree.NewZero(t))), &tree.Return{X: clone(p[0])}}
 	})
 }

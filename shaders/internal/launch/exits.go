@@ -1,6 +1,8 @@
 package launch
 
 import (
+	"math"
+
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -10,18 +12,40 @@ import (
 // the last has left, and keep a lane's value only where two paths meet: without
 // this, do { v++; } while (++i < n) gives one round too many to the lanes that
 // leave first. A loop that may be endless gets one too: a driver that proves it so
-// drops all that follows, the guard included.
+// drops all that follows, the guard included. Each loop has a test of its own, as the
+// driver knows that an outer loop's has failed, and would drop the same one inside.
 func (r *Rewriter) AddExits() {
+	never := math.MaxInt32
 	tree.EachStmt(r.m, func(loop *tree.Loop) {
+		if loop.Post != nil && !isPlainStep(loop.Post) {
+			pass.MovePost(loop) // Vulkan's driver would move it to the top, above the new way out
+		}
 		if !worksFirst(loop) && counts(loop) {
 			return
 		}
-		top := []tree.Stmt{tree.NewIf(tree.NewBinary(tree.Eq, r.input(inRounds), tree.NewUint(0)), &tree.Break{})}
+		never--
+		top := []tree.Stmt{tree.NewIf(tree.NewBinary(tree.Eq, r.input(inRounds), tree.NewUint(never)), &tree.Break{})}
 		if loop.Kind != tree.DoWhile && loop.Cond != nil {
 			top, loop.Cond = append(top, tree.NewIf(pass.Negate(loop.Cond), &tree.Break{})), nil
 		}
 		loop.Body.List = append(top, loop.Body.List...)
 	})
+}
+
+// isPlainStep reports whether all that e does is to change one scalar variable, by arithmetic on others.
+func isPlainStep(e tree.Expr) bool {
+	switch e := e.(type) {
+	case *tree.IncDec:
+		return isScalarVariable(e.X)
+	case *tree.Assign:
+		return isScalarVariable(e.X) && !tree.Any(e.Y, pass.Fetches) && !pass.Changes(e.Y, func(*tree.Var) bool { return true })
+	}
+	return false
+}
+
+func isScalarVariable(e tree.Expr) bool {
+	_, whole := e.(*tree.Ref)
+	return whole && e.Type().Class == tree.Scalar
 }
 
 // counts reports whether a loop steps a variable that its test holds below or above

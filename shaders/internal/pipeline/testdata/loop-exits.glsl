@@ -7,7 +7,7 @@ uniform TandemLaunch { uvec3 base; uint serial; uvec3 last; uint rounds; uvec3 t
 void main() {
     int i = 0;
     do {
-        if (tandem_launch.rounds == 0u) {
+        if (tandem_launch.rounds == 0x7ffffffeu) {
             break;
         }
         x++;
