@@ -107,7 +107,7 @@ func (c *checker) unknownFunction(e *syntax.Expr) {
 		candidates := slices.Concat(keys(builtinFunctions()), keys(builtinTypes()), c.visible(func(s *symbol) bool { return s.v == nil }))
 		advice = remedy(name, candidates, "define it, or declare its prototype, above this line")
 	}
-	c.fail(e.Pos, "unknown function '%s'; %s", name, advice)
+	c.failUnknown(e.Pos, "unknown function '%s'; %s", name, advice)
 }
 
 // resolve picks the overload to call. The author's functions come first.

@@ -40,6 +40,8 @@ type checker struct {
 	globals   function  // stands for the initialisers of global variables
 	fn        *function // being checked
 	flow      flow
+
+	metUnknown bool // an error is about a name that nothing declares
 }
 
 // Module parses and checks a preprocessed shader. It returns nil after an error in r.
@@ -63,7 +65,7 @@ func Module(source preprocess.Result, opts Options, r *diag.Reporter) *tree.Modu
 		c.declarations(decls)
 	}
 	if r.Err() != nil {
-		explainFailure(source, r)
+		explainFailure(source, c.metUnknown, r)
 		return nil
 	}
 	return c.m
@@ -101,6 +103,12 @@ type bailout struct{}
 func (c *checker) fail(pos diag.Pos, format string, args ...any) {
 	c.r.Errorf(pos, format, args...)
 	panic(bailout{})
+}
+
+// failUnknown is fail for a name that nothing declares, and that an extension might have.
+func (c *checker) failUnknown(pos diag.Pos, format string, args ...any) {
+	c.metUnknown = true
+	c.fail(pos, format, args...)
 }
 
 // try runs f, and reports whether it ended without an error.

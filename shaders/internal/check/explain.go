@@ -1,27 +1,22 @@
 package check
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/tandem-gpu/tandem/shaders/diag"
 	pp "github.com/tandem-gpu/tandem/shaders/internal/preprocess"
 )
 
 // explainFailure looks for one cause behind the errors in r: that the source is
 // not a compute shader at all, or needs an extension that is not supported.
-func explainFailure(source pp.Result, r *diag.Reporter) {
+func explainFailure(source pp.Result, metUnknown bool, r *diag.Reporter) {
 	if what, pos := identify(source.Tokens); what != "" {
 		r.Errors = nil
 		r.Errorf(pos, "this is %s; Tandem runs GLSL compute shaders, which declare layout(local_size_x = N) in;", what)
 		return
 	}
-	errors := r.Errors
-	if !slices.ContainsFunc(errors, func(d diag.Diagnostic) bool {
-		return strings.HasPrefix(d.Message, "unknown") || strings.Contains(d.Message, "not declared")
-	}) {
+	if !metUnknown {
 		return
 	}
+	errors := r.Errors
 	r.Errors = nil
 	for _, e := range source.Extensions {
 		if known, ok := extensions()[e.Name]; ok && !known.supported && e.Behavior != "disable" {

@@ -115,5 +115,5 @@ func (c *checker) undeclared(e *syntax.Expr) {
 	if builtinFunctions()[name] == nil {
 		c.poison(syntax.Ident{Text: name, Pos: e.Pos})
 	}
-	c.fail(e.Pos, "'%s' is not declared; %s", name, advice)
+	c.failUnknown(e.Pos, "'%s' is not declared; %s", name, advice)
 }

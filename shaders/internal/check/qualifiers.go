@@ -202,7 +202,7 @@ func (c *checker) unknownLayout(item syntax.Qualifier) {
 		c.fail(item.Pos, "buffer references are not supported, as WebGPU has no pointers; bind the buffer and pass an index")
 	}
 	names = append(names, strings.Fields(layoutValues)...)
-	c.fail(item.Pos, "unknown layout qualifier '%s'; %s", item.Text, remedy(word, names, "a compute shader has no use for it"))
+	c.failUnknown(item.Pos, "unknown layout qualifier '%s'; %s", item.Text, remedy(word, names, "a compute shader has no use for it"))
 }
 
 func hasWord(list, word string) bool { return strings.Contains(" "+list+" ", " "+word+" ") }

@@ -117,7 +117,7 @@ func (c *checker) namedType(name syntax.Ident) *tree.Type {
 		candidates := append(keys(builtinTypes()), c.visible(func(s *symbol) bool { return s.typ != nil })...)
 		advice = remedy(name.Text, candidates, "declare the struct before this line")
 	}
-	c.fail(name.Pos, "unknown type '%s'; %s", name.Text, advice)
+	c.failUnknown(name.Pos, "unknown type '%s'; %s", name.Text, advice)
 	return nil
 }
 
