@@ -11,6 +11,7 @@ package remedy
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 )
 
@@ -87,3 +88,13 @@ func (SkipRows) Error() string { return "skip rows with Options.SkipRows" }
 type DecimalMark struct{ Mark }
 
 func (DecimalMark) Error() string { return "say which the decimal mark is with Options.Decimal" }
+
+// FitBlock is to give a block a buffer whose elements are laid out as it is.
+type FitBlock struct {
+	Mark
+	Block  string       // its name
+	Given  reflect.Type // of the elements that do not fit
+	Advice string       // names a Go type that would
+}
+
+func (r FitBlock) Error() string { return r.Advice }

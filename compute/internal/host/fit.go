@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tandem-gpu/tandem/internal/remedy"
 	"github.com/tandem-gpu/tandem/shaders/layout"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -15,6 +16,9 @@ import (
 // densely made. Otherwise the error names the first difference and the Go type
 // that would fit.
 func (e *Element) Fits(block *layout.Type, several bool) error {
+	advise := func(err error, advice string) error {
+		return fmt.Errorf("%w; %w", err, remedy.FitBlock{Block: block.Name, Given: e.Type, Advice: advice})
+	}
 	rows := block.Records()
 	kind, count := ScalarOf(e.Type)
 	if kind == tree.Uint8 || count == 1 && dense(block, kind) {
@@ -41,7 +45,7 @@ func (e *Element) Fits(block *layout.Type, several bool) error {
 			advice = "the block has members before its array, so use a buffer of bytes, give them a block of their own, " +
 				"or use one element of this type, with N rows:\n\n" + withRows(block, rows)
 		}
-		return fmt.Errorf("%w; %s", whole, advice)
+		return advise(whole, advice)
 	}
 	err := e.match(rows.Row, rows.Name+"[0]")
 	if err == nil && e.Size != rows.Stride {
@@ -52,9 +56,9 @@ func (e *Element) Fits(block *layout.Type, several bool) error {
 	}
 	fitting := rows.Row.GoType(rows.Stride, nil)
 	if !strings.Contains(fitting, "\n") {
-		return fmt.Errorf("%w; this type would fit: %s", err, fitting)
+		return advise(err, "this type would fit: "+fitting)
 	}
-	return fmt.Errorf("%w; this type would fit:\n\n%s", err, fitting)
+	return advise(err, "this type would fit:\n\n"+fitting)
 }
 
 // withRows returns the Go type of a block that ends in a run-time array.

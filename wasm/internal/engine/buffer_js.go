@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"reflect"
 	"syscall/js"
 
 	"github.com/tandem-gpu/tandem/compute"
@@ -25,16 +26,13 @@ type buffer[T any] struct {
 // anyBuffer is a buffer of any type of element.
 type anyBuffer interface {
 	argument() any
-	bytes() (*compute.Buffer[byte], error)
+	element() reflect.Type
 	arrayType() string
 }
 
-func (b *buffer[T]) argument() any     { return b.Buffer }
-func (b *buffer[T]) arrayType() string { return b.typeName }
-
-func (b *buffer[T]) bytes() (*compute.Buffer[byte], error) {
-	return compute.Reinterpret[byte](b.Buffer)
-}
+func (b *buffer[T]) argument() any         { return b.Buffer }
+func (b *buffer[T]) element() reflect.Type { return reflect.TypeFor[T]() }
+func (b *buffer[T]) arrayType() string     { return b.typeName }
 
 func makeBuffer[T any](d *device, args js.Value) job {
 	like := buffer[T]{device: d, typeName: args.Get("type").String()}

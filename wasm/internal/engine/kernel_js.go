@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/internal/remedy"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 )
 
@@ -87,16 +88,12 @@ func scalars(list js.Value) []any {
 
 // explain rewords a mismatch of layouts, for which compute suggests a Go type.
 func (k *kernel) explain(err error, buffers map[string]anyBuffer) error {
-	if !errors.Is(err, compute.ErrBind) {
+	way, ok := errors.AsType[remedy.FitBlock](err)
+	if !ok {
 		return err
 	}
-	binds := func(name string, value any) bool {
-		_, err := k.Bind(compute.Args{name: value})
-		return err == nil
-	}
 	for name, b := range buffers {
-		if bytes, bytesErr := b.bytes(); bytesErr == nil && binds(name, bytes) && !binds(name, b.argument()) {
-			p, _ := k.Param(name) // It has just been bound.
+		if p, unknown := k.Param(name); unknown == nil && p.Resource.Kind.IsBlock() && p.Resource.Layout.Name == way.Block && b.element() == way.Given {
 			rows := p.Resource.Layout.Records()
 			return &compute.Error{Kind: compute.ErrBind, Cause: fmt.Errorf(
 				"a buffer of %s does not fit %q, which holds a %v every %d bytes; use the array of that scalar, or for padded "+
