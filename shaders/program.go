@@ -16,7 +16,7 @@ import (
 func newProgram(name string, m *tree.Module, warnings diag.List) *Program {
 	p := &Program{Name: name, Module: m, Resources: resource.Collect(m), Warnings: warnings}
 	counted := map[*tree.Var]bool{}
-	visit := func(e tree.Expr) bool {
+	tree.Each(m, func(e tree.Expr) {
 		switch e := e.(type) {
 		case *tree.Builtin:
 			p.Cooperates = p.Cooperates || e.IsBarrier() || e.IsSubgroup()
@@ -29,15 +29,11 @@ func newProgram(name string, m *tree.Module, warnings diag.List) *Program {
 			p.Cooperates = p.Cooperates || e.Var.Input.IsSubgroup()
 			p.Loops = p.Loops || pass.IsLargeOwn(e.Var)
 		}
-		return true
-	}
-	m.Roots(func(e *tree.Expr) { tree.Inspect(*e, visit) })
-	for _, fn := range m.Funcs {
-		tree.Statements(fn.Body, func(s tree.Stmt) {
-			_, isLoop := s.(*tree.Loop)
-			p.Loops = p.Loops || isLoop || pass.MovesBulk(s)
-		})
-	}
+	})
+	tree.EachStmt(m, func(s tree.Stmt) {
+		_, isLoop := s.(*tree.Loop)
+		p.Loops = p.Loops || isLoop || pass.MovesBulk(s)
+	})
 	p.Loops = p.Loops || p.SharedBytes > 32<<10
 	p.Strides = p.Loops && strides(m)
 	return p

@@ -254,10 +254,6 @@ func (r *Rules) HideZeros() {
 }
 
 // rounds reports whether e holds an operation that would stop being precise as the argument of a call.
-func rounds(e tree.Expr) (found bool) {
-	tree.Inspect(e, func(e tree.Expr) bool {
-		found = found || roundings(e) != never
-		return !found
-	})
-	return found
+func rounds(e tree.Expr) bool {
+	return tree.Any(e, func(e tree.Expr) bool { return roundings(e) != never })
 }

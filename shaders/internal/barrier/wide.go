@@ -158,17 +158,9 @@ func (n *narrower) function(fn *tree.Func) {
 		fn.Params, fn.Body = params, n.block(fn.Body)
 		return
 	}
-	personal, last := false, &n.copies[len(n.copies)-1]
-	tree.Roots(fn.Body, func(root *tree.Expr) {
-		tree.Inspect(*root, func(e tree.Expr) bool {
-			switch e := e.(type) {
-			case *tree.Ref:
-				personal = personal || last.Vars[e.Var] != nil || e.Var.Input == tree.LocalInvocationIndex || e.Var.Input == tree.SubgroupID
-			case *tree.Call:
-				personal = personal || last.Funcs[e.Func] != nil
-			}
-			return !personal
-		})
+	last := &n.copies[len(n.copies)-1]
+	personal := tree.Any(fn.Body, func(call *tree.Call) bool { return last.Funcs[call.Func] != nil }) || tree.Any(fn.Body, func(ref *tree.Ref) bool {
+		return last.Vars[ref.Var] != nil || ref.Var.Input == tree.LocalInvocationIndex || ref.Var.Input == tree.SubgroupID
 	})
 	for i := 1; i < len(n.copies) && personal; i++ {
 		own := n.copies[i].Func(fn)
@@ -179,17 +171,15 @@ func (n *narrower) function(fn *tree.Func) {
 
 // shift makes the ids in s those of a thread's invocation i.
 func (n *narrower) shift(i int, s tree.Stmt) tree.Stmt {
-	tree.Roots(s, func(root *tree.Expr) {
-		tree.Rewrite(root, func(e tree.Expr) tree.Expr {
-			switch ref, ok := e.(*tree.Ref); {
-			case !ok || i == 0:
-			case ref.Var.Input == tree.LocalInvocationIndex:
-				return tree.NewBinary(tree.Add, e, tree.NewUint(i*n.threads))
-			case ref.Var.Input == tree.SubgroupID:
-				return tree.NewBinary(tree.Add, e, tree.NewBinary(tree.Div, tree.NewUint(i*n.threads), n.input(tree.SubgroupSize)))
-			}
-			return e
-		})
+	tree.Replace(s, func(ref *tree.Ref) tree.Expr {
+		switch {
+		case i == 0:
+		case ref.Var.Input == tree.LocalInvocationIndex:
+			return tree.NewBinary(tree.Add, ref, tree.NewUint(i*n.threads))
+		case ref.Var.Input == tree.SubgroupID:
+			return tree.NewBinary(tree.Add, ref, tree.NewBinary(tree.Div, tree.NewUint(i*n.threads), n.input(tree.SubgroupSize)))
+		}
+		return ref
 	})
 	return s
 }
@@ -198,11 +188,7 @@ func (n *narrower) shift(i int, s tree.Stmt) tree.Stmt {
 func (n *narrower) isCommon(s tree.Stmt) bool {
 	common, ok := n.known[s]
 	if !ok {
-		common = pass.Breaks(s) || pass.Continues(s)
-		tree.Statements(s, func(s tree.Stmt) {
-			_, returns := s.(*tree.Return)
-			common = common || returns
-		})
+		common = pass.Breaks(s) || pass.Continues(s) || tree.Has[*tree.Return](s)
 		tree.Roots(s, func(e *tree.Expr) { common = common || slices.ContainsFunc(effectsOf(*e), n.waiting) })
 		n.known[s] = common
 	}

@@ -14,7 +14,7 @@ import (
 // a slow invocation then sums with what a fast one has stored. The value goes through a
 // function that may seem to change it. The stage at fault leaves that be, and a later one folds it.
 func (l *Lowering) KeepLoads() {
-	if !pass.Calls(l.m, func(b *tree.Builtin) bool { return b.IsBarrier() || b.IsFence() || b.IsAtomic() || b.IsSubgroup() }) {
+	if !tree.Any(l.m, func(b *tree.Builtin) bool { return b.IsBarrier() || b.IsFence() || b.IsAtomic() || b.IsSubgroup() }) {
 		return
 	}
 	written := map[*tree.Var]bool{}

@@ -1,8 +1,6 @@
 package pass
 
 import (
-	"slices"
-
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -10,29 +8,12 @@ import (
 // In atomicAnd(x, c.y ? a : c.x ? b : a), NVIDIA's OpenGL driver (580) takes c.y and c.x for one
 // condition, and so never chooses b. HoldChoices wants a flattened module, and leaves one.
 func HoldChoices(m *tree.Module) {
-	hold := func(list []tree.Stmt) (all []tree.Stmt) {
-		for _, s := range list {
-			for _, choice := range choicesIn(s) {
-				v := newLocal("choice", (*choice).Type())
-				all, *choice = append(all, &tree.Decl{Var: v, Init: *choice}), tree.NewRef(v)
-			}
-			all = append(all, s)
+	Expand(m, func(s tree.Stmt) (list []tree.Stmt) {
+		for _, choice := range choicesIn(s) {
+			list = append(list, Hold("choice", choice))
 		}
-		return all
-	}
-	for _, fn := range m.Funcs {
-		tree.Statements(fn.Body, func(s tree.Stmt) {
-			switch s := s.(type) {
-			case *tree.Block:
-				s.List = hold(s.List)
-			case *tree.Loop:
-				if slices.ContainsFunc(Unchain(s.Post), func(step tree.Stmt) bool { return choicesIn(step) != nil }) {
-					MovePost(s)
-				}
-				s.Init = hold(s.Init)
-			}
-		})
-	}
+		return append(list, s)
+	})
 }
 
 // choicesIn returns the outermost Selects in the arguments of the built-in function with an effect that s calls.

@@ -105,15 +105,3 @@ func Passing(call tree.Expr, i int) (tree.Direction, *tree.Type) {
 	}
 	return b.Direction(i), b.Args[i].Type()
 }
-
-// Calls reports whether m calls a built-in function that matches.
-func Calls(m *tree.Module, match func(*tree.Builtin) bool) (found bool) {
-	m.Roots(func(root *tree.Expr) {
-		tree.Inspect(*root, func(e tree.Expr) bool {
-			b, ok := e.(*tree.Builtin)
-			found = found || ok && match(b)
-			return !found
-		})
-	})
-	return found
-}

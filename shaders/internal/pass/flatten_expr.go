@@ -1,10 +1,10 @@
 package pass
 
 import (
-	"math"
 	"slices"
 	"strings"
 
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -251,17 +251,7 @@ func (f *flattener) discard(e tree.Expr) {
 }
 
 // One returns the scalar 1 of a kind.
-func One(k tree.Kind) *tree.Const {
-	switch k {
-	case tree.Float:
-		return tree.NewScalar(k, uint64(math.Float32bits(1)))
-	case tree.Double:
-		return tree.NewScalar(k, math.Float64bits(1))
-	case tree.Half:
-		return tree.NewScalar(k, 0x3c00)
-	}
-	return tree.NewScalar(k, 1)
-}
+func One(k tree.Kind) *tree.Const { return tree.NewScalar(k, eval.FromFloat(k, 1)) }
 
 func (f *flattener) assignOperands(e *tree.Assign) {
 	later := f.effects[e.Y]

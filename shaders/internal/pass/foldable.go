@@ -29,7 +29,7 @@ func Foldable(m *tree.Module) func(tree.Expr) bool {
 						known[fn] = true
 					}
 				}
-				tree.Parts(s, func(e *tree.Expr) { tree.Inspect(*e, known.visit) }, func(tree.Stmt) {})
+				tree.Parts(s, func(e *tree.Expr) { tree.Each(*e, known.visit) }, func(tree.Stmt) {})
 			})
 		}
 	}
@@ -46,7 +46,7 @@ func (known folding) store(v *tree.Var, value tree.Expr) {
 	}
 }
 
-func (known folding) visit(e tree.Expr) bool {
+func (known folding) visit(e tree.Expr) {
 	switch e := e.(type) {
 	case *tree.Assign:
 		if e.Op == "" {
@@ -59,7 +59,6 @@ func (known folding) visit(e tree.Expr) bool {
 			}
 		}
 	}
-	return true
 }
 
 func (known folding) gives(e tree.Expr) bool {

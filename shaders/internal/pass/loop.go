@@ -11,33 +11,24 @@ import (
 // loop it runs the Post once more after a break or return. PlainLoops wants a flattened
 // module, and leaves one.
 func PlainLoops(m *tree.Module) {
-	for _, fn := range m.Funcs {
-		tree.Statements(fn.Body, func(s tree.Stmt) {
-			loop, ok := s.(*tree.Loop)
-			if ok && loop.Cond != nil && !hasPlainCond(loop) {
-				moveCond(loop)
-			}
-			if ok && loop.Post != nil && !stepsOwnCounter(loop) && leaves(loop.Body) {
-				MovePost(loop)
-			}
-		})
-	}
+	tree.EachStmt(m, func(loop *tree.Loop) {
+		if loop.Cond != nil && !hasPlainCond(loop) {
+			moveCond(loop)
+		}
+		if loop.Post != nil && !stepsOwnCounter(loop) && (Breaks(loop.Body) || tree.Has[*tree.Return](loop.Body)) {
+			MovePost(loop)
+		}
+	})
 }
 
 // hasPlainCond reports whether the driver can be trusted with a loop's condition. It
 // cannot with ?:, with a varying component, or with as little as && after a do loop.
 func hasPlainCond(loop *tree.Loop) bool {
-	plain := loop.Kind != tree.DoWhile || IsConst(loop.Cond)
-	tree.Inspect(loop.Cond, func(e tree.Expr) bool {
-		switch e := e.(type) {
-		case *tree.Select:
-			plain = false
-		case *tree.Index:
-			plain = plain && (IsConst(e.I) || e.X.Type().Class != tree.Vector)
-		}
-		return plain
+	return (loop.Kind != tree.DoWhile || IsConst(loop.Cond)) && !tree.Any(loop.Cond, func(e tree.Expr) bool {
+		_, chooses := e.(*tree.Select)
+		x, ok := e.(*tree.Index)
+		return chooses || ok && !IsConst(x.I) && x.X.Type().Class == tree.Vector
 	})
-	return plain
 }
 
 // stepsOwnCounter reports whether all that a loop's Post does is to change a variable
@@ -48,17 +39,6 @@ func stepsOwnCounter(loop *tree.Loop) bool {
 		decl, ok := s.(*tree.Decl)
 		return ok && decl.Var == tree.Root(step.X)
 	})
-}
-
-// leaves reports whether the body of a loop holds a Break of that loop, or a Return.
-func leaves(body *tree.Block) bool {
-	found := Breaks(body)
-	tree.Statements(body, func(s tree.Stmt) {
-		if _, ok := s.(*tree.Return); ok {
-			found = true
-		}
-	})
-	return found
 }
 
 // MovePost makes a flattened loop's Post a part of its body.

@@ -16,11 +16,10 @@ import (
 // wild address, which loses the context. Vulkan moves a[0].y = 1 into a's initialiser.
 func WholeVectors(m *tree.Module) {
 	indexed := typeSet{}
-	m.Rewrite(func(e tree.Expr) tree.Expr {
-		if x, ok := e.(*tree.Index); ok && !IsConst(x.I) && x.X.Type().Class != tree.Vector && isOwn(x) {
+	tree.Each(m, func(x *tree.Index) {
+		if !IsConst(x.I) && x.X.Type().Class != tree.Vector && isOwn(x) {
 			indexed.add(x.X.Type())
 		}
-		return e
 	})
 	isComponent := func(target tree.Expr) bool {
 		vector := tree.Parent(target)
@@ -102,19 +101,17 @@ func replaceStoresTo(m *tree.Module, wanted func(target tree.Expr) bool, replace
 			}
 		}
 	}
-	for _, fn := range m.Funcs {
-		tree.Statements(fn.Body, func(s tree.Stmt) {
-			switch s := s.(type) {
-			case *tree.Block:
-				gather(s.List)
-			case *tree.Loop:
-				if slices.ContainsFunc(Unchain(s.Post), matches) {
-					MovePost(s)
-				}
-				gather(s.Init)
+	tree.EachStmt(m, func(s tree.Stmt) {
+		switch s := s.(type) {
+		case *tree.Block:
+			gather(s.List)
+		case *tree.Loop:
+			if slices.ContainsFunc(Unchain(s.Post), matches) {
+				MovePost(s)
 			}
-		})
-	}
+			gather(s.Init)
+		}
+	})
 	for _, place := range places {
 		store := StoreOf(*place)
 		if held := holdCall(store); held != nil {

@@ -118,24 +118,13 @@ func valueWith(e tree.Expr, counter *tree.Var, value *tree.Const) *tree.Const {
 }
 
 // Stores reports whether s may change v.
-func Stores(s tree.Stmt, v *tree.Var) (found bool) {
-	tree.Roots(s, func(root *tree.Expr) {
-		tree.Inspect(*root, func(e tree.Expr) bool {
-			Targets(e, func(target tree.Expr) { found = found || tree.Root(target) == v })
-			return !found
-		})
-	})
-	return found
+func Stores(s tree.Stmt, v *tree.Var) bool {
+	return Changes(s, func(target *tree.Var) bool { return target == v })
 }
 
 // nodes counts the statements and expressions in s.
 func nodes(s tree.Stmt) (count int) {
 	tree.Statements(s, func(tree.Stmt) { count++ })
-	tree.Roots(s, func(root *tree.Expr) {
-		tree.Inspect(*root, func(tree.Expr) bool {
-			count++
-			return true
-		})
-	})
+	tree.Each(s, func(tree.Expr) { count++ })
 	return count
 }

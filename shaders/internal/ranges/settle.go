@@ -10,7 +10,7 @@ import (
 // has planned where a warp joins up again. It then drops the join after a branch on such a
 // value, on which a loop in the branch may rely, and part of the warp runs on through barriers.
 func Settle(m *tree.Module) {
-	if !pass.Calls(m, (*tree.Builtin).IsBarrier) {
+	if !tree.Any(m, (*tree.Builtin).IsBarrier) {
 		return
 	}
 	facts := Find(m)

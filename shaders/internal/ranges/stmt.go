@@ -337,11 +337,10 @@ func (w *walker) bound(c counter, test func(), stores map[*tree.Var]int) {
 		w.guess(func() {
 			w.set(v, spread(r))
 			test()
-			tree.Inspect(c.step.Y, func(e tree.Expr) bool { // what the test says of these may not hold at the step
-				if ref, ok := e.(*tree.Ref); ok && ref.Var != v && stores[ref.Var] > 0 {
+			tree.Each(c.step.Y, func(ref *tree.Ref) { // what the test says of these may not hold at the step
+				if ref.Var != v && stores[ref.Var] > 0 {
 					w.set(ref.Var, unknown(ref.T))
 				}
-				return true
 			})
 			next = w.whole(c.step)[0]
 		})
