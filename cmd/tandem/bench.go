@@ -15,8 +15,6 @@ import (
 	"github.com/tandem-gpu/tandem/compute"
 )
 
-func init() { register(newBenchCommand) }
-
 func newBenchCommand() *cobra.Command {
 	var selectors []string
 	var options bench.Options

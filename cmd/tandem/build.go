@@ -13,8 +13,6 @@ import (
 	"github.com/tandem-gpu/tandem/internal/wasm/site"
 )
 
-func init() { register(buildCommand) }
-
 func buildCommand() *cobra.Command {
 	var page pageFlags
 	var dir string

@@ -9,8 +9,6 @@ import (
 	"github.com/tandem-gpu/tandem/compute"
 )
 
-func init() { register(compileCommand) }
-
 func compileCommand() *cobra.Command {
 	var (
 		flags            sourceFlags

@@ -13,8 +13,6 @@ import (
 	"github.com/tandem-gpu/tandem/web"
 )
 
-func init() { register(dashCommand) }
-
 func dashCommand() *cobra.Command {
 	var addr string
 	var record bool

@@ -17,8 +17,6 @@ import (
 	"github.com/tandem-gpu/tandem/web"
 )
 
-func init() { register(demoCommand) }
-
 func demoCommand() *cobra.Command {
 	var selector string
 	var dash bool

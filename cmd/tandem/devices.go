@@ -18,8 +18,6 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-func init() { register(devicesCommand) }
-
 func devicesCommand() *cobra.Command {
 	var verbose, asJSON bool
 	cmd := &cobra.Command{

@@ -18,8 +18,6 @@ import (
 	"github.com/tandem-gpu/tandem/internal/chromium"
 )
 
-func init() { register(doctorCommand) }
-
 func doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",

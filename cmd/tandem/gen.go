@@ -15,8 +15,6 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-func init() { register(genCommand) }
-
 func genCommand() *cobra.Command {
 	var (
 		flags  sourceFlags

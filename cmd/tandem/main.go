@@ -1,8 +1,7 @@
 // Command tandem translates, runs and inspects GLSL compute shaders, and builds,
 // serves and tests Go programs that use them in a browser.
 //
-// It holds flags, files and wiring only. Each command has a file of its own,
-// whose init function passes the command's constructor to register.
+// It holds flags, files and wiring only. Each command has a file of its own.
 package main
 
 import (
@@ -27,15 +26,6 @@ const (
 	statusInterrupted = 130
 	statusClosedPipe  = 141
 )
-
-// commands holds constructors rather than commands, so that each call of
-// execute starts from fresh flags.
-var commands []func() *cobra.Command
-
-// register adds a command. It must have a RunE, a Short text and an Example.
-func register(newCommand func() *cobra.Command) {
-	commands = append(commands, newCommand)
-}
 
 // A usageError is a wrong call that flag parsing alone could not see.
 type usageError struct{ error }
@@ -110,6 +100,7 @@ func noteStart(cmd *cobra.Command, started *bool) {
 	}
 }
 
+// newRoot makes the commands, with fresh flags. Each has a RunE, a Short text and an Example.
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tandem",
@@ -124,9 +115,10 @@ func newRoot() *cobra.Command {
 	}
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.Flags().Bool("version", false, "print the version") // Cobra's own would take -v, which elsewhere means verbose.
-	for _, newCommand := range commands {
-		root.AddCommand(newCommand())
-	}
+	root.AddCommand(
+		newBenchCommand(), buildCommand(), compileCommand(), dashCommand(), demoCommand(), devicesCommand(), doctorCommand(), genCommand(),
+		playCommand(), runCommand(), serveCommand(), translateCommand(), versionCommand(), wasmExecCommand(),
+	)
 	return root
 }
 

@@ -8,8 +8,6 @@ import (
 	"github.com/tandem-gpu/tandem/internal/wasm/play"
 )
 
-func init() { register(playCommand) }
-
 // playPort differs from that of serve because the browser keeps edits by address,
 // so the playground should get the same port each time.
 const playPort = 8484

@@ -18,8 +18,6 @@ import (
 	"github.com/tandem-gpu/tandem/datafile/picture"
 )
 
-func init() { register(runCommand) }
-
 // runFlags is the command line of `tandem run`, apart from the flags that give NAME=VALUE.
 type runFlags struct {
 	sourceFlags

@@ -13,8 +13,6 @@ import (
 	"github.com/tandem-gpu/tandem/web"
 )
 
-func init() { register(serveCommand) }
-
 func serveCommand() *cobra.Command {
 	var page pageFlags
 	var port uint16

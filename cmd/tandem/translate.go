@@ -16,8 +16,6 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-func init() { register(translateCommand) }
-
 type translation struct {
 	sourceFlags
 	output, language     string

@@ -14,8 +14,6 @@ import (
 	"github.com/tandem-gpu/tandem/internal/wasm/runner"
 )
 
-func init() { register(wasmExecCommand) }
-
 func wasmExecCommand() *cobra.Command {
 	var program runner.Program
 	var timeout time.Duration
