@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"sync"
 	"time"
+
+	"github.com/tandem-gpu/tandem/internal/backend/nap"
 )
 
 // Status is what a poll function found.
@@ -142,7 +144,7 @@ func (t *Thread) awaitJobs() {
 			t.timer.Reset(sleepFor)
 			t.queued.park(nil, t.timer.C)
 		case waited > napAfter:
-			nap(waited / napShare)
+			nap.For(waited / napShare)
 		}
 	}
 }

@@ -5,6 +5,8 @@ package native
 import (
 	"runtime"
 	"time"
+
+	"github.com/tandem-gpu/tandem/internal/backend/nap"
 )
 
 const (
@@ -31,5 +33,5 @@ func (p pacer) pause() {
 		runtime.Gosched()
 		return
 	}
-	sleep(min(waited/pauseShare+time.Microsecond, longestPause))
+	nap.For(min(waited/pauseShare+time.Microsecond, longestPause))
 }
