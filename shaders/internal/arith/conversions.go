@@ -17,7 +17,7 @@ func (r *Rules) Conversions() {
 	})
 }
 
-// HalfConversions takes a float to a half by way of packHalf2x16. NVIDIA's OpenGL driver (580)
+// HalfConversions takes a float to a half by way of packHalf2x16. A driver with quirk.UnconvertedHalves
 // gives float16_t(uintBitsToFloat(u)) the low bits of u.
 func (r *Rules) HalfConversions() {
 	r.rewrite(authors|helpers, func(e tree.Expr) tree.Expr {
@@ -28,8 +28,8 @@ func (r *Rules) HalfConversions() {
 	})
 }
 
-// DoubleConstants builds from their bits the doubles that have no short decimal form.
-// NVIDIA's OpenGL driver (580) takes 1.0000000150474662e+30lf for its neighbour.
+// DoubleConstants builds from their bits the doubles that have no short decimal form. A driver with
+// quirk.InexactDoubles takes 1.0000000150474662e+30lf for its neighbour.
 func (r *Rules) DoubleConstants() {
 	long := func(x float64) bool { return math.Abs(x) >= 1<<32 || x*16 != math.Trunc(x*16) }
 	r.rewrite(authors|helpers, func(e tree.Expr) tree.Expr {

@@ -8,9 +8,9 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// HideNegation subtracts from a zero that the driver cannot see, where an integer that may be a
-// constant is negated, in a shader that names the largest int. NVIDIA's drivers (580) take x for
-// a constant in int x = 0x7FFFFFFF; for (...) x = -x; as if those bits were a float's, and so a NaN.
+// HideNegation subtracts from a zero that the driver cannot see, where an integer that may be a constant
+// is negated, in a shader that names the largest int. A driver with quirk.NegatedLargest takes x for a
+// constant in int x = 0x7FFFFFFF; for (...) x = -x; as if those bits were a float's, and so a NaN.
 func (r *Rules) HideNegation() {
 	named := false
 	r.m.Rewrite(func(e tree.Expr) tree.Expr {

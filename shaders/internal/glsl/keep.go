@@ -5,8 +5,8 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// KeepLoads pins each load from a known place in memory that other invocations write. NVIDIA's
-// driver (580) takes such a place for a variable of the invocation's own, and repeats the load
+// KeepLoads pins each load from a known place in memory that other invocations write. A driver with
+// quirk.MovedLoads takes such a place for a variable of the invocation's own, and repeats the load
 // wherever its value is used, past any barrier, fence or atomic. In
 //
 //	float top = t[0]; barrier(); t[lane] = sum(top);

@@ -122,5 +122,5 @@ func ClearTogether(m *tree.Module, place tree.Expr) (list []tree.Stmt) {
 	return []tree.Stmt{&tree.Loop{Init: []tree.Stmt{i}, Cond: remains, Post: step, Body: tree.NewBlock(body...)}}
 }
 
-// maxRounds is the most that zeroing one array takes of the 65,535 that Mesa's software devices give a thread.
+// maxRounds is the most that zeroing one array takes of a thread's rounds under quirk.LoopBudget.
 const maxRounds = 8192

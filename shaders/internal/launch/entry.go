@@ -120,10 +120,9 @@ func (r *Rewriter) rounds(at, end *tree.Var, invocation *tree.Block) (loops []tr
 	return append(loops, loop(1, invocation))
 }
 
-// loopGuard returns a loop of two rounds and a report if it makes only one. On
-// Mesa's software devices all of a thread's loops share one budget, and each runs
-// just once after that is spent. The bound comes from a uniform, and the step is
-// not linear, so that no compiler removes the loop.
+// loopGuard returns a loop of two rounds and a report if it makes only one. Under quirk.LoopBudget each
+// loop runs just once after the budget is spent. The bound comes from a uniform, and the step is not
+// linear, so that no compiler removes the loop.
 func (r *Rewriter) loopGuard() []tree.Stmt {
 	status := r.addBlock("tandem_status", &tree.Type{Class: tree.Struct, Name: shape.StatusBlock, Fields: []tree.Field{
 		{Name: "words", Type: tree.ArrayOf(uintType, 0)},

@@ -2,8 +2,8 @@
 // written once, in GLSL, so that every writer shares them. A file is checked when it is
 // first needed, and a module gets a copy of each function that it calls.
 //
-// The functions are written in the form that flattening leaves, on scalars, and with no
-// loop, since Mesa's software devices give all of a thread's loops one budget.
+// The functions are written in the form that flattening leaves, on scalars, and with no loop, because of
+// quirk.LoopBudget.
 package library
 
 import (

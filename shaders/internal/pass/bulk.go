@@ -13,8 +13,8 @@ const (
 	// maxOwn takes its place for a copy to or from an invocation's own value, which a
 	// loop would drive out of the registers.
 	maxOwn = 1024
-	// A round moves up to roundScalars, as Mesa's software devices have few rounds to
-	// give, but a loop keeps minRounds, as Mesa writes a shorter one out again.
+	// A round moves up to roundScalars, as quirk.LoopBudget leaves few rounds, but a loop keeps minRounds, as
+	// such a driver writes a shorter one out again.
 	roundScalars, minRounds = 8, 33
 )
 

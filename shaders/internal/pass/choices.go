@@ -4,8 +4,8 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// HoldChoices gives a variable to each ?: in the arguments of a built-in function with an effect.
-// In atomicAnd(x, c.y ? a : c.x ? b : a), NVIDIA's OpenGL driver (580) takes c.y and c.x for one
+// HoldChoices gives a variable to each ?: in the arguments of a built-in function with an effect. In
+// atomicAnd(x, c.y ? a : c.x ? b : a), a driver with quirk.NestedChoices takes c.y and c.x for one
 // condition, and so never chooses b. HoldChoices wants a flattened module, and leaves one.
 func HoldChoices(m *tree.Module) {
 	Expand(m, func(s tree.Stmt) (list []tree.Stmt) {

@@ -9,9 +9,9 @@ import (
 // maxRebuilt is the most scalars in a value that CopyColumns takes apart.
 const maxRebuilt = 256
 
-// CopyColumns copies an own matrix column by column, if some matrix of its type is
-// stored to in part. When a whole copy meets another value after a branch, NVIDIA's
-// OpenGL driver (580) loses such stores. It wants a flattened module, and leaves one.
+// CopyColumns copies an own matrix column by column, if some matrix of its type is stored to in part. When
+// a whole copy meets another value after a branch, a driver with quirk.MatrixCopies loses such stores. It
+// wants a flattened module, and leaves one.
 func CopyColumns(m *tree.Module) {
 	c := copier{changed: typeSet{}}
 	tree.Each(m, func(a *tree.Assign) {

@@ -2,9 +2,9 @@ package pass
 
 import "github.com/tandem-gpu/tandem/shaders/tree"
 
-// ScalarDivision divides integer vectors one component at a time, as a GPU does anyway.
-// NVIDIA's Vulkan driver (580) can drop the whole branch that holds v.zw = v.xy / 30.
-// ScalarDivision wants a flattened module, and leaves one.
+// ScalarDivision divides integer vectors one component at a time, as a GPU does anyway. A driver with
+// quirk.VectorDivision can drop the whole branch that holds v.zw = v.xy / 30. ScalarDivision wants a
+// flattened module, and leaves one.
 func ScalarDivision(m *tree.Module) {
 	type overload struct {
 		op   tree.Op

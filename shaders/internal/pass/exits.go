@@ -2,8 +2,8 @@ package pass
 
 import "github.com/tandem-gpu/tandem/shaders/tree"
 
-// HideExits keeps Mesa from counting the rounds of a loop by a test that may see the counter
-// after its step. Mesa 22 also tries such a test on the counter's first value, so that
+// HideExits keeps a driver from counting the rounds of a loop by a test that may see the counter after its
+// step. One with quirk.MiscountedLoops also tries such a test on the counter's first value, so that
 //
 //	for (int i = 0; i < 3;) { i++; work(); if (i == 0) break; }
 //

@@ -6,10 +6,9 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// PlainLoops moves into a loop's body what NVIDIA's OpenGL driver (580) gets wrong in
-// its header. It works out parts of some conditions only once, and when it unrolls a
-// loop it runs the Post once more after a break or return. PlainLoops wants a flattened
-// module, and leaves one.
+// PlainLoops moves into a loop's body what a driver with quirk.LoopHeaders gets wrong in its header. It
+// works out parts of some conditions only once, and when it unrolls a loop it runs the Post once more
+// after a break or return. PlainLoops wants a flattened module, and leaves one.
 func PlainLoops(m *tree.Module) {
 	tree.EachStmt(m, func(loop *tree.Loop) {
 		if loop.Cond != nil && !hasPlainCond(loop) {

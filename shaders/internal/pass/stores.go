@@ -6,9 +6,9 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// NVIDIA's drivers (580) keep an invocation's own arrays and matrices in memory if an
-// index varies, and get some stores to them wrong. The passes in this file write those
-// in forms that they get right. Each wants a flattened module, and leaves one.
+// Drivers with quirk.ComponentStores and quirk.NestedStores keep an invocation's own arrays and matrices
+// in memory if an index varies, and get some stores to them wrong. The passes in this file write those in
+// forms that they get right. Each wants a flattened module, and leaves one.
 
 // WholeVectors turns a store to one component of a vector into a store of the vector,
 // where that is in an own array or matrix of a type that has a varying index somewhere.

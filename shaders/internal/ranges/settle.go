@@ -5,10 +5,10 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// Settle gives its value to each operation that can have only one, in a shader with barriers.
-// An example is lane / 64u in a group of 64. NVIDIA's Vulkan driver (580) finds that out only after it
-// has planned where a warp joins up again. It then drops the join after a branch on such a
-// value, on which a loop in the branch may rely, and part of the warp runs on through barriers.
+// Settle gives its value to each operation that can have only one, in a shader with barriers. An example
+// is lane / 64u in a group of 64. A driver with quirk.LostJoins finds that out only after it has planned
+// where a warp joins up again. It then drops the join after a branch on such a value, on which a loop in
+// the branch may rely, and part of the warp runs on through barriers.
 func Settle(m *tree.Module) {
 	if !tree.Any(m, (*tree.Builtin).IsBarrier) {
 		return

@@ -79,7 +79,7 @@ func (w *writer) atomicBody(op tree.Action, pointer string, float bool) []string
 // compareAndSwap makes WGSL's weak exchange, which may fail for no reason, strong.
 func (w *writer) compareAndSwap(pointer, expected, value, result string) []string {
 	attempt := "#seen = atomicCompareExchangeWeak(" + pointer + ", " + expected + ", " + value + ");"
-	if w.opts.StrongExchange { // on Mesa's software devices even a loop that is not entered spends a round
+	if w.opts.StrongExchange { // under quirk.LoopBudget even a loop that is not entered spends a round
 		return []string{"let " + attempt, "return " + result + ";"}
 	}
 	return []string{

@@ -141,8 +141,7 @@ func (w *writer) byColumns(a argument, op tree.Op, b argument) code {
 
 func subscript(i int) string { return "[" + strconv.Itoa(i) + "]" }
 
-// maxUnrolled is the most scalars of an array that a helper handles without a loop.
-// Mesa's software devices allow a thread only 65,535 rounds of all its loops.
+// maxUnrolled is the most scalars of an array that a helper handles without a loop. See quirk.LoopBudget.
 const maxUnrolled = 64
 
 // relation compares scalars or vectors of type t. WGSL's compilers make != false for a NaN.
