@@ -51,6 +51,7 @@ const (
 	WideProducts
 	InexactDoubles
 	UnconvertedHalves
+	SignedSizes
 )
 
 type entry struct {
@@ -148,6 +149,8 @@ var table = [...]entry{
 		symptom: "umulExtended with a large constant as its first factor crashes the compiler"},
 	InexactDoubles: {drivers: nvidiaGL, seen: 580_00, harmful: true, test: "TestWideArithmetic",
 		symptom: "a constant double can be wrong in its last bit"},
+	SignedSizes: {drivers: mesa | swiftShader, test: "TestBufferPastSignedSizesIsRefused",
+		symptom: "the sizes of OpenGL's buffers are kept in 32 bits, some of them signed"},
 	UnconvertedHalves: {drivers: nvidiaGL, seen: 580_00, harmful: true, test: "TestWideArithmetic",
 		symptom: "a float that was made from bits is cut to 16 of them, and not converted to a half"},
 }

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"errors"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/tests/internal/backends"
 )
 
@@ -215,4 +217,14 @@ func TestDroppedBuffersAreFreed(t *testing.T) {
 		}
 		holds(t, kept, counting(4))
 	}
+}
+
+func TestBufferPastSignedSizesIsRefused(t *testing.T) {
+	each(t, func(t *testing.T, dev *compute.Device) {
+		if info := dev.Info(); info.Backend == "gl" && info.Quirks.Has(quirk.SignedSizes) {
+			if _, err := compute.Alloc[uint32](dev, int(max(info.Limits.StorageBytes/4+1, 1<<29))); !errors.Is(err, compute.ErrLimit) {
+				t.Errorf("got %v, want ErrLimit", err)
+			}
+		}
+	})
 }

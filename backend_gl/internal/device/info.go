@@ -156,10 +156,9 @@ func limits(info *driver.Info) driver.Limits {
 		ImageCube:        integer(gl.MAX_CUBE_MAP_TEXTURE_SIZE),
 		ImageLayers:      integer(gl.MAX_ARRAY_TEXTURE_LAYERS),
 	}
-	// OpenGL states no largest buffer. Mesa keeps sizes in 32 bits, some of them
-	// signed; NVIDIA's driver allows as much as the card has.
+	// OpenGL states no largest buffer.
 	l.BufferBytes = max(l.StorageBytes, math.MaxInt32&^3)
-	if strings.HasPrefix(info.Driver, "NVIDIA") {
+	if !info.Quirks.Has(quirk.SignedSizes) {
 		l.BufferBytes = min(max(l.BufferBytes, info.GlobalMemory), math.MaxInt&^3)
 	}
 	l.LoopRounds = info.Quirks.LoopRounds()
