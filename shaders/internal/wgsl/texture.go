@@ -96,6 +96,8 @@ func (w *writer) fetch(e *tree.Builtin, l *lookup) code {
 	outside := at.outside(l.texture, l.name, ", "+level)
 	if t.Multisampled {
 		outside = at.outside(l.texture, l.name, "")
+	} else if level != "0" { // The size of a level that is not there may be that of any other.
+		outside += " || u32(" + level + ") >= textureNumLevels(" + l.name + ")"
 	}
 	return w.outline("fetch_"+l.name, e.T, l.args,
 		"return select(textureLoad("+l.name+", "+at.String()+", "+level+"), "+w.zero(e.T)+", "+outside+");")

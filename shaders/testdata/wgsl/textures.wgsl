@@ -82,11 +82,11 @@ fn gather_photo(at: vec2f) -> vec4f {
 }
 
 fn fetch_photo(at: vec2i, level: i32, offset: vec2i) -> vec4f {
-    return select(textureLoad(photo, at + offset, level), vec4f(), any(vec2u(at + offset) >= textureDimensions(photo, level)));
+    return select(textureLoad(photo, at + offset, level), vec4f(), any(vec2u(at + offset) >= textureDimensions(photo, level)) || u32(level) >= textureNumLevels(photo));
 }
 
 fn fetch_ramp(at: i32, level: i32) -> vec4f {
-    return select(textureLoad(ramp, vec2i(at, 0), level), vec4f(), any(vec2u(vec2i(at, 0)) >= textureDimensions(ramp, level)));
+    return select(textureLoad(ramp, vec2i(at, 0), level), vec4f(), any(vec2u(vec2i(at, 0)) >= textureDimensions(ramp, level)) || u32(level) >= textureNumLevels(ramp));
 }
 
 fn sample_layers(at: vec3f) -> vec4f {
@@ -155,9 +155,9 @@ fn sample_regions(at: vec3f) -> vec4u {
 }
 
 fn fetch_photo_2(at: vec2i, level: i32) -> vec4f {
-    return select(textureLoad(photo, at, level), vec4f(), any(vec2u(at) >= textureDimensions(photo, level)));
+    return select(textureLoad(photo, at, level), vec4f(), any(vec2u(at) >= textureDimensions(photo, level)) || u32(level) >= textureNumLevels(photo));
 }
 
 fn fetch_layers(at: vec3i, level: i32) -> vec4f {
-    return select(textureLoad(layers, at.xy, at.z, level), vec4f(), any(vec2u(at.xy) >= textureDimensions(layers, level)) || u32(at.z) >= textureNumLayers(layers));
+    return select(textureLoad(layers, at.xy, at.z, level), vec4f(), any(vec2u(at.xy) >= textureDimensions(layers, level)) || u32(at.z) >= textureNumLayers(layers) || u32(level) >= textureNumLevels(layers));
 }
