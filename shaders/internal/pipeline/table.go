@@ -67,6 +67,8 @@ var passes = []Pass{
 	{Name: "subgroups", For: code, After: "barriers", When: emulatesSubgroups, Needed: true, Run: emulateSubgroups},
 	{Name: "narrow-groups", For: code, After: "subgroups", When: isTooWide, Needed: true, Run: narrowGroups},
 	{Name: "zero-outputs", For: code, After: "flatten", Guard: true, Run: func(u *Unit) { guard.Outputs(u.Module) }},
+	// A guard would first copy the whole array into a variable, which takes Firefox minutes to compile.
+	{Name: "loop-copies", For: code, After: "flatten", Quirk: quirk.SlowCopies, Run: func(u *Unit) { pass.LoopCopies(u.Module) }},
 	// This comes after any pass that may evaluate both sides of a ?:, which it writes.
 	{Name: "guard-indices", For: code, After: "barriers", Guard: true, Run: func(u *Unit) {
 		guard.Indices(u.Module, u.Robust, u.Output == GLSL && u.Quirks.Has(quirk.DeadIndices), u.storesParts)
@@ -94,7 +96,6 @@ var passes = []Pass{
 	{Name: "hide-results", For: WGSL, After: "fuse", Run: func(u *Unit) { u.arith.HideResults() }},
 
 	// What drivers get wrong. These come last, as earlier passes may write such forms.
-	{Name: "loop-copies", For: code, After: "flatten", Quirk: quirk.SlowCopies, Run: func(u *Unit) { pass.LoopCopies(u.Module) }},
 	{Name: "whole-vectors", For: code, After: "flatten", Quirk: quirk.ComponentStores, Run: func(u *Unit) { pass.WholeVectors(u.Module) }},
 	{Name: "scalar-division", For: WGSL, After: "flatten", Quirk: quirk.VectorDivision, Run: func(u *Unit) { pass.ScalarDivision(u.Module) }},
 	{Name: "hide-negation", For: code, After: "flatten", Quirk: quirk.NegatedLargest, Run: func(u *Unit) { u.arith.HideNegation() }},
