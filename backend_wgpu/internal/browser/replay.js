@@ -103,10 +103,9 @@ export function attach(device, report) {
   /** Submits nothing, until the work ends: at first often, then after an eighth of the time so far. */
   function poll() {
     const delay = (performance.now() - latest) / 8;
-    if (open && unfinished && delay < 100) {
-      queue.submit([]);
-      timer = setTimeout(poll, Math.max(delay, 1));
-    }
+    if (!open || !unfinished) return;
+    queue.submit([]);
+    timer = setTimeout(poll, Math.min(Math.max(delay, 1), 100));
   }
 
   /** @param {Promise<unknown>} work */

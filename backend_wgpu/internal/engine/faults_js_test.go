@@ -1,11 +1,14 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"syscall/js"
 	"testing"
+	"time"
 
+	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/browser"
 	"github.com/tandem-gpu/tandem/compute/driver"
 )
@@ -74,4 +77,18 @@ func TestAPageWithoutWebGPUIsToldWhy(t *testing.T) {
 	expect("has no WebGPU")
 	hide(t, js.Global(), "isSecureContext", false)
 	expect("secure context")
+}
+
+// Firefox notices that work has ended at a submission, or else on a slow timer, which this queue lacks.
+func TestAWaitInFirefoxIsHurried(t *testing.T) {
+	hide(t, js.Global().Get("navigator"), "userAgent", js.ValueOf("Firefox/153.0"))
+	d := open(t)
+	js.Global().Get("Function").New("queue", `let done;
+		queue.onSubmittedWorkDone = () => new Promise((resolve) => done = resolve);
+		queue.submit = () => done();`).Invoke(d.gpu.(*browser.Device).Handle().Get("queue"))
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	var c binding.Commands
+	c.Fence()
+	must(t, d.run(ctx, &c))
 }
