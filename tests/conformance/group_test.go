@@ -169,6 +169,30 @@ func TestLoweringsNeedNoSharedMemoryOfTheAuthors(t *testing.T) {
 	})
 }
 
+// Each declaration gives the invocations an ITEM each. They take turns in a loop that ends by a vote, which may borrow the first item.
+func TestSharedMemoryOfEveryForm(t *testing.T) {
+	eachSmall(t, "shared=16384", func(t *testing.T, dev *compute.Device) {
+		for _, c := range []struct{ declaration, item string }{
+			{"shared uint8_t bytes[16384];", "bytes[i]"},
+			{"shared f16vec2 halves[4096];", "halves[i / 2u][i % 2u]"},
+			{"shared int64_t wide[2048];", "wide[i]"},
+			{"shared uint16_t many[20000];", "many[19999u - i]"},
+			{"shared mat3 cleared[400] = {};", "cleared[i][2].y"},
+			{"shared Block { uint count; float values[5000]; };", "values[i]"},
+			{"shared Named { uint count; float values[5000]; } block;", "block.values[i]"},
+		} {
+			source := subgroupExtensions + "#extension GL_EXT_shared_memory_block : enable\n#extension GL_EXT_null_initializer : enable\n" + c.declaration + `
+			layout(local_size_x = 8) in; buffer Y { uint y[]; };
+			void main() { uint i = gl_LocalInvocationIndex; for (uint n = 0u; n <= i; n++) { ITEM++; barrier(); } barrier(); i = 7u - i; y[7u - i] = uint(ITEM); }`
+			t.Run(c.item, func(t *testing.T) {
+				y := zeros[uint32](t, dev, 8)
+				check(t, compile(t, dev, source, compute.Define("ITEM", c.item)).RunGroups(1, 1, 1, compute.Args{"y": y}))
+				holds(t, y, []uint32{8, 7, 6, 5, 4, 3, 2, 1})
+			})
+		}
+	})
+}
+
 func TestOneInvocationWithMuchSharedMemory(t *testing.T) {
 	each(t, func(t *testing.T, dev *compute.Device) {
 		k := compile(t, dev, "buffer Y { uint y[]; }; shared uint all[100000]; void main() { y[1] += all[y[0]]; all[y[0]] = 5u; y[2] = all[99999]; }")

@@ -173,16 +173,16 @@ func TestEmulatedSubgroupFunctions(t *testing.T) {
 func TestEmulatedSubgroupsOfOtherTypes(t *testing.T) {
 	sum := func(s team, _ int) int32 { return s.fold(0, 32, 0, func(a, b int32) int32 { return a + b }) }
 	eachSmall(t, "subgroups", func(t *testing.T, dev *compute.Device) {
-		forms := map[string]func(team, int) int32{}
-		if dev.Info().Features.Has(compute.FeatureDouble) {
-			forms["int((subgroupAdd(double(x) * 1e10lf + 1e-3lf) + 1e9lf * sign(subgroupAdd(x))) / 1e10lf)"] = sum
-		}
-		if dev.Info().Features.Has(compute.FeatureInt64) {
-			forms["int(subgroupAdd(int64_t(x) << 31) >> 31)"] = sum
-			forms["int(subgroupShuffleXor(i64vec2(1, x) << 30, 1u).y >> 30)"] = func(s team, own int) int32 { return s.from(own, own^1) }
-		}
-		forms["subgroupAdd(x)"] = sum
-		checkSubgroupForms(t, dev, 45, true, forms)
+		checkSubgroupForms(t, dev, 45, true, map[string]func(team, int) int32{
+			"int(subgroupMax(double(x) + 1e10lf) - 1e10lf)": func(s team, _ int) int32 { return s.fold(0, 32, -99, func(a, b int32) int32 { return max(a, b) }) },
+			"int(subgroupAdd(int64_t(x) << 31) >> 31)":      sum,
+			"int(subgroupAdd(float16_t(x)))":                sum,
+			"int(subgroupAdd(uint8_t(x)))":                  func(s team, own int) int32 { return sum(s, own) & 255 },
+			"int(subgroupExclusiveMin(int16_t(x)))": func(s team, own int) int32 {
+				return s.fold(0, own, math.MaxInt16, func(a, b int32) int32 { return min(a, b) })
+			},
+			"int(subgroupShuffleXor(i64vec2(1, x) << 30, 1u).y >> 30)": func(s team, own int) int32 { return s.from(own, own^1) },
+		})
 	})
 }
 
