@@ -17,7 +17,7 @@ const givenWords = 64
 type team struct {
 	*generator
 	calls  int  // functions so far
-	parted bool // not all invocations may be here, so there is no barrier
+	parted bool // the place is in a branch that only some take, so there is no barrier
 	value  bool // a return needs one
 }
 
@@ -72,7 +72,7 @@ func (g *team) nested(depth int, parts bool, head string, args ...any) {
 }
 
 func (g *team) step(depth int) {
-	target, parts := pick(g.generator, "a", "b", "global"), g.parted || g.chance(50)
+	target, parts := pick(g.generator, "a", "b", "global"), g.chance(50)
 	test, rounds := g.agreed(), "inputs[1] % 2u + 2u"
 	if parts {
 		test, rounds = g.condition(), g.operand()+" % 4u"
@@ -82,7 +82,7 @@ func (g *team) step(depth int) {
 		g.line("%s = %[1]s * 31u + %s;", target, g.operand())
 	case n < 3 && !g.parted:
 		g.line("board[lane] = %s; barrier(); %s += board[(lane * 5u + 3u) %% LANES]; barrier();", g.operand(), target)
-	case n < 4 && (g.parted || g.value && !parts) && (g.value || g.breaks > 0):
+	case n < 4:
 		g.line("if (%s) %s", test, g.leave())
 	case n < 5 && g.calls > 0:
 		g.line("%s ^= f%d(b, %s);", target, g.IntN(g.calls), g.operand())

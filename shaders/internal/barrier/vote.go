@@ -67,7 +67,9 @@ func sharedAtLimit(m *tree.Module) *tree.Var {
 	size := 0
 	for _, v := range m.Globals {
 		if v.Space == tree.Shared && used[v] {
-			if size += layout.RoundUp(layout.Of(v.Type, tree.Std430, false).Size, BallotBytes); !atomic[v] {
+			l := layout.Of(v.Type, tree.Std430, false)
+			mayBePacked := pass.Holds(l, func(l *layout.Type) bool { return l.IsNumeric() && l.Kind.Size() != 4 }) // into words, which are then atomic
+			if size += layout.RoundUp(l.Size, BallotBytes); !atomic[v] && !mayBePacked {
 				lender = v
 			}
 		}

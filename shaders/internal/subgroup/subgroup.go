@@ -56,10 +56,7 @@ func Emulate(m *tree.Module, live map[*tree.Builtin]tree.Expr, wgsl bool) (excha
 	})
 	m.Funcs = append(l.added, m.Funcs...)
 	pass.DropUncalled(m)
-	m.Rewrite(func(e tree.Expr) tree.Expr {
-		exchanges = exchanges || l.exchanged != nil && tree.Root(e) == l.exchanged
-		return e
-	})
+	tree.Each(m, func(ref *tree.Ref) { exchanges = exchanges || ref.Var == l.exchanged })
 	m.Globals = slices.DeleteFunc(m.Globals, func(v *tree.Var) bool { return v.Input.IsSubgroup() || v == l.exchanged && !exchanges })
 	return exchanges
 }
