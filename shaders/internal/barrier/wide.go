@@ -1,8 +1,6 @@
 package barrier
 
 import (
-	"slices"
-
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -16,7 +14,7 @@ import (
 //
 //	x = f(lane); barrier(); g(x);   becomes   x = f(t); x_2 = f(t + 256); barrier(); g(x); g(x_2);
 func Narrow(m *tree.Module, threads int) {
-	n := narrower{facts: gather(m, false), m: m, threads: threads, lanes: m.Invocations(), known: map[tree.Stmt]bool{}}
+	n := narrower{facts: gather(m, false), m: m, threads: threads, lanes: m.Invocations()}
 	n.copies = make([]tree.Cloner, (n.lanes+threads-1)/threads)
 	if !n.waits[m.Entry] {
 		author := m.Entry
@@ -41,8 +39,7 @@ type narrower struct {
 	*facts
 	m              *tree.Module
 	threads, lanes int
-	copies         []tree.Cloner      // one for each of a thread's invocations
-	known          map[tree.Stmt]bool // what isCommon has found
+	copies         []tree.Cloner // one for each of a thread's invocations
 }
 
 func (n *narrower) input(id tree.InputID) tree.Expr { return tree.NewRef(n.m.Input(id)) }
@@ -134,10 +131,7 @@ func (n *narrower) plainCalls() {
 // copyGlobals gives each invocation the private variables that it changes.
 func (n *narrower) copyGlobals() {
 	changed := map[*tree.Var]bool{}
-	n.m.Rewrite(func(e tree.Expr) tree.Expr {
-		pass.Targets(e, func(target tree.Expr) { changed[tree.Root(target)] = true })
-		return e
-	})
+	tree.Each(n.m, func(e tree.Expr) { pass.Targets(e, func(target tree.Expr) { changed[tree.Root(target)] = true }) })
 	for _, v := range n.m.Globals {
 		for i := 1; i < len(n.copies) && v.Space == tree.Private && changed[v]; i++ {
 			own := *v
@@ -186,13 +180,7 @@ func (n *narrower) shift(i int, s tree.Stmt) tree.Stmt {
 
 // isCommon reports whether all invocations go through s together, because it has a barrier or a jump past one.
 func (n *narrower) isCommon(s tree.Stmt) bool {
-	common, ok := n.known[s]
-	if !ok {
-		common = pass.Breaks(s) || pass.Continues(s) || tree.Has[*tree.Return](s)
-		tree.Roots(s, func(e *tree.Expr) { common = common || slices.ContainsFunc(effectsOf(*e), n.waiting) })
-		n.known[s] = common
-	}
-	return common
+	return pass.Breaks(s) || pass.Continues(s) || tree.Has[*tree.Return](s) || tree.Any(s, n.waiting)
 }
 
 func (n *narrower) block(b *tree.Block) *tree.Block {

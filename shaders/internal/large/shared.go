@@ -21,16 +21,14 @@ func SharedBytes(v *tree.Var) int {
 
 // Excess returns the shared variables that do not fit in so many bytes. Small ones get the room first.
 func Excess(m *tree.Module, room int) (excess []*tree.Var) {
-	used := map[*tree.Var]bool{}
-	m.Rewrite(func(e tree.Expr) tree.Expr {
-		if ref, ok := e.(*tree.Ref); ok && ref.Var.Space == tree.Shared && !used[ref.Var] {
+	tree.Each(m, func(ref *tree.Ref) {
+		if ref.Var.Space == tree.Shared && !slices.Contains(excess, ref.Var) {
 			i := 0
 			for i < len(excess) && SharedBytes(excess[i]) <= SharedBytes(ref.Var) {
 				i++
 			}
-			used[ref.Var], excess = true, slices.Insert(excess, i, ref.Var)
+			excess = slices.Insert(excess, i, ref.Var)
 		}
-		return e
 	})
 	for len(excess) > 0 && SharedBytes(excess[0]) <= room {
 		room, excess = room-SharedBytes(excess[0]), excess[1:]

@@ -20,14 +20,7 @@ func BypassForks(m *tree.Module) {
 				n++
 			}
 		})
-		tree.Roots(s, func(root *tree.Expr) {
-			tree.Inspect(*root, func(e tree.Expr) bool {
-				if call, ok := e.(*tree.Call); ok {
-					n += inFunc[call.Func]
-				}
-				return true
-			})
-		})
+		tree.Each(s, func(call *tree.Call) { n += inFunc[call.Func] })
 		return n
 	}
 	var own tree.Module
@@ -36,10 +29,7 @@ func BypassForks(m *tree.Module) {
 			continue
 		}
 		own.Funcs, inFunc[fn] = append(own.Funcs, fn), count(fn.Body)
-		tree.Statements(fn.Body, func(s tree.Stmt) {
-			_, isLoop := s.(*tree.Loop)
-			many = many || isLoop && inFunc[fn] > maxForks && count(s) > maxForks
-		})
+		tree.EachStmt(fn.Body, func(loop *tree.Loop) { many = many || inFunc[fn] > maxForks && count(loop) > maxForks })
 	}
 	if !many {
 		return
@@ -57,22 +47,12 @@ func BypassForks(m *tree.Module) {
 }
 
 // forks reports whether s has ways that part and soon meet again.
-func forks(s tree.Stmt) (found bool) {
+func forks(s tree.Stmt) bool {
 	switch s := s.(type) {
 	case *tree.If:
-		found = len(s.Then.List) > 0 && !Jumps(s.Then.List)
-		tree.Statements(s, func(inner tree.Stmt) {
-			_, branches := inner.(*tree.If)
-			found = found && (!branches || inner == s)
-		})
+		return len(s.Then.List) > 0 && !Jumps(s.Then.List) && !tree.Has[*tree.If](s.Then) && (s.Else == nil || !tree.Has[*tree.If](s.Else))
 	case *tree.Decl, *tree.Eval:
-		tree.Roots(s, func(root *tree.Expr) {
-			tree.Inspect(*root, func(e tree.Expr) bool {
-				b, ok := e.(*tree.Binary)
-				found = found || ok && (b.Op == tree.And || b.Op == tree.Or)
-				return !found
-			})
-		})
+		return tree.Any(s, func(b *tree.Binary) bool { return b.Op == tree.And || b.Op == tree.Or })
 	}
-	return found
+	return false
 }

@@ -24,13 +24,12 @@ func SharedBytes(m *tree.Module) int {
 
 // words returns how many the widest exchanged scalar takes, or 0 if m calls no subgroup function.
 func words(m *tree.Module) (n int) {
-	m.Rewrite(func(e tree.Expr) tree.Expr {
-		if b, ok := e.(*tree.Builtin); ok && b.IsSubgroup() {
-			if n = max(n, 1); len(b.Args) > 0 && b.Args[0].Type().Kind.Size() == 8 {
-				n = 2
-			}
+	tree.Each(m, func(b *tree.Builtin) {
+		if b.IsSubgroup() && len(b.Args) > 0 && b.Args[0].Type().Kind.Size() == 8 {
+			n = 2
+		} else if b.IsSubgroup() {
+			n = max(n, 1)
 		}
-		return e
 	})
 	return n
 }
