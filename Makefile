@@ -36,7 +36,7 @@ test-glfw:
 	TANDEM_GL_CONTEXT=glfw TANDEM_TEST_DEVICES=gl xvfb-run -a go test -race -count=1 ./tests/conformance
 
 test-browser: build
-	TANDEM_WASM_READ="$$TANDEM_SHARED:$$TANDEM_APPS" GOOS=js GOARCH=wasm go test -exec "'$(CURDIR)/bin/tandem' wasm-exec" $(BROWSER)
+	TANDEM_WASM_READ="$$TANDEM_SHARED:$$TANDEM_APPS:$$TANDEM_GGML" GOOS=js GOARCH=wasm go test -exec "'$(CURDIR)/bin/tandem' wasm-exec" $(BROWSER)
 
 test-firefox: export TANDEM_BROWSER = $(FIREFOX)
 test-firefox: build

@@ -17,3 +17,6 @@ if [ -z "${TANDEM_SHARED:-}" ]; then
 elif [ -z "${TANDEM_APPS:-}" ]; then
 	missing "the applications' shaders" TANDEM_APPS
 fi
+if [ -z "${TANDEM_GGML:-}" ]; then
+	missing "ggml's shaders" TANDEM_GGML
+fi

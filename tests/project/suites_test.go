@@ -35,9 +35,9 @@ func TestMissingSuitesAreNamedOnTheLastLines(t *testing.T) {
 		shared, apps, status, micromamba string
 		missing                          []string
 	}{
-		{"", "", "0", "", []string{"piglit", "SPIRV-Cross", "applications"}},
-		{"there", "", "0", "", []string{"applications"}},
-		{"there", "", "1", "", []string{"applications"}},
+		{"", "", "0", "", []string{"piglit", "SPIRV-Cross", "applications", "ggml"}},
+		{"there", "", "0", "", []string{"applications", "ggml"}},
+		{"there", "", "1", "", []string{"applications", "ggml"}},
 		{"there", "there", "0", "", nil},
 		{"there", "there", "0", "no-such-program", nil},
 	} {
@@ -48,7 +48,7 @@ func TestMissingSuitesAreNamedOnTheLastLines(t *testing.T) {
 			var out strings.Builder
 			cmd := exec.Command(line[0], line[1:]...)
 			cmd.Dir, cmd.Stdout = dir, &out
-			cmd.Env = []string{"CI=true", "PATH=" + dir + "/bin:" + os.Getenv("PATH"), "TANDEM_SHARED=" + c.shared, "TANDEM_APPS=" + c.apps, "STATUS=" + c.status, "MICROMAMBA=" + c.micromamba}
+			cmd.Env = []string{"CI=true", "PATH=" + dir + "/bin:" + os.Getenv("PATH"), "TANDEM_SHARED=" + c.shared, "TANDEM_APPS=" + c.apps, "TANDEM_GGML=" + c.apps, "STATUS=" + c.status, "MICROMAMBA=" + c.micromamba}
 			err := cmd.Run()
 			lines := strings.Split(strings.TrimSpace(out.String()), "\n")
 			last := lines[max(len(lines)-len(c.missing), 0):]
