@@ -91,6 +91,9 @@ func (p *program) chooseShape() shape.Options {
 	}
 	if !p.Cooperates && !p.config.keepShape && !info.Interprets {
 		options.Reshape(p.Module, p.Loops, info.Quirks, min(info.Limits.GroupInvocations, info.Limits.GroupSize[0]))
+		if p.Features()&p.Lacks&(FeatureDouble|FeatureInt64) != 0 && info.Type == CPU { // a software device would be slow to compile the copies
+			options.Repeat = false
+		}
 	}
 	return options
 }

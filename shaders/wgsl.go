@@ -11,8 +11,8 @@ import (
 // WGSLOptions describe the device that the code is for. The zero value gives
 // WGSL that every browser accepts.
 type WGSLOptions struct {
-	// Features are the device's: tree.FeatureHalf for shader-f16 and
-	// tree.FeatureSubgroups for subgroups. The other types are emulated, and
+	// Features are the device's: tree.FeatureHalf for shader-f16, tree.FeatureSubgroups for
+	// subgroups and tree.FeatureDouble for native wgpu's f64. The other types are emulated, and
 	// float and image atomics are always written, from integer atomics on buffers.
 	Features tree.Features
 	// StorageFormats can be written as storage textures, and ReadWriteFormats both
@@ -49,7 +49,7 @@ type WGSLOptions struct {
 // WGSL writes the program as WGSL. An error is a diag.List.
 func (p *Program) WGSL(opts WGSLOptions) (_ *Code, err error) {
 	defer catch(p.Name, &err)
-	const native, emulated = tree.FeatureHalf | tree.FeatureSubgroups, tree.FeatureFloatAtomics | tree.FeatureImageAtomics
+	const native, emulated = tree.FeatureHalf | tree.FeatureSubgroups | tree.FeatureDouble, tree.FeatureFloatAtomics | tree.FeatureImageAtomics
 	if err := p.Require(emulated | tree.FeatureSubgroups | EmulatedTypes); err != nil {
 		return nil, err
 	}

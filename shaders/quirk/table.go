@@ -49,6 +49,7 @@ const (
 	FiniteFloats
 	UnfusedFma
 	WideProducts
+	UnroundedDoubles
 	InexactDoubles
 	UnconvertedHalves
 	SignedSizes
@@ -147,6 +148,8 @@ var table = [...]entry{
 		symptom: "fma rounds its product"},
 	WideProducts: {drivers: llvmpipe, seen: 22_03, harmful: true, test: "TestIntegerOperations",
 		symptom: "umulExtended with a large constant as its first factor crashes the compiler"},
+	UnroundedDoubles: {drivers: mesa, seen: 22_03, harmful: true, test: "TestBitsOfNativeDoubles",
+		symptom: "trunc leaves the fraction of a double past 2²⁴, and the rounding of a double loses the sign of zero"},
 	InexactDoubles: {drivers: nvidiaGL, seen: 580_00, harmful: true, test: "TestWideArithmetic",
 		symptom: "a constant double can be wrong in its last bit"},
 	SignedSizes: {drivers: mesa | swiftShader, test: "TestBufferPastSignedSizesIsRefused",

@@ -113,6 +113,16 @@ var emulatedForms = map[string]string{
 			sums[i] = 0u;
 			for (uint n = 15500u; n < 16010u; n++) sums[i] = sums[i] * 3u + many[n + i];
 		}`,
+	"large arrays": `
+		struct Big { uint16_t n; int8_t values[131]; };
+		buffer In { Big from[4]; };
+		buffer Out { Big to[]; };
+		int last(Big b) { return b.values[130]; }
+		void main() {
+			uint i = gl_GlobalInvocationID.x;
+			to[i] = from[i];
+			to[i].n = uint16_t(last(from[3u - i]));
+		}`,
 	"atomics beside small types": `
 		buffer In { int n[4]; };
 		buffer Out { uint8_t tag[4]; int least, sum; uint most; int64_t wide[4]; };
@@ -124,6 +134,21 @@ var emulatedForms = map[string]string{
 			atomicMax(most, uint(n[i]));
 			wide[i] += n[i];
 		}`,
+	"doubles in uniforms and shared memory": `
+		layout(std140) uniform In { double one; dvec3 three; dmat2x3 m; double list[4]; };
+		buffer Out { dvec4 v[4]; dmat3x2 turned; };
+		shared dvec3 near[4];
+		void main() {
+			uint i = gl_GlobalInvocationID.x;
+			near[i] = three * list[i];
+			barrier();
+			v[i] = dvec4(-near[3u - i], one);
+			if (i == 0u) turned = -transpose(m) * 2.0;
+		}`,
+	"doubles in a packed uniform block": `
+		layout(std430) uniform In { float f[3]; double list[4]; };
+		buffer Out { double d[4]; };
+		void main() { d[gl_GlobalInvocationID.x] = list[3u - gl_GlobalInvocationID.x] * f[2]; }`,
 	"plain 64-bit scalars": `
 		buffer In { int n; double d[]; };
 		buffer Out { int count; int64_t l[]; };

@@ -381,3 +381,15 @@ func dotProducts() *family {
 		operation{"double(int(a)) + double(b)", "double", func(a, b, _ uint64) uint64 { return math.Float64bits(float64(int32(a)) + float64(b)) }})
 	return f
 }
+
+// A device's own doubles may round otherwise, but their bits, and what the compiler makes of those, are exact.
+func TestBitsOfNativeDoubles(t *testing.T) {
+	f := doubles.arithmetic()
+	f.list = slices.DeleteFunc(f.list, func(op operation) bool {
+		name, _, _ := strings.Cut(op.expr, "(")
+		return !slices.Contains([]string{"a + b", "a * b", "trunc", "floor", "ceil", "roundEven", "fract", "ldexp", "frexp", "modf", "int64_t", "uint64_t", "float16_t", "int8_t", "int32_t", "uint"}, name)
+	})
+	own := func(a, _, _ uint64) uint64 { return a }
+	f.list = append(f.list, operation{"uint64BitsToDouble(~doubleBitsToUint64(a) ^ ~0ul)", "double", own})
+	backends.EachLowered(t, "int8,int16,half,int64", func(t *testing.T, dev *compute.Device) { f.run(t, dev) })
+}

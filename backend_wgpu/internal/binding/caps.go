@@ -32,7 +32,7 @@ type Caps struct {
 // Has reports whether there is a feature.
 func (c *Caps) Has(feature string) bool { return slices.Contains(c.Features, feature) }
 
-// The features that the logic looks for. The last two exist only natively.
+// The features that the logic looks for. The last three exist only natively.
 const (
 	TimestampQuery    = "timestamp-query"
 	ShaderF16         = "shader-f16"
@@ -42,6 +42,7 @@ const (
 	FormatsTier2      = "texture-formats-tier2"
 	Norm16Formats     = "texture-format-16bit-norm"
 	AdapterFormats    = "texture-adapter-specific-format-features"
+	ShaderF64         = "shader-f64"
 )
 
 // Limits holds the WebGPU limits that matter to compute work.

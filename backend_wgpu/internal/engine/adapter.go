@@ -68,6 +68,9 @@ func describe(caps *binding.Caps) driver.Info {
 	if caps.Has(binding.ShaderF16) {
 		info.Features |= tree.FeatureHalf
 	}
+	if caps.Has(binding.ShaderF64) {
+		info.Features |= tree.FeatureDouble
+	}
 	if caps.Has(binding.Subgroups) {
 		info.Features |= tree.FeatureSubgroups
 	}

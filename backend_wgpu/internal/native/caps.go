@@ -23,6 +23,7 @@ var features = []struct {
 	{wgpu.FeatureNameFloat32Filterable, binding.Float32Filterable},
 	{0x30002, binding.AdapterFormats},
 	{0x3000B, binding.Norm16Formats},
+	{0x3001E, binding.ShaderF64},
 }
 
 var adapterTypes = map[wgpu.AdapterType]driver.Type{

@@ -164,6 +164,21 @@ func (r *Rules) NonFinite() {
 	})
 }
 
+var wholeNumbers = []replacement{
+	{tree.FnRoundEven, library.Float, "c_round"}, {tree.FnTrunc, library.Float, "c_trunc"}, {tree.FnFloor, library.Float, "c_floor"},
+	{tree.FnCeil, library.Float, "c_ceil"}, {tree.FnFract, library.Float, "c_fract"},
+}
+
+// WholeDoubles rounds a double to a whole number by adding 2⁵² and taking it away.
+func (r *Rules) WholeDoubles() {
+	r.rewriteBuiltins(authors|helpers, func(e *tree.Builtin) tree.Expr {
+		if e.T.Kind != tree.Double {
+			return e
+		}
+		return r.replaced(e, wholeNumbers)
+	})
+}
+
 var wideProducts = []replacement{{tree.FnUmulExtended, library.Integer, "wide_product"}, {tree.FnImulExtended, library.Integer, "wide_product"}}
 
 // WideProducts makes umulExtended and imulExtended from products of 16 bits.
@@ -175,6 +190,7 @@ var lacking = append([]replacement{
 	{tree.FnIsNaN, library.Float, "is_nan"}, {tree.FnIsInf, library.Float, "is_inf"}, {tree.FnFrexp, library.Float, "c_frexp"},
 	{tree.FnMod, library.Float, "c_mod"}, {tree.FnModf, library.Float, "c_modf"}, {tree.FnInverse, library.Matrix, "inverted"},
 	{tree.FnUaddCarry, library.Integer, "add_carry"}, {tree.FnUsubBorrow, library.Integer, "subtract_borrow"},
+	{tree.FnPackDouble2x32, library.Emulation, "double_of_bits"}, {tree.FnUnpackDouble2x32, library.Emulation, "bits_of_double"},
 }, wideProducts...)
 
 // WGSLFunctions replaces the functions that WGSL lacks, or has only for vectors.

@@ -39,12 +39,15 @@ type lowering struct {
 
 // Types rewrites a flattened module, whose indices have their guards, for a device that lacks
 // some features, and leaves it flattened. It returns the bytes by which shared memory grows.
-func Types(m *tree.Module, lacks tree.Features, quirks quirk.Set, report *diag.Reporter) int {
+//
+// WGSL reads from words what it cannot declare in a uniform block, and has no way to a double from
+// there. So for wgsl, such a block becomes words here even if the device has doubles.
+func Types(m *tree.Module, lacks tree.Features, wgsl bool, quirks quirk.Set, report *diag.Reporter) int {
 	l := &lowering{
 		m: m, lacks: lacks, lib: library.NewLinker(m, quirks), report: report, types: map[*tree.Type]*tree.Type{},
 		constants: map[*tree.Var]*tree.Var{}, packed: map[*tree.Var]*memory{}, made: map[any]*tree.Func{},
 	}
-	growth := l.planMemory()
+	growth := l.planMemory(wgsl)
 	m.Structs = slices.Clone(m.Structs)
 	for i, t := range m.Structs {
 		m.Structs[i] = l.typeOf(t)

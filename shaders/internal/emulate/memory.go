@@ -26,7 +26,7 @@ func SharesWords(t *layout.Type, lacks tree.Features) bool {
 
 // planMemory turns into words each block whose layout would change. A small scalar in shared memory
 // gets a word to itself, which is faster, if all then fit on any device. It returns what that adds.
-func (l *lowering) planMemory() (growth int) {
+func (l *lowering) planMemory(wgsl bool) (growth int) {
 	for _, r := range resource.Collect(l.m) {
 		if !r.Kind.IsBlock() || !r.Used {
 			continue
@@ -35,6 +35,11 @@ func (l *lowering) planMemory() (growth int) {
 		moves := pass.Holds(r.Layout, func(t *layout.Type) bool {
 			return l.emulates(t.Kind) && (t.Kind.Size() < 4 || t.Class != tree.Scalar || v.Packing == tree.ScalarPacking)
 		})
+		if wgsl && r.Kind.IsUniform() && v.Packing != tree.Std140 && pass.Holds(r.Layout, func(t *layout.Type) bool { return t.Kind == tree.Double }) {
+			moves = moves || slices.ContainsFunc(r.Layout.Members, func(m layout.Member) bool {
+				return m.Type.Class > tree.Vector || m.Type.Class == tree.Vector && v.Packing == tree.ScalarPacking
+			})
+		}
 		if !moves {
 			continue
 		}

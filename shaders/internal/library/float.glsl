@@ -11,7 +11,7 @@
 // A compiler that does not know that zero is 0 knows nothing about the result. It is added, as a second ^ would cancel the first.
 T opaque(T x, uint zero) {
 #if BITS == 64
-    return packDouble2x32(unpackDouble2x32(x) + zero);
+    return zero == 0u ? x : double(zero); // WGSL has no cast to bits
 #else
     return uintBitsToFloat(floatBitsToUint(x) + zero);
 #endif
@@ -84,6 +84,27 @@ T c_fma(T a, T b, T c) {
 }
 
 #if BITS == 64
+
+bool is_nan(double x) { return IS_NAN(float(x)); }
+bool is_inf(double x) { return ABS_BITS(float(x * 1e-300lf)) == INF; }
+
+// From 2⁵² on, every double is whole.
+double nearest_whole(double a) {
+    precise double r = a + 4503599627370496.0lf - 4503599627370496.0lf;
+    return a < 4503599627370496.0lf ? r : a;
+}
+
+double sign_unit(double x) { return double(WITH_SIGN(1.0, float(x))); }
+double c_round(double x) { return nearest_whole(abs(x)) * sign_unit(x); }
+
+double c_trunc(double x) {
+    double r = nearest_whole(abs(x));
+    return (r > abs(x) ? r - 1.0 : r) * sign_unit(x);
+}
+
+double c_floor(double x) { return c_trunc(x) > x ? c_trunc(x) - 1.0 : c_trunc(x); }
+double c_ceil(double x) { return c_trunc(x) < x ? c_trunc(x) + 1.0 : c_trunc(x); }
+double c_fract(double x) { return x - c_floor(x); }
 
 double c_frexp(double x, out int exponent) {
     bool tiny = (unpackDouble2x32(x).y & 0x7ff00000u) == 0u;

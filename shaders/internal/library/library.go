@@ -44,6 +44,8 @@ var (
 	doubles string
 	//go:embed half.glsl
 	halves string
+	//go:embed bits.glsl
+	bits string
 	//go:embed float.glsl
 	float string
 	//go:embed integer.glsl
@@ -110,7 +112,7 @@ func (in instance) check() *tree.Module {
 		}
 		return "0"
 	}
-	text := [...]string{trigonometry, exponential, longs + doubles + halves, float, integer, conversion, matrix}[in.file]
+	text := [...]string{trigonometry, exponential, longs + doubles + halves + bits, float, integer, conversion, matrix}[in.file]
 	return checkText(text, map[string]string{
 		"T": in.t.String(), "BITS": strconv.Itoa(8 * in.t.Kind.Size()), "SIGNED": flag(in.t.Kind.IsSigned()),
 		"ROWS": strconv.Itoa(in.t.Rows), "V": tree.VectorOf(in.t.Kind, 3).String(),

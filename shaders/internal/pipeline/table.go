@@ -75,7 +75,7 @@ var passes = []Pass{
 	}},
 	// This follows the guards, which need the author's arrays, and writes arithmetic for the passes below.
 	{Name: "emulate-types", For: code, After: "guard-indices", When: lacksTypes, Needed: true, Run: func(u *Unit) {
-		u.AddedSharedBytes += emulate.Types(u.Module, u.Lacks, u.Quirks, u.Report)
+		u.AddedSharedBytes += emulate.Types(u.Module, u.Lacks, u.Output == WGSL, u.Quirks, u.Report)
 		pass.Flatten(u.Module, u.Output == GLSL && u.Quirks.Has(quirk.StructArguments))
 	}},
 
@@ -91,6 +91,7 @@ var passes = []Pass{
 	{Name: "hide-comparands", For: code, After: "precise", Guard: true, Quirk: quirk.ChosenExtremes, Run: func(u *Unit) { u.arith.HideComparands() }},
 	{Name: "finite-functions", For: code, After: "domains", Guard: true, Quirk: quirk.FiniteFunctions, Run: func(u *Unit) { u.arith.FiniteFunctions() }},
 	{Name: "non-finite", For: WGSL, After: "domains", Guard: true, Quirk: quirk.FiniteFloats, Run: func(u *Unit) { u.arith.NonFinite() }},
+	{Name: "whole-doubles", For: code, After: "domains", Quirk: quirk.UnroundedDoubles, Run: func(u *Unit) { u.arith.WholeDoubles() }},
 	{Name: "fuse", For: code, After: "formulas", Quirk: quirk.UnfusedFma, Run: func(u *Unit) { u.arith.Fuse() }},
 	{Name: "wgsl-functions", For: WGSL, After: "fuse", Needed: true, Run: func(u *Unit) { u.arith.WGSLFunctions() }},
 	{Name: "hide-results", For: WGSL, After: "fuse", Run: func(u *Unit) { u.arith.HideResults() }},
@@ -161,7 +162,9 @@ func (u *Unit) isMeasured(v *tree.Var) bool {
 }
 
 func lacksTypes(u *Unit) bool {
-	return slices.ContainsFunc(u.Module.Uses, func(use tree.FeatureUse) bool { return use.Feature&u.Lacks&emulate.Features != 0 })
+	return slices.ContainsFunc(u.Module.Uses, func(use tree.FeatureUse) bool {
+		return use.Feature&u.Lacks&emulate.Features != 0 || use.Feature == tree.FeatureDouble && u.Output == WGSL
+	})
 }
 
 // storesParts reports whether a store to a block may become atomic operations.

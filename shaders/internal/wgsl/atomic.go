@@ -11,6 +11,9 @@ import (
 // atomic writes an atomic function on a buffer, a counter or shared memory. The
 // arguments for scope and ordering are dropped: WGSL's atomics are relaxed.
 func (w *writer) atomic(e *tree.Builtin) code {
+	if k := e.Args[0].Type().Kind; k.Size() != 4 && k != tree.NoKind {
+		return w.unsupported(e.At, "atomics on "+k.String(), "use 32-bit atomics")
+	}
 	p := w.place(e.Args[0])
 	op := e.Fn.Action()
 	pointer := code{text: "&" + p.inline().text}

@@ -76,7 +76,7 @@ func (w *writer) planMemory() {
 		case v.Space.IsBlock() && w.bound[v] != nil:
 			r := w.bound[v]
 			s := &shape{Type: r.Layout, uniform: true}
-			w.structShape(s, shapeKey{atomics: marks[v], align: lowBit(r.MinBinding(), 16)})
+			w.structShape(s, shapeKey{atomics: marks[v], align: lowBit(r.MinBinding(), 32)})
 			s.plain = false
 			w.memory[v] = &memory{shape: s}
 			if r.Kind.IsUniform() {

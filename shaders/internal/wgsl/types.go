@@ -47,7 +47,7 @@ func (w *writer) typeName(t *tree.Type) string {
 	return "vec" + strconv.Itoa(t.Rows) + suffixes[t.Kind]
 }
 
-var suffixes = map[tree.Kind]string{tree.Int: "i", tree.Uint: "u", tree.Float: "f", tree.Half: "h"}
+var suffixes = map[tree.Kind]string{tree.Int: "i", tree.Uint: "u", tree.Float: "f", tree.Half: "h", tree.Double: "<f64>"}
 
 func (w *writer) scalarName(k tree.Kind) string {
 	switch k {
@@ -62,6 +62,8 @@ func (w *writer) scalarName(k tree.Kind) string {
 	case tree.Half:
 		w.half = true
 		return "f16"
+	case tree.Double: // native wgpu's own
+		return "f64"
 	}
 	return w.unsupported(w.at, k.String(), "use a 32-bit type").text
 }
@@ -94,7 +96,7 @@ func (w *writer) tag(t *tree.Type) string {
 	if t.Class == tree.Array {
 		return w.tag(t.Elem) + "_x" + strconv.Itoa(t.Len)
 	}
-	return strings.Replace(w.typeName(t), "<bool>", "b", 1)
+	return strings.Replace(strings.Replace(w.typeName(t), "<bool>", "b", 1), "<f64>", "d", 1)
 }
 
 // constant writes c, by the author's name for it if it has one.
@@ -202,6 +204,11 @@ func number(text string) code {
 
 func (w *writer) float(k tree.Kind, bits uint64) code {
 	name := w.scalarName(k)
+	if x := math.Float64frombits(bits); k == tree.Double && isFiniteScalar(k, bits) {
+		return number(strconv.FormatFloat(x, 'e', -1, 64) + "lf")
+	} else if k == tree.Double {
+		return call(name, w.float(tree.Float, uint64(math.Float32bits(float32(x)))))
+	}
 	if !isFiniteScalar(k, bits) { // WGSL refuses these in a constant expression
 		body := "return bitcast<f32>(bits);"
 		if k == tree.Half {
@@ -229,6 +236,9 @@ func halfValue(bits uint64) float64 { return float64(texel.FromHalf(uint16(bits)
 
 // isFiniteScalar is false for a negative zero too, which Chromium turns into 0 in a constant expression.
 func isFiniteScalar(k tree.Kind, bits uint64) bool {
+	if k == tree.Double {
+		return bits>>52&0x7ff != 0x7ff && bits != 1<<63
+	}
 	return (k != tree.Float || bits>>23&0xff != 0xff && bits != 1<<31) && (k != tree.Half || bits>>10&31 != 31 && bits != 1<<15)
 }
 
