@@ -52,6 +52,7 @@ const (
 	UnroundedDoubles
 	InexactDoubles
 	UnconvertedHalves
+	PartialTypes
 	SignedSizes
 )
 
@@ -154,6 +155,8 @@ var table = [...]entry{
 		symptom: "a constant double can be wrong in its last bit"},
 	SignedSizes: {drivers: mesa | swiftShader, test: "TestBufferPastSignedSizesIsRefused",
 		symptom: "the sizes of OpenGL's buffers are kept in 32 bits, some of them signed"},
+	PartialTypes: {drivers: nvidiaGL, seen: 580_00, harmful: true, test: "TestEmulatedForms",
+		symptom: "there are no matrices of halves, and a vector of a small type cannot take an index that varies"},
 	UnconvertedHalves: {drivers: nvidiaGL, seen: 580_00, harmful: true, test: "TestWideArithmetic",
 		symptom: "a float that was made from bits is cut to 16 of them, and not converted to a half"},
 }

@@ -123,6 +123,18 @@ var emulatedForms = map[string]string{
 			to[i] = from[i];
 			to[i].n = uint16_t(last(from[3u - i]));
 		}`,
+	"results that wrap round before they are used": `
+		buffer In { uint8_t b[8]; int8_t c[8]; uint16_t w[8]; int16_t s[8]; };
+		buffer Out { uint r[][12]; };
+		void main() {
+			uint i = gl_GlobalInvocationID.x;
+			uint8_t x = (b[i] | uint8_t(128)) + (b[i + 4u] | uint8_t(192));
+			int8_t y = (c[i] | int8_t(64)) * int8_t(5);
+			uint16_t z = ~w[i] * uint16_t(999);
+			int16_t v = (s[i] | int16_t(0x4000)) * int16_t(7);
+			r[i] = uint[](uint(x < uint8_t(255)), uint(y > int8_t(0)), uint(z >= uint16_t(40000)), uint(v < int16_t(0)), uint(min(x, b[i])), uint(max(y, c[i])),
+				uint(float(x)), uint(abs(v)), uint(z == uint16_t(uint(z))), uint(-x), uint(clamp(v, int16_t(-9), int16_t(9))), uint(bool(x << 7 << 1)));
+		}`,
 	"atomics beside small types": `
 		buffer In { int n[4]; };
 		buffer Out { uint8_t tag[4]; int least, sum; uint most; int64_t wide[4]; };

@@ -101,6 +101,24 @@ func TestLargeLocalArrays(t *testing.T) {
 	}
 }
 
+func TestALocalArrayOf64KiB(t *testing.T) {
+	const count = 1200
+	each(t, func(t *testing.T, dev *compute.Device) {
+		for _, words := range []int{2048, 4096, 16384} {
+			k := compile(t, dev, `buffer Y { uint y[]; };
+				void main() { uint i = gl_GlobalInvocationID.x, a[N]; a[i * 7u % N] = i; a[N - 1 - i % 2u] += 1u; y[i] = a[i * 7u % N] + a[N - 1] + a[(i * 7u + 9u) % (N - 2)]; }`,
+				compute.Define("N", words))
+			y := zeros[uint32](t, dev, count)
+			check(t, k.Run(count, compute.Args{"y": y}))
+			holds(t, y, sequence(count, func(i int) uint32 {
+				a := map[int]uint32{i * 7 % words: uint32(i)}
+				a[words-1-i%2]++
+				return a[i*7%words] + a[words-1] + a[(i*7+9)%(words-2)]
+			}))
+		}
+	})
+}
+
 // BenchmarkLargeData reports the time from the source to a first result, over that of a shader with 16 words.
 func BenchmarkLargeData(b *testing.B) {
 	const start = "layout(local_size_x = 64) in; buffer Y { uint y[]; };"

@@ -1,6 +1,9 @@
 package glsl
 
 import (
+	"slices"
+
+	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -24,6 +27,23 @@ func FenceBarriers(m *tree.Module) {
 			list = append(list, s)
 		}
 		block.List = list
+	})
+}
+
+// NeedsWholeTypes reports whether m has what a driver with quirk.PartialTypes lacks.
+func NeedsWholeTypes(m *tree.Module) bool {
+	seen := map[*tree.Type]bool{}
+	var hasHalfMatrix func(*tree.Type) bool
+	hasHalfMatrix = func(t *tree.Type) bool {
+		if t = t.Base(); seen[t] {
+			return false
+		}
+		seen[t] = true
+		return t.Class == tree.Matrix && t.Kind == tree.Half || slices.ContainsFunc(t.Fields, func(f tree.Field) bool { return hasHalfMatrix(f.Type) })
+	}
+	return tree.Any(m, func(e tree.Expr) bool {
+		x, ok := e.(*tree.Index)
+		return ok && x.X.Type().Class == tree.Vector && x.T.Kind.Size() < 4 && !pass.IsConst(x.I) || hasHalfMatrix(e.Type())
 	})
 }
 

@@ -9,21 +9,22 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// The scratch block has room for wantedGroups, so that each core has work, within these bounds.
-const (
-	wantedGroups              = 16
-	leastScratch, mostScratch = 4 << 20, 64 << 20
-)
+// CoreGroups is enough groups for each core of a processor to have work.
+const CoreGroups = 16
+
+// The bounds on the scratch block.
+const leastScratch, mostScratch = 4 << 20, 64 << 20
 
 var uintType = tree.ScalarOf(tree.Uint)
 
 // Locals moves each of an invocation's own variables with an array of more than most scalars
 // into the block shape.ScratchBlock. That has a slot for each thread
-// of a dispatch, so the host may start no more threads at a time. With zero, the variables start at zero.
+// of a dispatch, so the host may start no more threads at a time. It has room for wantedGroups if
+// that is within its bounds. With zero, the variables start at zero.
 //
 // A slot has a pool for each type. GLSL has no recursion, so each variable gets an item of
 // its own, and a function is told which item stands for a parameter or for its result.
-func Locals(m *tree.Module, most int, zero bool) {
+func Locals(m *tree.Module, most, wantedGroups int, zero bool) {
 	s := &spiller{most: most, zero: zero, slot: &tree.Type{Class: tree.Struct, Name: "TandemSlot"}, homes: map[*tree.Var]home{}}
 	if !s.wanted(m) {
 		return

@@ -11,8 +11,8 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// busyGroups is about how many groups with much shared memory a large GPU runs at a time.
-const busyGroups = 512
+// BusyGroups is about how many groups with much shared memory a large GPU runs at a time.
+const BusyGroups = 512
 
 // SharedBytes returns the size of a shared variable, as WebGPU counts it.
 func SharedBytes(v *tree.Var) int {
@@ -45,7 +45,7 @@ func Shared(m *tree.Module, vars []*tree.Var, zero bool, report *diag.Reporter) 
 		report.Warnf(v.At, "the device has no room for these %d bytes of shared memory, so they are kept in a buffer, which is slower", SharedBytes(v))
 	}
 	size := layout.Of(slot, tree.Std430, false).Size
-	groups := max(min(busyGroups, mostScratch/size), 1)
+	groups := max(min(BusyGroups, mostScratch/size), 1)
 	block := addScratch(m, tree.Field{Name: shape.GroupSlots, Type: tree.ArrayOf(slot, groups), Memory: tree.Coherent})
 	group := &tree.Var{Name: "group", Type: uintType, Space: tree.Private}
 	place := func(i int) tree.Expr { return tree.NewMember(tree.NewIndex(block(), tree.NewRef(group)), i) }

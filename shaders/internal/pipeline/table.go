@@ -38,8 +38,7 @@ var passes = []Pass{
 		Run: func(u *Unit) { u.launch.AddExits() }},
 	{Name: "launch-entry", For: Variant, After: "loop-exits", When: launched, Needed: true,
 		Run: func(u *Unit) { u.launch.WrapEntry() }},
-	{Name: "move-locals", For: Variant, After: "launch-entry", When: func(u *Unit) bool { return hasSpareBuffer(u) || movesShared(u) }, Quirk: quirk.SlowLocals,
-		Run: func(u *Unit) { large.Locals(u.Module, u.ifSlowArrays(64, 256), !u.Unguarded) }},
+	{Name: "move-locals", For: Variant, After: "launch-entry", When: func(u *Unit) bool { return hasSpareBuffer(u) || movesShared(u) }, Run: moveLocals},
 	{Name: "move-shared", For: Variant, After: "move-locals", When: movesShared, Needed: true,
 		Run: func(u *Unit) { large.Shared(u.Module, u.excess, !u.Unguarded, u.Report) }},
 
@@ -153,6 +152,16 @@ func (u *Unit) ifSlowArrays(slow, otherwise int) int {
 		return slow
 	}
 	return otherwise
+}
+
+// moveLocals leaves a GPU's arrays alone, as its own memory is faster than a buffer, up to
+// a size that it may not take: NVIDIA's drivers refuse one of 4,096 words, or lose the device.
+func moveLocals(u *Unit) {
+	if u.Quirks.Has(quirk.SlowLocals) {
+		large.Locals(u.Module, u.ifSlowArrays(64, 256), large.CoreGroups, !u.Unguarded)
+	} else {
+		large.Locals(u.Module, 2048, large.BusyGroups, !u.Unguarded)
+	}
 }
 
 // isMeasured reports whether the host gives the length of a block's last array.
