@@ -1,9 +1,9 @@
 // Package shrink rewrites a WebAssembly module from Go's linker into one that
 // does the same and compresses better. It is the last step of `tandem build`.
 //
-// Every function keeps its index. Its program counters change, together with the
+// Every function keeps its place in the table. Its program counters change, with the
 // tables that describe them, so a stack trace has the same functions and lines,
-// and the collector finds the same pointers. A few helpers are added after Go's
+// and the collector finds the same pointers. A few helpers are added to Go's
 // functions, and one of them restores part of memory before Go starts. What is
 // not in the form that Go writes is left alone. The rewrites rely on the private
 // conventions of Go's compiler and runtime, so a module from a release that they
@@ -27,7 +27,7 @@ var knownReleases = []string{"go1.26"}
 const (
 	customSection                               = 0
 	typeSection, importSection, functionSection = 1, 2, 3
-	startSection, elementSection                = 8, 9
+	exportSection, startSection, elementSection = 7, 8, 9
 	codeSection, dataSection, dataCountSection  = 10, 11, 12
 )
 
@@ -54,14 +54,23 @@ func Module(module []byte) []byte {
 	if !ok {
 		return module
 	}
+	if start != nil {
+		byID[startSection] = &section{startSection, start}
+		sections = slices.Insert(sections, slices.Index(sections, byID[elementSection]), byID[startSection])
+	}
+	if !slices.ContainsFunc(sections, namesFunctions) {
+		reorder(byID)
+	}
 	out := []byte(header)
 	for _, s := range sections {
-		if s.id == elementSection && start != nil {
-			out = appendSized(append(out, startSection), start)
-		}
 		out = appendSized(append(out, s.id), s.data)
 	}
 	return out
+}
+
+// namesFunctions reports whether s is the section that names functions, by index, for a debugger.
+func namesFunctions(s *section) bool {
+	return s.id == customSection && string((&reader{data: s.data}).sized()) == "name"
 }
 
 // namesKnownRelease reports whether s is the section in which Go's linker names
