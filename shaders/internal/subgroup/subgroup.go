@@ -133,9 +133,10 @@ func (l *linker) link(instance *tree.Module) *tree.Func {
 	instance.Rewrite(func(e tree.Expr) tree.Expr {
 		switch e := e.(type) {
 		case *tree.Ref:
-			if e.Var.Space == tree.Input {
+			switch e.Var.Space {
+			case tree.Input:
 				e.Var = l.m.Input(e.Var.Input)
-			} else if e.Var.Space == tree.Shared {
+			case tree.Shared:
 				if l.exchanged == nil {
 					l.exchanged, e.Var.Added, l.m.Globals = e.Var, true, append(l.m.Globals, e.Var)
 				}
