@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
+	"github.com/tandem-gpu/tandem/shaders/internal/words"
 	"github.com/tandem-gpu/tandem/shaders/layout"
 	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/resource"
@@ -86,7 +87,7 @@ func (b *binder) block(to *binding) {
 	}
 	if to.native == nil {
 		to.words = &wordBlock{Resource: to.resource, name: cmp.Or(to.v.Name, "data") + "_words"}
-		b.wordwise[to.v] = to.words
+		b.wordwise[to.v] = &words.Block{Memory: to.words, Layout: to.resource.Layout, Start: tree.NewUint(0), Length: to.words.length}
 	}
 }
 

@@ -3,6 +3,7 @@ package glsl
 import (
 	"strings"
 
+	"github.com/tandem-gpu/tandem/shaders/internal/words"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -10,7 +11,7 @@ import (
 // and helper functions that they add to it.
 type builder struct {
 	m        *tree.Module
-	wordwise map[*tree.Var]*wordBlock
+	wordwise map[*tree.Var]*words.Block
 	temps    []tree.Stmt // declarations for the current function
 	helpers  []*tree.Func
 	made     map[any]*tree.Func

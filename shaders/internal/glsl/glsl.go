@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
+	"github.com/tandem-gpu/tandem/shaders/internal/words"
 	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -19,7 +20,7 @@ type Lowering struct{ *binder }
 
 // NewLowering prepares to lower m. First has the index in resources of each of its globals.
 func NewLowering(m *tree.Module, resources []resource.Resource, first map[*tree.Var]int, quirks quirk.Set) *Lowering {
-	b := &builder{m: m, wordwise: map[*tree.Var]*wordBlock{}, made: map[any]*tree.Func{}}
+	b := &builder{m: m, wordwise: map[*tree.Var]*words.Block{}, made: map[any]*tree.Func{}}
 	return &Lowering{&binder{builder: b, resources: resources, index: first, quirks: quirks, units: map[[2]int]*binding{}}}
 }
 
