@@ -110,7 +110,7 @@ func (q *queue) dispatch(b *batch, c *driver.Command) error {
 func bindingOf(b *driver.Binding) vm.Binding {
 	bound := vm.Binding{Data: b.Data, Level: b.Level, Sampler: b.Sampler}
 	if b.Buffer != nil {
-		bound.Data = bytesOf(b.Buffer, b.Offset)[:b.Size]
+		bound.Data, bound.Buffer, bound.Offset = bytesOf(b.Buffer, b.Offset)[:b.Size], b.Buffer, b.Offset
 	}
 	if b.Image != nil {
 		bound.Image = b.Image.(*image).texels

@@ -1,7 +1,6 @@
 package compute
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 	"github.com/tandem-gpu/tandem/compute/internal/fault"
 	"github.com/tandem-gpu/tandem/compute/internal/params"
 	"github.com/tandem-gpu/tandem/compute/internal/queue"
-	"github.com/tandem-gpu/tandem/compute/internal/transfer"
 	"github.com/tandem-gpu/tandem/internal/remedy"
 	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders/resource"
@@ -66,8 +64,10 @@ func (c *Call) checkBuffer(index int, s *span) (kind, err error) {
 		}
 	}
 	switch {
-	case s.Offset%driver.BindAlign != 0:
-		return ErrBind, fmt.Errorf("the view starts at byte %d; a bound view must start at a multiple of %d bytes", s.Offset, driver.BindAlign)
+	case r.Kind != resource.Storage && s.Offset%4 != 0:
+		return ErrBind, fmt.Errorf("the view starts at byte %d; start one for %s at a multiple of 4 bytes", s.Offset, params.Describe(r))
+	case r.Atomic && s.Offset%8 != 0 && s.Offset%c.p.buffers.Contents()[index].Atomics.Size() != 0:
+		return ErrBind, fmt.Errorf("the view starts at byte %d, and %s has atomics; start it at a multiple of their size", s.Offset, params.Describe(r))
 	case s.Size < int64(r.Layout.End()):
 		return ErrBind, tooSmall(s.Size, r)
 	case params.BoundSize(r, s.Size) > info.Limits.StorageBytes:
@@ -77,13 +77,56 @@ func (c *Call) checkBuffer(index int, s *span) (kind, err error) {
 	return nil, nil
 }
 
+// catchUp gives the whole buffers among the arguments the lengths that they have grown to.
+func (c *Call) catchUp() error {
+	growths := c.p.device.transfers.Growths.Load()
+	for i := 0; i < len(c.slots) && growths != c.growths; i++ {
+		s := &c.slots[i]
+		if !s.Whole || s.Buffer.Size == s.Buffer.Memory.Bytes() {
+			continue
+		}
+		now := span{s.Buffer, holder{device: c.p.device}}.now()
+		if kind, err := c.checkBuffer(i, &now); err != nil {
+			return errorf(kind, "%v has grown, and no longer suits %s of %s: %w", now.Memory, params.Name(&c.p.Resources[i]), c.p.Name, err)
+		}
+		s.Buffer, c.prepared = now.Span, false
+	}
+	c.growths = growths
+	return nil
+}
+
+// fillTwins gives a buffer block that has no argument that of another block on its binding.
+func (c *Call) fillTwins() error {
+	for i := range c.slots {
+		r, s := &c.p.Resources[i], &c.slots[i]
+		if r.Kind != resource.Storage || r.Binding < 0 || !r.Used || s.Buffer.Memory != nil && !s.Twin {
+			continue
+		}
+		for j := range c.slots {
+			q, t := &c.p.Resources[j], &c.slots[j]
+			if q.Kind != r.Kind || q.Set != r.Set || q.Binding != r.Binding || t.Buffer.Memory == nil || t.Twin {
+				continue
+			}
+			untyped := span{t.Buffer, holder{device: c.p.device}}
+			untyped.Element = nil
+			if kind, err := c.checkBuffer(i, &untyped); err != nil {
+				return errorf(kind, "the argument for %s of %s is also for %s, on the same binding: %w", params.Name(q), c.p.Name, params.Name(r), err)
+			}
+			*s = params.Slot{Buffer: untyped.Span, Whole: t.Whole, Twin: true}
+		}
+	}
+	return nil
+}
+
 // prepare checks the arguments as a whole, and works out bindings and uses.
-func (c *Call) prepare() error {
+func (c *Call) prepare(ctx context.Context) error {
+	if err := c.fillTwins(); err != nil {
+		return err
+	}
 	if err := c.checkComplete(); err != nil {
 		return err
 	}
 	c.bindings, c.uses = c.bindings[:0], c.uses[:0]
-	var ragged uint64
 	for i := range c.slots {
 		r, s := &c.p.Resources[i], &c.slots[i]
 		if err := c.checkSharing(i); err != nil {
@@ -95,7 +138,20 @@ func (c *Call) prepare() error {
 			c.uses = append(c.uses, queue.Use{Object: &m.Object, Access: params.Access(r)})
 		}
 		c.bindings = append(c.bindings, c.binding(r, s))
-		if !c.p.Unguarded && !c.p.device.info.Interprets && isRagged(r, s.Buffer.Size) {
+	}
+	if err := c.arranged.Make(ctx, &c.p.buffers, c.slots, c.p.device.transfers, c.bindings); err != nil {
+		return err
+	}
+	for i := range c.arranged.Spares {
+		c.uses = append(c.uses, c.arranged.Spares[i].Use(0))
+	}
+	if string(c.arranged.Pooling) != string(c.pooling) {
+		c.pooling, c.variants = shape.Pooling(c.arranged.Pooling), [2]*variant{}
+	}
+	var ragged uint64
+	for i := range c.slots {
+		r := &c.p.Resources[i]
+		if form, _ := c.pooling.Of(i); form == shape.Unpooled && !c.p.Unguarded && !c.p.device.info.Interprets && isRagged(r, c.slots[i].Buffer.Size) {
 			ragged |= shape.Bit(i, r)
 		}
 	}
@@ -130,11 +186,7 @@ func (c *Call) binding(r *resource.Resource, s *params.Slot) driver.Binding {
 	case !r.Used:
 		return driver.Binding{}
 	case s.Buffer.Memory != nil:
-		size := params.Reach(r, s.Buffer.Size)
-		if !c.p.device.info.Interprets {
-			size = max(params.BoundSize(r, size), int64(r.MinBinding()))
-		}
-		return driver.Binding{Buffer: s.Buffer.Memory.Buffer, Offset: s.Buffer.Offset, Size: size}
+		return driver.Binding{Buffer: s.Buffer.Memory.Buffer, Offset: s.Buffer.Offset, Size: c.p.buffers.Reach(r, s.Buffer.Size)}
 	case s.Image.Memory != nil:
 		return driver.Binding{Image: s.Image.Memory.Image, Level: s.Image.Level, Sampler: s.Sampler}
 	}
@@ -166,10 +218,10 @@ func (c *Call) checkComplete() error {
 	return errorf(ErrBind, "%s was given no value for %s; %w", c.p.Name, names, remedy.GiveArguments{})
 }
 
-// checkSharing holds a slot to WebGPU's rules for memory that an earlier slot has too.
+// checkSharing holds a slot to WebGPU's rules for an image that an earlier slot has too.
 func (c *Call) checkSharing(i int) error {
 	r, s := &c.p.Resources[i], &c.slots[i]
-	m := s.Memory()
+	m := s.Image.Memory
 	for j := range i {
 		q, t := &c.p.Resources[j], &c.slots[j]
 		if m == nil || !r.Used || !q.Used || t.Memory() != m {
@@ -179,13 +231,10 @@ func (c *Call) checkSharing(i int) error {
 			continue
 		}
 		apart := r.Kind == resource.Image && q.Kind == resource.Image && s.Image.Level != t.Image.Level
-		if m.Buffer != nil {
-			apart = r.Written && q.Written && !reach(r, s.Buffer).Overlaps(reach(q, t.Buffer))
-		}
 		switch {
 		case apart:
 		case r.Written && q.Written:
-			return errorf(ErrBind, "%s writes %v through both %s and %s; bind it once, or bind parts that do not overlap",
+			return errorf(ErrBind, "%s writes %v through both %s and %s; bind it once, or bind different levels",
 				c.p.Name, m, params.Name(q), params.Name(r))
 		default:
 			if q.Written {
@@ -196,46 +245,4 @@ func (c *Call) checkSharing(i int) error {
 		}
 	}
 	return c.checkArrayFormat(i)
-}
-
-// reach returns the range that binding s to a block takes up.
-func reach(r *resource.Resource, s transfer.Span) transfer.Span {
-	return s.Cut(0, max(params.BoundSize(r, s.Size), int64(r.MinBinding())))
-}
-
-// standIn gives each binding that would reach past the end of its buffer, which a
-// block with an empty array can, a large enough copy. It returns them by slot, or nil.
-func (c *Call) standIn(ctx context.Context) (copies []transfer.Span, err error) {
-	for i := 0; i < len(c.slots) && err == nil; i++ {
-		s, b := &c.slots[i].Buffer, &c.bindings[i]
-		if b.Buffer == nil || b.Offset+b.Size <= s.Memory.Capacity {
-			continue
-		}
-		c.prepared = false
-		larger, failed := c.p.device.transfers.Temporary(ctx, b.Size)
-		if failed != nil {
-			return copies, failed
-		}
-		if copies == nil {
-			copies = make([]transfer.Span, len(c.slots))
-		}
-		copies[i] = larger.Cut(0, s.Size)
-		b.Buffer, b.Offset, c.uses = larger.Memory.Buffer, 0, append(c.uses, larger.Use(params.Access(&c.p.Resources[i])))
-		err = copies[i].CopyFrom(ctx, *s)
-	}
-	return copies, err
-}
-
-// standDown copies back what a launch has written to its stand-ins, and closes them.
-func (c *Call) standDown(ctx context.Context, copies []transfer.Span) (err error) {
-	for i := range copies {
-		if copies[i].Memory == nil {
-			continue
-		}
-		if c.p.Resources[i].Written {
-			err = cmp.Or(err, c.slots[i].Buffer.CopyFrom(ctx, copies[i]))
-		}
-		copies[i].Memory.Close()
-	}
-	return err
 }

@@ -179,7 +179,15 @@ func (b *Buffer[T]) whole() (span, error) {
 	if b == nil || b.span.Memory == nil {
 		return span{}, errorf(ErrInvalid, "there is no buffer; make one with Alloc or Upload")
 	}
-	return b.span, b.span.device.Err()
+	return b.span.now(), b.span.device.Err()
+}
+
+// now returns s with the length that its buffer has grown to, unless it is a view.
+func (s span) now() span {
+	if !s.view && s.Memory != nil {
+		s.Size = s.Memory.Bytes()
+	}
+	return s
 }
 
 // part returns n elements from index at on.
@@ -188,8 +196,8 @@ func (b *Buffer[T]) part(at, n int) (span, error) {
 	if err != nil {
 		return s, err
 	}
-	if at < 0 || n < 0 || at > b.Len() || n > b.Len()-at {
-		return s, s.device.refusef(ErrInvalid, "%d elements from index %d do not lie within %v, which has %d", n, at, s.Memory, b.Len())
+	if length := int(s.Size / int64(s.Element.Size)); at < 0 || n < 0 || at > length || n > length-at {
+		return s, s.device.refusef(ErrInvalid, "%d elements from index %d do not lie within %v, which has %d", n, at, s.Memory, length)
 	}
 	s.Span, s.view = s.Cut(int64(at)*int64(s.Element.Size), int64(n)*int64(s.Element.Size)), true
 	return s, nil
@@ -200,7 +208,7 @@ func (b *Buffer[T]) Len() int {
 	if b == nil || b.span.Memory == nil {
 		return 0
 	}
-	return int(b.span.Size / int64(b.span.Element.Size))
+	return int(b.span.now().Size / int64(b.span.Element.Size))
 }
 
 // Device returns the device that holds the buffer, or nil for a nil buffer.
@@ -236,14 +244,13 @@ func (b *Buffer[T]) String() string {
 }
 
 // View returns the elements from index from up to index to, sharing their memory.
-// To be bound to a kernel, a view must start at a multiple of 256 bytes.
 func (b *Buffer[T]) View(from, to int) (*Buffer[T], error) {
 	return typed[T](b.part(from, to-from))
 }
 
 // Overlaps reports whether two buffers or views have memory in common.
 func Overlaps[T, U any](a *Buffer[T], b *Buffer[U]) bool {
-	return a.Device() != nil && b.Device() != nil && a.span.Overlaps(b.span.Span)
+	return a.Device() != nil && b.Device() != nil && a.span.now().Overlaps(b.span.now().Span)
 }
 
 // Write queues a copy of data into the buffer, from index at on.
@@ -256,6 +263,50 @@ func (b *Buffer[T]) Write(at int, data []T) error {
 		return err
 	}
 	return s.Write(bytesOf(data))
+}
+
+// Append queues a copy of data onto the end of the buffer, and returns the index of the first new element.
+// It is Grow and Write in one step, so appends from several goroutines keep apart.
+func (b *Buffer[T]) Append(data []T) (at int, err error) {
+	s, err := b.whole()
+	if err == nil {
+		err = s.allows(s.Memory, queue.Writes)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return s.grow(len(data), bytesOf(data))
+}
+
+// Grow adds n zeroed elements to the end of the buffer, and returns the index of the first. It does not wait
+// for queued work, which sees the old length. Views keep their elements, and a call that has the whole
+// buffer bound sees the new length. When the buffer runs out of room it moves, by a copy on the device,
+// to half as much again, so an element costs a constant on average. After an error it is as it was.
+func (b *Buffer[T]) Grow(n int) (at int, err error) {
+	s, err := b.whole()
+	if err != nil {
+		return 0, err
+	}
+	return s.grow(n, nil)
+}
+
+func (s span) grow(n int, data []byte) (int, error) {
+	d, size := s.device, int64(s.Element.Size)
+	switch {
+	case s.view:
+		return 0, d.refusef(ErrInvalid, "a view cannot grow; grow %v itself", s.Memory)
+	case s.Memory.Foreign:
+		return 0, d.refusef(ErrInvalid, "%v is an application's, so it cannot grow; copy it to one from Alloc", s.Memory)
+	case n < 0:
+		return 0, d.refusef(ErrInvalid, "a buffer cannot grow by %d elements; for fewer, use View", n)
+	case int64(n) > d.info.Limits.BufferBytes/size:
+		return 0, d.refusef(ErrLimit, "%d more elements of %v are past the %s that %s allows", n, s.Element.Type, fault.Bytes(d.info.Limits.BufferBytes), d.info.Name)
+	}
+	at, err := s.Append(int64(n)*size, data)
+	if err != nil {
+		return 0, d.refused(err)
+	}
+	return int(at / size), nil
 }
 
 // Read fills dst with the elements from index at on, as all the work queued

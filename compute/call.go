@@ -7,10 +7,12 @@ import (
 	"sync"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/compute/internal/arrange"
 	"github.com/tandem-gpu/tandem/compute/internal/host"
 	"github.com/tandem-gpu/tandem/compute/internal/params"
 	"github.com/tandem-gpu/tandem/compute/internal/queue"
 	"github.com/tandem-gpu/tandem/compute/internal/transfer"
+	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 )
 
@@ -30,7 +32,10 @@ type Call struct {
 	bindings []driver.Binding
 	uses     []queue.Use
 	variants [2]*variant // for direct and for indirect launches; nil until needed
-	ragged   uint64      // the blocks that those were chosen for, as in shape.Options
+	ragged   uint64      // with pooling, what those were chosen for, as in shape.Options
+	pooling  shape.Pooling
+	arranged arrange.Plan
+	growths  uint64 // the device's, when the lengths of buffers were last looked at
 	scratch  []byte
 	words    []word
 
@@ -90,7 +95,7 @@ func (c *Call) Clone() *Call {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	clone := &Call{kernel: c.kernel, p: c.p, kind: c.kind, amount: c.amount, slots: slices.Clone(c.slots), variants: c.variants, ragged: c.ragged}
+	clone := &Call{kernel: c.kernel, p: c.p, kind: c.kind, amount: c.amount, slots: slices.Clone(c.slots), variants: c.variants, ragged: c.ragged, pooling: c.pooling}
 	for i := range clone.slots {
 		s := &clone.slots[i]
 		s.Data, s.Given = slices.Clone(s.Data), slices.Clone(s.Given)
@@ -155,10 +160,30 @@ func spanIn(v reflect.Value) *span {
 }
 
 func (c *Call) set(name string, t params.Target, value any) error {
+	if buffer := spanIn(reflect.ValueOf(value)); buffer != nil && len(t.Resources) > 1 && c.p.Resources[t.Resources[0]].Kind == resource.Storage {
+		return c.setTwins(name, t.Resources, buffer)
+	}
 	for _, index := range t.Resources {
 		if kind, err := c.setResource(index, t, value); err != nil {
 			return c.p.device.refusef(kind, "argument %q of %s: %w", name, c.p.Name, err)
 		}
+	}
+	return nil
+}
+
+// setTwins gives a buffer to the blocks on one binding. They may view it as several types, so its elements need fit only one.
+func (c *Call) setTwins(name string, twins []int, buffer *span) error {
+	now := buffer.now()
+	if now.Element != nil && slices.ContainsFunc(twins, func(i int) bool { return c.p.fit(i, &now.Span, c.p.Resources[i].Layout) == nil }) {
+		now.Element = nil
+	}
+	for _, i := range twins {
+		if kind, err := c.checkBuffer(i, &now); err != nil {
+			return c.p.device.refusef(kind, "argument %q of %s: %w", name, c.p.Name, err)
+		}
+	}
+	for _, i := range twins {
+		c.slots[i], c.prepared = params.Slot{Buffer: now.Span, Whole: !now.view}, false
 	}
 	return nil
 }
@@ -173,8 +198,9 @@ func (c *Call) setResource(index int, t params.Target, value any) (kind, err err
 	case !v.IsValid():
 		return ErrBind, wrongValue(r, nil)
 	case buffer != nil && r.Kind.IsBlock() && r.Kind != resource.Loose:
-		if kind, err = c.checkBuffer(index, buffer); err == nil {
-			s.Buffer, c.prepared = buffer.Span, false
+		now := buffer.now()
+		if kind, err = c.checkBuffer(index, &now); err == nil {
+			s.Buffer, s.Whole, s.Twin, c.prepared = now.Span, !now.view, false, false
 		}
 		return kind, err
 	case buffer == nil && r.Kind.IsUniform() && v.Type() != imageType:
@@ -217,7 +243,7 @@ func (c *Call) setUniform(index int, t params.Target, v reflect.Value) error {
 	copy(s.Data[t.Offset:], c.scratch)
 	c.run.Changed(index)
 	if s.Buffer.Memory != nil {
-		s.Buffer, c.prepared = transfer.Span{}, false
+		s.Buffer, s.Whole, c.prepared = transfer.Span{}, false, false
 	}
 	for i := range s.Given {
 		s.Given[i] = s.Given[i] || t.Value == nil || i == t.Member

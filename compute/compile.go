@@ -188,7 +188,7 @@ func (d *Device) runHelper(h transfer.Helper) error {
 	args := Args{}
 	for name, value := range h.Args {
 		if s, ok := value.(transfer.Span); ok {
-			value = &Buffer[byte]{span{s, holder{device: d}}}
+			value = &Buffer[byte]{span{s, holder{device: d, view: true}}}
 		}
 		args[name] = value
 	}

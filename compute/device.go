@@ -56,7 +56,7 @@ func open(listed Info, config *openConfig, connect func(driver.Config) (driver.D
 	d := &Device{config: config, reports: make(chan error, maxReports)}
 	d.queue = queue.New(queue.Owner{MayWait: d.mayWait, Failed: d.failed, Refused: func(err error) { d.observed.Refused(err) }})
 	d.allocator = alloc.New(d.queue, &d.info)
-	d.transfers = &transfer.Device{Info: &d.info, Queue: d.queue, Allocator: d.allocator, Run: d.runHelper}
+	d.transfers = transfer.NewDevice(&d.info, d.queue, d.allocator, d.runHelper)
 	d.observed = observe.New(d.transfers)
 	device, err := connect(driver.Config{Log: d.log, Lost: d.queue.Lose})
 	if err != nil {
@@ -111,10 +111,11 @@ func (d *Device) Memory() MemoryUsage {
 }
 
 // Trim frees the memory that closed Scratch buffers have left, once queued work is
-// done with it.
+// done with it. The spare buffers through which some arguments are copied go to the garbage collector.
 func (d *Device) Trim() {
 	if d.exists() {
 		d.allocator.Trim()
+		d.transfers.Trim()
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/tandem-gpu/tandem/compute/internal/observe"
 	"github.com/tandem-gpu/tandem/compute/internal/params"
 	"github.com/tandem-gpu/tandem/compute/internal/queue"
-	"github.com/tandem-gpu/tandem/compute/internal/transfer"
 	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -19,9 +18,9 @@ import (
 
 // launchInputs is where things are in a variant's launch block.
 type launchInputs struct {
-	size                                     int
-	base, serial, last, rounds, total, shift int
-	lengths                                  []lengthInput
+	size                                             int
+	base, serial, last, rounds, total, shift, ranges int
+	lengths                                          []lengthInput
 }
 
 // lengthInput is the length of a resource's run-time array.
@@ -29,7 +28,7 @@ type lengthInput struct{ resource, offset int }
 
 func newLaunchInputs(block *resource.Resource, resources []resource.Resource, options *shape.Options) launchInputs {
 	in := launchInputs{size: block.MinBinding()}
-	fixed := map[string]*int{"base": &in.base, "serial": &in.serial, "last": &in.last, "rounds": &in.rounds, "total": &in.total, "shift": &in.shift}
+	fixed := map[string]*int{"base": &in.base, "serial": &in.serial, "last": &in.last, "rounds": &in.rounds, "total": &in.total, "shift": &in.shift, shape.RangesMember: &in.ranges}
 	next := 0
 	for _, m := range block.Layout.Members {
 		if offset := fixed[m.Name]; offset != nil {
@@ -62,11 +61,25 @@ func (c *Call) commonInputs(v *variant, t tiling) []byte {
 	putWords(c.inputs[in.rounds:], t.rounds)
 	putWords(c.inputs[in.shift:], int64(t.shift[0]), int64(t.shift[1]))
 	for _, length := range in.lengths {
-		tail, _ := c.p.Resources[length.resource].Layout.Tail()
-		size := params.Reach(&c.p.Resources[length.resource], c.slots[length.resource].Buffer.Size)
-		putWords(c.inputs[length.offset:], max(size-int64(tail.Offset), 0)/int64(tail.Type.Stride))
+		putWords(c.inputs[length.offset:], c.length(length.resource))
+	}
+	for i, n := 0, 0; n < len(c.arranged.Starts); i++ {
+		if form, _ := c.pooling.Of(i); form != shape.Unpooled {
+			putWords(c.inputs[in.ranges+16*n:], c.arranged.Starts[n], c.length(i))
+			n++
+		}
 	}
 	return c.inputs
+}
+
+// length returns that of the run-time array of the block in a slot, if it has one.
+func (c *Call) length(slot int) int64 {
+	r := &c.p.Resources[slot]
+	tail, open := r.Layout.Tail()
+	if !open {
+		return 0
+	}
+	return max(params.Reach(r, c.slots[slot].Buffer.Size)-int64(tail.Offset), 0) / int64(tail.Type.Stride)
 }
 
 // runOptions are the unusual parts of a launch.
@@ -98,11 +111,8 @@ func (c *Call) launch(grid Grid, options runOptions) (err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.repeats, c.grid, c.marked = false, grid, 0
-	var copies []transfer.Span
-	if !c.prepared {
-		if err = c.prepare(); err == nil {
-			copies, err = c.standIn(options.ctx)
-		}
+	if err = c.catchUp(); err == nil && !c.prepared {
+		err = c.prepare(options.ctx)
 	}
 	if hook := d.observed.Hook(); hook != nil && err == nil {
 		var finish func(error)
@@ -121,9 +131,6 @@ func (c *Call) launch(grid Grid, options runOptions) (err error) {
 		}
 	default:
 		err = c.launchBox(all, &options)
-	}
-	if copies != nil {
-		err = cmp.Or(err, c.standDown(options.ctx, copies))
 	}
 	return d.refused(err)
 }
@@ -150,7 +157,7 @@ func (c *Call) variant(ctx context.Context, folded bool) (v *variant, err error)
 		cached = &c.variants[1]
 	}
 	if *cached == nil {
-		*cached, err = c.p.variant(ctx, variantKey{folded, c.ragged, c.p.formats(c.format)})
+		*cached, err = c.p.variant(ctx, variantKey{folded, c.ragged, c.pooling, c.p.formats(c.format)})
 	}
 	return *cached, err
 }
@@ -205,7 +212,12 @@ func (c *Call) newRun(v *variant, options *runOptions) {
 			bindings[i] = c.bindings[i]
 		}
 	}
-	c.run = queue.Run{Uses: c.uses, Tally: &c.p.record.Runs, Guarded: v.status >= 0}
+	for pool, i := range v.pools {
+		if v.Resources[i].Used {
+			bindings[i] = c.arranged.Pools[pool]
+		}
+	}
+	c.run = queue.Run{Before: c.arranged.Before, After: c.arranged.After, Uses: c.uses, Tally: &c.p.record.Runs, Guarded: v.status >= 0}
 	command, step := &c.run.Command, &c.run.Step
 	command.Op, command.Kernel, command.Bindings, command.Timed = driver.OpDispatch, v.kernel, bindings, options.timed
 	step.What, step.Kind, step.Amount, step.Event, step.Trace = c.p.Name, c.kind, c.amount, options.event, options.trace

@@ -44,10 +44,8 @@ func (p *program) checkLimits() error {
 		}
 	}
 	add("bytes of shared memory", p.SharedBytes, max(limits.SharedBytes, shape.MaxSharedBytes), "make the shared arrays smaller")
-	add("storage buffers", p.storageBuffers(), limits.StorageBuffers, "merge some blocks")
-	if p.guarded() {
-		add("storage buffers, one of them the kit's, which reports loops that the driver cuts short", p.storageBuffers()+1, limits.StorageBuffers, "merge some blocks")
-	}
+	add("storage buffers", p.count(resource.Storage, resource.Counters), max(limits.StorageBuffers, maxStorageBuffers), "merge some blocks")
+	add("storage buffers, one of them the kit's if it prints and one if the driver may cut its loops short", p.fewestBuffers(), limits.StorageBuffers, "merge some blocks")
 	add("uniform blocks, one of them the kit's", p.count(resource.Uniform, resource.Push, resource.Loose)+1, limits.UniformBuffers, "merge some blocks")
 	add("storage images", p.count(resource.Image), limits.StorageImages, "use an image array")
 	add("sampled images", p.count(resource.Combined, resource.Texture), limits.SampledImages, "use an image array")

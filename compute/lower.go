@@ -41,8 +41,10 @@ func lower(info *Info) error {
 			limits.SharedBytes = min(limits.SharedBytes, n)
 		case name == "buffers" && n > 0:
 			limits.StorageBuffers = min(limits.StorageBuffers, n)
+		case name == "binding" && n > 0:
+			limits.StorageBytes = min(limits.StorageBytes, int64(n))
 		case !known:
-			return errorf(ErrInvalid, "TANDEM_LOWER has %q; its words are int8, int16, half, int64, double, subgroups, group=N, shared=N and buffers=N", word)
+			return errorf(ErrInvalid, "TANDEM_LOWER has %q; its words are int8, int16, half, int64, double, subgroups, group=N, shared=N, buffers=N and binding=N", word)
 		}
 	}
 	if !info.Features.Has(FeatureSubgroups) {

@@ -40,7 +40,12 @@ func (kit) Open(backend string, connect func(driver.Config) (driver.Device, erro
 func (kit) InOrder(ctx context.Context, owner any, f func(driver.Device, bridge.Memory) error) error {
 	defer runtime.KeepAlive(owner)
 	on := func(d *Device, part bridge.Memory, uses ...queue.Use) error {
-		return d.queue.InOrder(ctx, func(_ context.Context, device driver.Device) error { return f(device, part) }, uses...)
+		return d.queue.InOrder(ctx, func(_ context.Context, device driver.Device) error {
+			if part.Buffer != nil {
+				part.Buffer = d.queue.Home(part.Buffer, uses[0])
+			}
+			return f(device, part)
+		}, uses...)
 	}
 	switch o := owner.(type) {
 	case anyBuffer:
@@ -79,7 +84,7 @@ func (kit) AdoptBuffer(device, into any, size int64, options any, adopt func(dri
 		if mode == Mirrored {
 			return errorf(ErrInvalid, "an application's buffer cannot be Mirrored, as the copy in RAM would miss its writes")
 		}
-		m.Capacity = m.Size
+		m.Capacity, m.Foreign = m.Size, true
 		return d.allocator.Make(d.queue.Life(), m, func(device driver.Device) (err error) {
 			m.Buffer, err = adopt(device)
 			return err

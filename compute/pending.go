@@ -34,7 +34,7 @@ func (b *Buffer[T]) StartRead() (*Pending[T], error) {
 		return nil, err
 	}
 	d := s.device
-	p := &Pending[T]{data: make([]T, b.Len()), busy: make(chan struct{}, 1)}
+	p := &Pending[T]{data: make([]T, s.Size/int64(s.Element.Size)), busy: make(chan struct{}, 1)}
 	if s.Words().Size <= driver.MaxInline {
 		p.event, err = d.event(s.StartRead(d.queue.Life(), bytesOf(p.data)))
 	} else if p.copied, err = s.Snapshot(observe.NewMemory("pending read", s.Element)); err == nil {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/compute/internal/arrange"
 	"github.com/tandem-gpu/tandem/compute/internal/diskcache"
 	"github.com/tandem-gpu/tandem/compute/internal/fault"
 	"github.com/tandem-gpu/tandem/compute/internal/host"
@@ -34,6 +35,7 @@ type program struct {
 	binaries diskcache.Binaries
 	params   *params.Table
 	shape    shape.Options
+	buffers  arrange.Shader
 	first    *variant // built by Compile
 	record   *observe.Kernel
 
@@ -52,6 +54,7 @@ type variant struct {
 	kernel driver.Kernel
 	// The indices in Resources of the blocks that the rewriting added, or -1.
 	launch, status, debug int
+	pools                 []int // likewise, by number
 	inputs                launchInputs
 	judge                 queue.Judge
 	buffers               []addedBuffer
@@ -60,7 +63,8 @@ type variant struct {
 
 type variantKey struct {
 	folded  bool
-	ragged  uint64 // as in shape.Options
+	ragged  uint64 // with pooling, as in shape.Options
+	pooling shape.Pooling
 	formats string // of the images declared without one, in order
 }
 
@@ -99,8 +103,7 @@ func (d *Device) newProgram(ctx context.Context, key programKey, config *compile
 		return nil, err
 	}
 	p.params, p.shape = params.New(checked), p.chooseShape()
-	formats := p.formats(func(i int) tree.Format { return p.Resources[i].DefaultFormat() })
-	if p.first, err = p.variant(ctx, variantKey{formats: formats}); err != nil {
+	if err := p.buildFirst(ctx); err != nil {
 		return nil, err
 	}
 	p.record.Built, p.Warnings = p.first.kernel, p.first.Warnings
@@ -173,7 +176,7 @@ func (p *program) rewrite(key variantKey) (*variant, error) {
 	}
 	if !p.device.info.Interprets {
 		launch := p.shape
-		launch.Folded, launch.Ragged = key.folded, key.ragged
+		launch.Folded, launch.Ragged, launch.Pooling = key.folded, key.ragged, key.pooling
 		options.Launch = &launch
 	}
 	rewritten, err := p.Variant(options)
@@ -182,6 +185,9 @@ func (p *program) rewrite(key variantKey) (*variant, error) {
 	}
 	v := &variant{Program: rewritten, judge: &judge{p.device, p.Name, rewritten.Debug}}
 	v.launch, v.status, v.debug = v.added(shape.InputsBlock), v.added(shape.StatusBlock), v.added(shaders.DebugBlock)
+	for key.pooling != "" && v.added(shape.PoolBlock(len(v.pools))) >= 0 {
+		v.pools = append(v.pools, v.added(shape.PoolBlock(len(v.pools))))
+	}
 	if v.launch >= 0 {
 		v.inputs = newLaunchInputs(&v.Resources[v.launch], p.Resources, options.Launch)
 	}

@@ -12,7 +12,7 @@ import (
 // and device is the index in devices. work should wait for its part, as a read
 // does. The first error ends the context of the other calls and is returned.
 //
-// Parts start at multiples of 256, so a view of one can be bound whatever its type.
+// Parts start at multiples of 256, so a view of one is bound at no cost whatever its type.
 func Share(ctx context.Context, devices []*Device, n int, work func(ctx context.Context, device, from, to int) error) error {
 	if len(devices) == 0 || n < 0 || work == nil {
 		return errorf(ErrInvalid, "Share needs at least one device, a count of 0 or more, and a function")

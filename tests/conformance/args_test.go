@@ -99,10 +99,12 @@ func TestOneBufferTwice(t *testing.T) {
 	each(t, func(t *testing.T, dev *compute.Device) {
 		b := upload(t, dev, counting(128))
 		low, high := must(b.View(0, 64)), must(b.View(64, 128))
-		refused(t, compile(t, dev, copyShader).Run(1, compute.Args{"from": low, "to": high}), compute.ErrBind, "writable", "read-only")
+		check(t, compile(t, dev, copyShader).Run(1, compute.Args{"from": low, "to": high}))
+		holds(t, must(high.View(0, 2)), []uint32{1, 65})
 		const two = `layout(local_size_x = 1) in; buffer A { uint a[]; }; buffer B { uint b[]; }; buffer C { uint c[]; };`
 		writer := compile(t, dev, two+`void main() { a[0] = 500u; b[0] = 600u; }`)
-		refused(t, writer.Run(1, compute.Args{"a": b, "b": high}), compute.ErrBind, "through both")
+		check(t, writer.Run(1, compute.Args{"a": high, "b": high}))
+		holds(t, must(high.View(0, 2)), []uint32{600, 65})
 		check(t, writer.Run(1, compute.Args{"a": low, "b": high}))
 		sum := zeros[uint32](t, dev, 1)
 		check(t, compile(t, dev, two+`void main() { c[0] = a[0] + b[64]; }`).Run(1, compute.Args{"a": b, "b": b, "c": sum}))

@@ -122,7 +122,8 @@ func TestViewsBind(t *testing.T) {
 			want[i] += 1000
 		}
 		holds(t, b, want)
-		refused(t, k.Run(1, compute.Args{"data": must(b.View(3, 9)), "amount": 1}), compute.ErrBind, "byte 12", "256")
+		check(t, k.Run(1, compute.Args{"data": must(b.View(3, 9)), "amount": 10}))
+		holds(t, must(b.View(2, 5)), []uint32{2, 13, 4})
 		holds(t, must(compute.Reinterpret[[2]uint16](must(b.View(5, 7)))), [][2]uint16{{5, 0}, {6, 0}})
 	})
 }

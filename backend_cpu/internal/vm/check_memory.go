@@ -123,19 +123,26 @@ func (a *watched) visit(w *wave, kind race.Kind) (flagged bool) {
 		if s == nil {
 			continue
 		}
-		reported := false
+		reported, alias := false, k.aliases[region]
 		for _, scalar := range a.cells {
 			offset := address&offsetMask + uint64(scalar.offset)
-			history := s.Cell(offset >> (k.shift & 3))
-			if needsValue && !history.Written() {
-				reported = a.unwritten(w, history, kind, l, int(offset), reported)
+			first := (alias.start + offset) >> (k.shift & 3)
+			last := first
+			if alias.is { // another block may have scalars of another size there
+				last += uint64(scalar.kind.Size()-1) >> (k.shift & 3)
 			}
-			flagged = flagged || kind == race.Watch && history.IsFlag()
-			if waived {
-				k.visitWaived(history, a.site, kind, l)
-			} else if earlier, racy := k.order.Visit(history, a.site, kind, l); racy && !reported && !w.program.sites[earlier.Site()].waived {
-				reported = true
-				a.raced(w, kind, l, region, int(offset), earlier)
+			for i := first; i <= last; i++ {
+				history := s.Cell(i)
+				if needsValue && !history.Written() {
+					reported = a.unwritten(w, history, kind, l, int(offset), reported)
+				}
+				flagged = flagged || kind == race.Watch && history.IsFlag()
+				if waived {
+					k.visitWaived(history, a.site, kind, l)
+				} else if earlier, racy := k.order.Visit(history, a.site, kind, l); racy && !reported && !w.program.sites[earlier.Site()].waived {
+					reported = true
+					a.raced(w, kind, l, region, int(offset), earlier)
+				}
 			}
 		}
 	}

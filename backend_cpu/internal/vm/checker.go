@@ -16,12 +16,19 @@ import (
 type checker struct {
 	order    *race.Order
 	shadows  []*race.Shadow // by region; nil for one that nothing writes
+	aliases  []alias        // by region
 	shared   []*race.Shadow
 	images   map[*texture.Level]*race.Shadow // of the levels that may be written
 	shift    int                             // from an offset in bytes to the number of its cell
 	findings diag.Findings
 	known    map[findingKey]*diag.Finding
 	madeNaN  bool // a finding explains a NaN or infinity, so those that follow from it are no news
+}
+
+// alias says that a block's buffer is bound to another block too, and where in it this one starts.
+type alias struct {
+	is    bool
+	start uint64
 }
 
 type findingKey struct {
@@ -33,7 +40,8 @@ func newChecker(r *run) *checker {
 	p := r.program
 	k := &checker{
 		order: race.NewOrder(p.groupSize, SubgroupSize), shadows: make([]*race.Shadow, len(p.regions)), shift: 2,
-		images: map[*texture.Level]*race.Shadow{}, known: map[findingKey]*diag.Finding{},
+		aliases: make([]alias, len(p.regions)),
+		images:  map[*texture.Level]*race.Shadow{}, known: map[findingKey]*diag.Finding{},
 	}
 	if features := p.source.Features(); features.Has(tree.FeatureInt8) {
 		k.shift = 0
@@ -50,16 +58,20 @@ func newChecker(r *run) *checker {
 	return k
 }
 
-// watch gives a history to all that the launch may write. Package compute sees to
-// it that nothing else is bound to the same bytes.
+// watch gives a history to all that the launch may write. Blocks in one buffer share one.
 func (k *checker) watch(resources []resource.Resource, bindings []Binding) {
 	for i, b := range bindings {
 		switch r := &resources[i]; {
 		case !r.Written || r.Var.Added:
 		case b.Image != nil:
 			k.images[b.Image.Level(b.Level)] = new(race.Shadow)
-		default:
+		case k.shadows[i] == nil:
 			k.shadows[i] = new(race.Shadow)
+			for j, other := range bindings {
+				if j != i && b.Buffer != nil && other.Buffer == b.Buffer {
+					k.shadows[j], k.aliases[i], k.aliases[j] = k.shadows[i], alias{true, uint64(b.Offset)}, alias{true, uint64(other.Offset)}
+				}
+			}
 		}
 	}
 }

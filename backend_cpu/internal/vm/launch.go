@@ -15,6 +15,9 @@ import (
 type Binding struct {
 	// Data is a block's bytes. What they were allocated in has a multiple of eight.
 	Data []byte
+	// Buffer stands for what they are part of, which other bindings may share, and Offset is where they start in it.
+	Buffer any
+	Offset int64
 
 	Image   *texture.Image
 	Level   int

@@ -151,7 +151,7 @@ func (a *Allocator) count(m *Memory, sign int) {
 	} else {
 		a.usage.Buffers += sign
 	}
-	a.usage.Bytes += int64(sign) * m.Size
+	a.usage.Bytes += int64(sign) * m.Bytes()
 	a.usage.PeakBytes = max(a.usage.PeakBytes, a.usage.Bytes)
 }
 
@@ -189,7 +189,7 @@ func (a *Allocator) sweep(coming int64) {
 		if m.handle != (weak.Pointer[Handle]{}) && m.handle.Value() == nil {
 			dropped = append(dropped, m)
 		} else {
-			a.sweepAt += 2 * m.Size
+			a.sweepAt += 2 * m.Bytes()
 		}
 	}
 	a.mu.Unlock()

@@ -3,6 +3,7 @@ package alloc
 import (
 	"runtime"
 	"strconv"
+	"sync/atomic"
 	"weak"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
@@ -11,16 +12,20 @@ import (
 
 // Memory is a buffer or an image. Its maker describes it, and an Allocator fills in the rest.
 type Memory struct {
-	Size   int64            // of a buffer, as asked for
+	Size   int64            // of a buffer, as first asked for; see Bytes
 	Desc   driver.ImageDesc // of an image
 	Label  string
 	Listed bool // it is the user's, and so in Usage and List
 	Note   any  // the observer's
 
 	queue.Object
-	Buffer   driver.Buffer // one of these two is set
+	Buffer   driver.Buffer // one of these two is set; the queue knows a buffer by it even once it has moved
 	Image    driver.Image
-	Capacity int64 // as allocated
+	Capacity int64 // as first allocated; see Room
+	Foreign  bool  // the buffer is an application's
+
+	size atomic.Int64           // once it has grown
+	home atomic.Pointer[Memory] // once it has moved
 
 	from    *Allocator
 	scratch bool                 // kept for reuse once closed
@@ -65,7 +70,7 @@ func (m *Memory) close(collected bool) {
 	if a.count(m, -1); collected && m.Listed {
 		a.usage.Collected++
 	}
-	if m.scratch {
+	if m.scratch && m.home.Load() == nil {
 		a.keepIdle(m)
 	} else {
 		a.doom(m)
@@ -74,6 +79,9 @@ func (m *Memory) close(collected bool) {
 
 // Release frees the driver's object. It is for the queue to call.
 func (m *Memory) Release() {
+	if home := m.home.Load(); home != nil {
+		m = home
+	}
 	if m.Image != nil {
 		m.Image.Release()
 	} else {
@@ -86,7 +94,7 @@ func (m *Memory) Release() {
 	a.doomed -= m.weight()
 }
 
-func (m *Memory) weight() int64 { return max(m.Capacity, minWeight) }
+func (m *Memory) weight() int64 { return max(m.Room(), minWeight) }
 
 // TexelBytes returns the bytes in a box of an image's texels.
 func (m *Memory) TexelBytes(size [3]int) int64 {

@@ -30,7 +30,7 @@ func (d *Device) Snapshot() inspect.Snapshot {
 	kernels := slices.Collect(maps.Values(d.kernels))
 	s.Errors = slices.Clone(d.errors)
 	d.mu.Unlock()
-	s.Resources, s.HiddenResources = listed(d.on.Allocator.List(), d.resource, func(m *alloc.Memory) (inspect.ID, uint64) { return idOf(m), uint64(m.Size) })
+	s.Resources, s.HiddenResources = listed(d.on.Allocator.List(), d.resource, func(m *alloc.Memory) (inspect.ID, uint64) { return idOf(m), uint64(m.Bytes()) })
 	s.Kernels, s.HiddenKernels = listed(kernels, d.describe, func(k *Kernel) (inspect.ID, uint64) { return k.id, d.on.Queue.Count(&k.Runs) })
 	return s
 }
@@ -70,7 +70,7 @@ func idOf(m *alloc.Memory) inspect.ID { return recordOf(m).id }
 
 func (d *Device) resource(m *alloc.Memory) inspect.Resource {
 	r := recordOf(m)
-	described := inspect.Resource{ID: r.id, Label: Clip(m.Label, maxNameBytes), Type: string(m.Desc.Format), Size: m.Size, Extent: m.Desc.Size, Site: r.stack.Site()}
+	described := inspect.Resource{ID: r.id, Label: Clip(m.Label, maxNameBytes), Type: string(m.Desc.Format), Size: m.Bytes(), Extent: m.Desc.Size, Site: r.stack.Site()}
 	if r.element != nil {
 		described.Type = Clip(r.element.Type.String(), maxNameBytes)
 	}
@@ -169,7 +169,7 @@ func (d *Device) memory(id inspect.ID) (m *alloc.Memory, size int64) {
 	if m = all[i]; m.Image != nil { // only its first level shows
 		return m, m.TexelBytes(m.Desc.Size)
 	}
-	return m, m.Size
+	return m, m.Bytes()
 }
 
 func (d *Device) Layout(id inspect.ID) (inspect.Layout, error) {

@@ -221,7 +221,7 @@ func (t *trace) gridArg() inspect.Arg {
 
 func (o operand) arg(name string) inspect.Arg {
 	text, r := shownName(o.memory), recordOf(o.memory)
-	if r.element != nil && o.size < o.memory.Size {
+	if r.element != nil && o.size < o.memory.Bytes() {
 		size := int64(r.element.Size)
 		text += "[" + List([]int64{o.offset / size, (o.offset + o.size + size - 1) / size}, ":") + "]"
 	}

@@ -43,6 +43,8 @@ func (ps *Table) Slots() []Slot {
 // Slot is the argument of one resource.
 type Slot struct {
 	Buffer  transfer.Span   // if its Memory is set
+	Whole   bool            // Buffer is no view, and so grows with its Memory
+	Twin    bool            // Buffer was given to another block on the same binding
 	Image   transfer.Texels // likewise
 	Data    []byte          // the values of a uniform block that has no buffer
 	Given   []bool          // for each member of a uniform block

@@ -15,8 +15,10 @@ const (
 	maxInFlight       = 8
 
 	// StatusBytes is the size of the one buffer that a queue makes for itself. It has a word
-	// for each command; an indirect launch that prints adds five at once.
-	StatusBytes = 4 * (maxBatchCommands + 4)
+	// for each command; an indirect launch that prints adds five at once beside its copies, and a Move one more.
+	StatusBytes = 4 * (maxBatchCommands + 5 + MaxCopies)
+	// MaxCopies is the most commands that a Run may have before and after its own.
+	MaxCopies = 96
 )
 
 // Kind is what a step is to an observer.
@@ -150,6 +152,9 @@ func (q *Queue) record(b *batch, s *Step, first, main int, uses []Use) *Step {
 	for _, u := range uses {
 		if b.uses = append(b.uses, u); u.Access&(Writes|Mirrored) == Writes {
 			u.version++
+		}
+		if u.home != nil {
+			u.redirect(b.commands[first:])
 		}
 	}
 	q.totals[s.Kind] += s.Amount

@@ -1,8 +1,10 @@
 package queue
 
 import (
+	"context"
 	"fmt"
 
+	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/compute/internal/fault"
 )
 
@@ -12,6 +14,9 @@ type Object struct {
 
 	closed  bool   // guarded by the queue's mu
 	version uint64 // counts the writes that a mirror has not had; guarded likewise
+
+	// Once a buffer has moved, commands still name its origin, and are sent to its home. Guarded likewise.
+	origin, home driver.Buffer
 
 	// These say which parts do not hold what they should, and are guarded by retiring.
 	// The parts are an image's mip levels, a bit for each; a buffer is one whole.
@@ -156,4 +161,50 @@ func (q *Queue) InSteps(target Use, steps func() error, sources ...Use) error {
 		q.Conclude(Step{}, Use{target.Object, endsReplacing | level})
 	}
 	return err
+}
+
+// Move has a buffer, which commands know as origin, live in another from now on, and queues a copy of its
+// first so many bytes there. It calls moved, which must not use the queue, before the buffer can be shut.
+func (q *Queue) Move(ctx context.Context, o *Object, origin, to driver.Buffer, size int64, moved func()) error {
+	uses := []Use{{o, Writes | Mirrored}}
+	return q.InOrder(ctx, func(context.Context, driver.Device) error { // so that no transfer that is streamed is under way
+		q.mu.Lock()
+		closed := firstClosed(uses)
+		if closed.Object == nil {
+			if size > 0 {
+				q.append(q.open, &driver.Command{Op: driver.OpCopy, Src: origin, Dst: to, Size: size}, &Step{What: "growing", Kind: Copy, Amount: uint64(size)}, uses)
+			}
+			o.origin, o.home = origin, to
+			q.serial++
+			moved()
+		}
+		q.mu.Unlock()
+		return q.closedError(closed)
+	})
+}
+
+// Home returns where a buffer lives. That holds until the caller, which is in Call, returns.
+func (q *Queue) Home(origin driver.Buffer, use Use) driver.Buffer {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	use.follow(&origin)
+	return origin
+}
+
+func (o *Object) follow(b *driver.Buffer) {
+	if o.home != nil && *b == o.origin {
+		*b = o.home
+	}
+}
+
+// redirect sends commands to the home of a buffer that has moved. The caller holds mu.
+func (o *Object) redirect(commands []driver.Command) {
+	for i := range commands {
+		c := &commands[i]
+		o.follow(&c.Src)
+		o.follow(&c.Dst)
+		for j := range c.Bindings {
+			o.follow(&c.Bindings[j].Buffer)
+		}
+	}
 }

@@ -109,8 +109,10 @@ func (q *Queue) settle(b *batch, s *Step) {
 
 // outcome returns the failure of a step's own commands, in a batch that ran.
 func (q *Queue) outcome(b *batch, s *Step) (err error) {
-	for i := s.first; i <= s.main && err == nil; i++ {
-		err = b.commands[i].Err
+	for i := s.first; i < s.end && err == nil; i++ {
+		if i <= s.main || b.commands[i].Op == driver.OpCopy {
+			err = b.commands[i].Err
+		}
 	}
 	if what := s.What; err != nil {
 		if b.commands[s.main].Op == driver.OpDispatch {
@@ -129,7 +131,7 @@ func (q *Queue) outcome(b *batch, s *Step) (err error) {
 	if s.guarded {
 		status = binary.LittleEndian.Uint32(b.words[4*s.first:])
 	}
-	if next := int(s.main + 1); next < int(s.end) {
+	if next := int(s.main + 1); next < int(s.end) && b.commands[next].Op == driver.OpRead {
 		output = make([]byte, b.commands[next].Size)
 		if err := b.fetch(next, output); err != nil {
 			return q.DriverError(fault.ErrRun, "reading what "+s.What+" printed", err)

@@ -21,6 +21,8 @@ type Run struct {
 	Step    Step
 	Uses    []Use
 	Tally   *Tally // counts the launch
+	// Before and After are copies that go round the dispatch, with no other work between.
+	Before, After []driver.Command
 	// Output, if it has a Size, is read for the Judge and cleared after the dispatch.
 	Output driver.Binding
 
@@ -66,6 +68,7 @@ func (q *Queue) Dispatch(ctx context.Context, r *Run) error {
 		if r.Guarded {
 			q.guard(b, r)
 		}
+		b.commands = append(b.commands, r.Before...)
 		main := len(b.commands)
 		c := push(&b.commands, &r.Command)
 		c.Bindings = keep(&b.bindings, c.Bindings...)
@@ -80,9 +83,10 @@ func (q *Queue) Dispatch(ctx context.Context, r *Run) error {
 		if r.Output.Size > 0 {
 			b.collect(r.Output.Buffer, r.Output.Size)
 		}
+		b.commands = append(b.commands, r.After...)
 		q.record(b, &r.Step, first, main, r.Uses).guarded = r.Guarded
 		r.Tally.launches += r.Step.Amount
-		if r.changed = 0; q.repeats && !r.Guarded && r.Output.Size == 0 {
+		if r.changed = 0; q.repeats && !r.Guarded && len(b.commands) == first+1 {
 			r.serial = q.serial
 		}
 	})

@@ -102,7 +102,9 @@ func (q *Queue) Write(dst driver.Buffer, offset int64, data []byte, use Use) err
 	case len(data) <= driver.MaxInline:
 		return q.Add(q.life, &c, s, use)
 	}
-	return q.stream(q.life, &c, s, use, func(ctx context.Context, device driver.Device) error { return device.Write(ctx, dst, offset, data) })
+	return q.stream(q.life, &c, s, use, func(ctx context.Context, device driver.Device) error {
+		return device.Write(ctx, q.Home(dst, use), offset, data)
+	})
 }
 
 // Read starts a read of any bytes of a buffer into dst, which the event completes.
@@ -120,6 +122,7 @@ func (q *Queue) Read(ctx context.Context, src driver.Buffer, offset int64, dst [
 	}
 	c.SrcOffset, s.Amount = offset, uint64(len(dst))
 	return e, q.stream(ctx, &c, s, use, func(ctx context.Context, device driver.Device) (err error) {
+		src := q.Home(src, use)
 		for at, rest := offset, dst; len(rest) > 0 && err == nil; {
 			n := len(rest) &^ 3
 			if at%4 == 0 && n > 0 {

@@ -28,7 +28,7 @@ func (m *mirror) write(s Span, data []byte) error {
 			m.version = ^uint64(0) // some of it may have been queued
 			return err
 		}
-		copy(m.data[s.Offset:], data)
+		m.data = append(m.data, data[copy(m.data[s.Offset:], data):]...) // a write that grows the buffer starts at its end
 		return nil
 	})
 }
@@ -36,9 +36,10 @@ func (m *mirror) write(s Span, data []byte) error {
 func (m *mirror) read(ctx context.Context, s Span, dst []byte) error {
 	q, fresh := s.device.Queue, false
 	var version, edits uint64
+	var size int64
 	err := q.With(ctx, m.busy, func() (err error) {
 		version, err = q.Version(s.Use(queue.Reads))
-		if edits, fresh = m.edits, version == m.version; fresh && err == nil {
+		if size, edits, fresh = int64(len(m.data)), m.edits, version == m.version; fresh && err == nil {
 			copy(dst, m.data[s.Offset:])
 		}
 		return err
@@ -46,8 +47,8 @@ func (m *mirror) read(ctx context.Context, s Span, dst []byte) error {
 	if fresh || err != nil {
 		return err
 	}
-	data := make([]byte, s.Memory.Size)
-	if err := s.device.Whole(s.Memory).download(ctx, data); err != nil {
+	data := make([]byte, size)
+	if err := s.device.Whole(s.Memory).Cut(0, size).download(ctx, data); err != nil {
 		return err
 	}
 	copy(dst, data[s.Offset:])

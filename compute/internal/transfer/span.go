@@ -8,6 +8,7 @@ package transfer
 import (
 	"context"
 	"runtime"
+	"sync/atomic"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/compute/internal/alloc"
@@ -21,6 +22,16 @@ type Device struct {
 	Queue     *queue.Queue
 	Allocator *alloc.Allocator
 	Run       func(Helper) error // queues a launch
+
+	// Growths counts the times that a buffer has grown.
+	Growths          atomic.Uint64
+	growing, lending queue.Lock // the first is held while a buffer grows, and the second guards spares
+	spares           []Span
+}
+
+// NewDevice returns the transfers of a device.
+func NewDevice(info *driver.Info, q *queue.Queue, a *alloc.Allocator, run func(Helper) error) *Device {
+	return &Device{Info: info, Queue: q, Allocator: a, Run: run, growing: queue.NewLock(), lending: queue.NewLock()}
 }
 
 // place is what a Span and Texels have in common.
@@ -54,7 +65,7 @@ type Span struct {
 
 // Whole returns all of a buffer.
 func (d *Device) Whole(m *alloc.Memory) Span {
-	return Span{place: place{Memory: m, device: d}, Size: m.Size}
+	return Span{place: place{Memory: m, device: d}, Size: m.Bytes()}
 }
 
 // Temporary allocates a buffer for the kit's own use, which the caller closes.
@@ -91,9 +102,9 @@ func (s Span) Window() (Span, int64) {
 }
 
 // padded returns s with the padding after it, if it ends where its memory does.
-// That padding is nobody's, so the last word can be written whole.
+// That padding is nobody's, so the last word can be written whole, unless the buffer is one that grows.
 func (s Span) padded() Span {
-	if end := s.Offset + s.Size; end == s.Memory.Size {
+	if end := s.Offset + s.Size; end == s.Memory.Size && end == s.Memory.Bytes() {
 		s.Size = alloc.RoundUp(end, 4) - s.Offset
 	}
 	return s
@@ -103,7 +114,7 @@ func (s Span) aligned() bool { return (s.Offset|s.Size)%4 == 0 }
 
 // written returns how a write of all of s uses its memory.
 func (s Span) written() queue.Use {
-	if s.Offset == 0 && s.Size >= s.Memory.Size {
+	if s.Offset == 0 && s.Size >= s.Memory.Bytes() {
 		return s.Use(queue.Writes | queue.Replaces)
 	}
 	return s.Use(queue.Writes)

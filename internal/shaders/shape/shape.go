@@ -20,6 +20,8 @@ type Options struct {
 	Guard bool
 	// Ragged has the Bit of each block whose last array is shorter than its binding suggests.
 	Ragged uint64
+	// Pooling says which blocks lie in pools.
+	Pooling Pooling
 	// Spare is how many more storage buffers the host can bind, for TablesBlock and ScratchBlock.
 	Spare int
 }

@@ -27,7 +27,7 @@ func (b *wordBlock) view(k tree.Kind) tree.Expr {
 	switch {
 	case b.Kind.IsUniform():
 		array = tree.ArrayOf(tree.VectorOf(tree.Uint, 4), b.MinBinding()/16)
-	case k == tree.Bool || k.Size() == 4 && !b.Atomic:
+	case k == tree.Bool || k.Size() == 4 && !b.Resource.Atomic:
 		array.Elem = tree.ScalarOf(tree.Uint)
 	}
 	// NVIDIA's driver (580) can take an open array to be too short (C1068), so it has a

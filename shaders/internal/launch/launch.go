@@ -81,6 +81,15 @@ func (r *Rewriter) declareInputs(measured func(*tree.Var) bool) map[*tree.Var]in
 			t.Fields = append(t.Fields, tree.Field{Name: "length_" + v.Type.Base().Name, Type: intsLike(v.Type)})
 		}
 	}
+	pooled := 0
+	for i := range len(r.Pooling) / 2 {
+		if form, _ := r.Pooling.Of(i); form != shape.Unpooled {
+			pooled++
+		}
+	}
+	if pooled > 0 {
+		t.Fields = append(t.Fields, tree.Field{Name: shape.RangesMember, Type: tree.ArrayOf(tree.VectorOf(tree.Uint, 4), pooled)})
+	}
 	r.inputs = r.addBlock("tandem_launch", t, tree.Uniform, tree.Std140)
 	return lengths
 }
@@ -105,6 +114,11 @@ func (r *Rewriter) length(block tree.Expr, lengths map[*tree.Var]int) tree.Expr 
 		return tree.NewIndex(r.length(element.X, lengths), element.I)
 	}
 	return r.input(lengths[tree.Root(block)])
+}
+
+// Range returns the input that says where one of the pooled blocks lies, counting those from zero.
+func (r *Rewriter) Range(n int) tree.Expr {
+	return tree.NewIndex(r.input(len(r.inputs.Type.Fields)-1), tree.NewInt(n))
 }
 
 func (r *Rewriter) input(member int) tree.Expr { return tree.NewMember(tree.NewRef(r.inputs), member) }

@@ -17,12 +17,15 @@ type Element struct {
 // each element that is used, and returns what those stand for. An access with
 // an index that varies becomes a call of a function that switches on it, and
 // does nothing if it is out of range. The module must have been through Specialize and Flatten.
-func SplitResources(m *tree.Module) map[*tree.Var]Element {
-	if !slices.ContainsFunc(m.Globals, isResourceArray) {
+func SplitResources(m *tree.Module) map[*tree.Var]Element { return Split(m, isResourceArray) }
+
+// Split is SplitResources for some of the arrays. For arrays of blocks it needs no Specialize.
+func Split(m *tree.Module, splits func(*tree.Var) bool) map[*tree.Var]Element {
+	if !slices.ContainsFunc(m.Globals, splits) {
 		return nil
 	}
-	s := splitter{m: m, vars: map[Element]*tree.Var{}, elements: map[*tree.Var]Element{}}
-	m.Globals = slices.DeleteFunc(m.Globals, isResourceArray)
+	s := splitter{m: m, splits: splits, vars: map[Element]*tree.Var{}, elements: map[*tree.Var]Element{}}
+	m.Globals = slices.DeleteFunc(m.Globals, splits)
 	funcs := m.Funcs
 	m.Funcs = nil
 	for _, fn := range funcs {
@@ -38,6 +41,7 @@ func isResourceArray(v *tree.Var) bool {
 
 type splitter struct {
 	m        *tree.Module
+	splits   func(*tree.Var) bool
 	vars     map[Element]*tree.Var
 	elements map[*tree.Var]Element
 }
@@ -88,7 +92,7 @@ func (s *splitter) visit(e *tree.Expr) {
 // If an index varies, it returns that Index.
 func (s *splitter) resolve(p *tree.Expr) *tree.Index {
 	array := tree.Root(*p)
-	if !isResourceArray(array) {
+	if !s.splits(array) {
 		return nil
 	}
 	var chain []*tree.Expr

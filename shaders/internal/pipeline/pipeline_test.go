@@ -87,6 +87,9 @@ func TestEachPass(t *testing.T) {
 			u := mustUnit(t, source, Target{DebugBytes: 256, Launch: &shape.Options{Exact: true, Ragged: 1, Spare: 2}})
 			u.Lacks, u.Limits = u.Lacks|small[p.Name].Lacks, small[p.Name].Limits
 			u.findExcess()
+			if p.Name == "pool-blocks" {
+				u.Launch.Ragged, u.Launch.Pooling = 0, shape.Pooling([]byte{byte(shape.Elements), 0, byte(shape.Words), 1, byte(shape.Words), 1})
+			}
 			u.gl = glsl.NewLowering(u.Module, u.Resources, u.First, u.Quirks)
 			output := p.For & -p.For
 			if err := u.run(output, slices.DeleteFunc(slices.Clone(table[:i]), func(q Pass) bool { return !q.Needed })); err != nil {

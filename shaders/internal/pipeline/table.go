@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tandem-gpu/tandem/internal/shaders/hook"
+	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders/internal/debug"
 	"github.com/tandem-gpu/tandem/shaders/internal/emulate"
 	"github.com/tandem-gpu/tandem/shaders/internal/glsl"
@@ -13,6 +14,7 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/internal/ranges"
 	"github.com/tandem-gpu/tandem/shaders/internal/wgsl"
+	"github.com/tandem-gpu/tandem/shaders/internal/words"
 	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -34,6 +36,9 @@ var passes = []Pass{
 		Run: func(u *Unit) { launch.ExactLengths(u.Module, u.isMeasured) }},
 	{Name: "launch-ids", For: Variant, After: "exact-lengths", When: launched, Needed: true,
 		Run: func(u *Unit) { u.launch = launch.ReplaceInputs(u.Module, u.isMeasured, *u.Launch) }},
+	// This comes before any pass that takes two blocks to be apart.
+	{Name: "pool-blocks", For: Variant, After: "launch-ids", When: func(u *Unit) bool { return launched(u) && u.Launch.Pooling != "" }, Needed: true,
+		Run: func(u *Unit) { words.Pool(u.Module, u.pooled(), !u.Unguarded) }},
 	{Name: "loop-exits", For: Variant, After: "launch-ids", When: launched, Quirk: quirk.LateLanes,
 		Run: func(u *Unit) { u.launch.AddExits() }},
 	{Name: "launch-entry", For: Variant, After: "loop-exits", When: launched, Needed: true,
@@ -162,6 +167,21 @@ func moveLocals(u *Unit) {
 	} else {
 		large.Locals(u.Module, 2048, large.BusyGroups, !u.Unguarded)
 	}
+}
+
+// pooled lists the blocks that the host wants in pools.
+func (u *Unit) pooled() (list []words.Pooled) {
+	own := make([]*tree.Var, len(u.Resources))
+	for v, first := range u.First {
+		own[first] = v
+	}
+	for i := range u.Resources {
+		if form, pool := u.Launch.Pooling.Of(i); form != shape.Unpooled {
+			r := &u.Resources[i]
+			list = append(list, words.Pooled{Resource: r, Var: own[i-r.Element], Form: form, Pool: pool, Range: u.launch.Range(len(list))})
+		}
+	}
+	return list
 }
 
 // isMeasured reports whether the host gives the length of a block's last array.

@@ -138,7 +138,7 @@ export interface Buffer<A extends TypedArray = TypedArray> {
   fill(value: A[number]): Promise<void>;
   /** Copies a buffer of the same type, length and device. */
   copyFrom(source: Buffer<A>): Promise<void>;
-  /** Shares a range. To be an argument, it must start at a multiple of 256 bytes. */
+  /** Shares a range. It can be an argument wherever it starts. */
   view(from: number, to?: number): Promise<Buffer<A>>;
   /** Frees the memory once queued work is done with it. The garbage collector does too, but late. On a view it does nothing. */
   close(): Promise<void>;
