@@ -7,10 +7,10 @@
 // A function that returns a value waits for it. Every other function queues its work
 // and returns, so a chain of them needs no wait; its context covers only the
 // compiling of kernels on their first use. The destination comes first, as in copy.
-// It shares no buffer with an input, even as another view, unless a function says that it may.
+// It overlaps no input, unless a function says that it may.
 //
-// Buffers may have any length from 0 to the most that the device binds, and a view
-// must start at a multiple of 256 bytes. Errors are those of package compute:
+// Buffers may have any length from 0 to 2³¹, whatever the device binds at once, and a view
+// may start at any element. Errors are those of package compute:
 // lengths that do not match are compute.ErrInvalid, and a wrong expression is
 // compute.ErrCompile.
 //

@@ -70,6 +70,7 @@ type operand struct {
 	name, glsl string
 	source     string                  // the block member or uniform that holds it
 	buffer     *compute.Buffer[uint32] // nil for a scalar
+	cut        func(from, to int) any  // gives a view of a buffer, with its own type
 	value      any                     // of a scalar
 }
 
@@ -96,6 +97,16 @@ func (j *job) formula(resultType, expr string, args compute.Args, like named) *f
 	}
 	f.user = j.function(resultType, params, expr)
 	return f
+}
+
+// aim has the formula's arguments stand for a piece of its buffers.
+func (f *formula) aim(from, to int) {
+	f.args["origin"] = from
+	for _, o := range f.operands {
+		if o.buffer != nil && o.source != "dst" {
+			f.args[o.source] = o.cut(from, to)
+		}
+	}
 }
 
 func (j *job) operand(name string, value any, like named) operand {
@@ -130,9 +141,9 @@ func (j *job) operand(name string, value any, like named) operand {
 func fitsFloat32(v float64) bool { return math.IsInf(v, 0) || !math.IsInf(float64(float32(v)), 0) }
 
 func bufferOperand[T Number](j *job, name string, b *compute.Buffer[T], like named) operand {
-	j.bindable(named{name, b})
+	j.adopt(named{name, b})
 	j.sameLength(like, named{name, b})
-	return operand{name: name, glsl: glslType[T](), buffer: words(j, b)}
+	return operand{name: name, glsl: glslType[T](), buffer: words(j, b), cut: func(from, to int) any { return view(j, b, from, to) }}
 }
 
 func isIdentifier(name string) bool {
@@ -145,6 +156,7 @@ func isIdentifier(name string) bool {
 // Operands whose source is "dst" are read from there, as stored.
 func (f *formula) header(resultType string, wide bool) string {
 	var text, loads strings.Builder
+	text.WriteString("uniform uint origin;\n")
 	for number, o := range f.operands {
 		item := choose(wide, vectorOf(o.glsl), o.glsl)
 		switch {
@@ -173,7 +185,7 @@ func (f *formula) call(lane, index string) string {
 		values = append(values, choose(o.buffer == nil, o.source, fmt.Sprint("v", number, lane)))
 	}
 	if f.indexed {
-		values = append(values, index)
+		values = append(values, "origin + "+index)
 	}
 	return "expression(" + strings.Join(values, ", ") + ")"
 }

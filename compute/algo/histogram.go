@@ -33,11 +33,19 @@ func Histogram[T Number](ctx context.Context, counts *compute.Buffer[uint32], x 
 	const mostLocal, step = 4096, 8 * threads
 	local := choose(bins > mostLocal, 0, choose(bins > threads, mostLocal, threads))
 	block := step * min(max(n/step/busy, ceilDiv(local, threads), 1), 64)
-	args["src"], args["counts"], args["n"], args["block"], args["bins"] = words(j, x), counts, n, block, bins
+	args["block"], args["bins"] = block, bins
 	k := kernel{file: "histogram.comp", macros: macros{"LOCAL_BINS": local, keyMacro[T](): true}}
-	j.launch(k, groups(0), args) // so that whatever is refused leaves counts as it was
-	fill(j, counts, 0)
-	j.launch(k, groups(ceilDiv(n, block)), args)
+	for first, end := range j.pieces(bins) {
+		held := view(j, counts, first, end)
+		args["counts"], args["firstBin"], args["held"] = held, first, end-first
+		for from, to := range j.pieces(n) {
+			if args["src"], args["n"] = words(j, view(j, x, from, to)), to-from; from == 0 {
+				j.launch(k, groups(0), args) // so that whatever is refused leaves counts as it was
+				fill(j, held, 0)
+			}
+			j.launch(k, groups(ceilDiv(to-from, block)), args)
+		}
+	}
 	return j.end()
 }
 

@@ -24,7 +24,6 @@ type job struct {
 type buffer interface {
 	Device() *compute.Device
 	Len() int
-	ByteOffset() int64
 }
 
 // named is a buffer with the name that the function's documentation gives it.
@@ -33,10 +32,7 @@ type named struct {
 	buffer
 }
 
-// bindAlign is the multiple of bytes at which a kernel's buffer starts.
-const bindAlign = 256
-
-// begin starts a job on the device of the buffers, which its kernels bind. Return the result of end.
+// begin starts a job on the device of the buffers. Return the result of end.
 func begin(ctx context.Context, name string, buffers ...named) *job {
 	if ctx == nil { // as package compute allows
 		ctx = context.Background()
@@ -54,28 +50,17 @@ func begin(ctx context.Context, name string, buffers ...named) *job {
 		j.plan = j.library.plan
 	}
 	for _, b := range buffers {
-		j.bindable(b)
+		j.adopt(b)
 	}
 	return j
 }
 
-// adopt checks that a buffer is on the job's device.
+// adopt checks that a buffer is on the job's device, and that a kernel can count its elements.
 func (j *job) adopt(b named) {
 	j.require(b.Device() != nil, "%s is nil; make it with compute.Alloc or compute.Upload", b.name)
 	j.require(b.Device() == j.device, "%s is on another device, %v; copy it to %v with CopyFrom", b.name, b.Device(), j.device)
-}
-
-// bindable is adopt for a buffer that a kernel will bind. The launch would refuse it too, but
-// by the kernel's name for it, and after earlier steps have taken scratch or changed a buffer.
-func (j *job) bindable(b named) {
-	switch j.adopt(b); {
-	case j.err != nil:
-	case b.ByteOffset()%bindAlign != 0:
-		j.fail(compute.ErrBind, "%s is a view that starts at byte %d; start it at a multiple of %d bytes, or copy it to a buffer of its own",
-			b.name, b.ByteOffset(), bindAlign)
-	case 4*int64(b.Len()) > j.library.mostBytes:
-		j.fail(compute.ErrLimit, "%s has %d elements, and %v binds at most %d bytes at once; work on views of it",
-			b.name, b.Len(), j.device, j.library.mostBytes)
+	if most := int64(1) << 31; int64(b.Len()) > most {
+		j.fail(compute.ErrLimit, "%s has %d elements, and the most is %d; work on views of it", b.name, b.Len(), most)
 	}
 }
 
@@ -186,7 +171,7 @@ func result[T any](j *job, b *compute.Buffer[T]) (T, error) {
 }
 
 // resultInto queues a copy of the one element that produce returns, unless that is dst,
-// and ends the job. Unlike a kernel, a copy can reach a view that starts anywhere.
+// and ends the job.
 func resultInto[T any](j *job, dstName string, dst *compute.Buffer[T], produce func() *compute.Buffer[T]) error {
 	j.adopt(named{dstName, dst})
 	j.require(dst.Len() == 1, "%s has %d elements, and the result is one; pass %[1]s.View(i, i+1)", dstName, dst.Len())

@@ -57,16 +57,11 @@ func TestMistakesAreExplainedAndChangeNothing(t *testing.T) {
 		{Map(ctx, x, "1 /* *\\\n/ ; */", nil), invalid, "one GLSL expression"},
 		{Map(ctx, x, "1", compute.Args{"in": y}), wrong, "args:1:7: 'in' is a reserved word"},
 		{Map(ctx, x, "k", compute.Args{"k": 1e300}), invalid, `"k" is 1e+300`},
-		{Map(ctx, part(b, x, 0, 4), "y", compute.Args{"y": part(b, y, 1, 5)}), compute.ErrBind, "y is a view that starts at byte 4"},
-		{Sort(ctx, part(b, x, 1, 5), Ascending), compute.ErrBind, "keys is a view"},
-		{Histogram(ctx, counts, part(b, y, 1, 5), 0, 1), compute.ErrBind, "x is a view"},
 		{Histogram(ctx, counts, closed, 0, 1), compute.ErrClosed, "closed"},
-		{Histogram(ctx, part(b, counts, 0, 64), part(b, counts, 64, 128), 0, 1), compute.ErrBind, "views of one buffer"},
 		{ReduceInto(ctx, nil, x, OpAdd), invalid, "dst is nil"},
 		{second(Reduce(ctx, x, Op{"a + b", 1e300})), invalid, "is not a value of float32"},
 		{Map(ctx, u, "n", compute.Args{"n": int64(math.MaxInt32) + 1}), invalid, `"n" is 2147483648`},
 		{Map(ctx, part(b, long, 0, 100), "y", compute.Args{"y": part(b, long, 64, 164)}), invalid, "overlaps a part of y"},
-		{Iota(ctx, part(b, x, 1, 5)), compute.ErrBind, "multiple of 256"},
 		{Iota(cancelled, x), context.Canceled, "algo.Iota"},
 		{second(Reduce(ctx, empty, Op{"a + c", 0})), wrong, "'c' is not declared"},
 		{second(Reduce(ctx, u, Op{"a & b", -1})), invalid, "Identity, -1, is not a value of uint32"},
@@ -109,14 +104,14 @@ func TestMistakesAreExplainedAndChangeNothing(t *testing.T) {
 	same(b, "y", download(b, y), start)
 }
 
-func TestABufferPastOneBindingIsRefusedBeforeAnyScratch(t *testing.T) {
+func TestABufferPastOneBindingIsSorted(t *testing.T) {
 	b := cpuBed(t)
-	libraryOf(b.dev).mostBytes = 400
-	err := Sort(b.Context(), allocate[uint32](b, 101), Ascending)
-	if !errors.Is(err, compute.ErrLimit) || !strings.Contains(err.Error(), "keys has 101 elements") || b.dev.Memory().IdleBytes != 0 {
-		t.Errorf("got %v, with %+v", err, b.dev.Memory())
-	}
-	b.ok(Sort(b.Context(), allocate[uint32](b, 100), Ascending))
+	b.replan(func(p *plan) { p.most = 2*grain + 64 })
+	want := noise[uint32](b, 3*grain)
+	keys := upload(b, want)
+	b.ok(Sort(b.Context(), keys, Ascending))
+	slices.Sort(want)
+	same(b, "the keys", download(b, keys), want)
 }
 
 func TestCommentsDoNotChangeAnExpression(t *testing.T) {

@@ -2,8 +2,6 @@ package algo
 
 import (
 	"embed"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -65,10 +63,9 @@ func (j *job) source(k kernel) string {
 // A library holds a device's compiled kernels. Even a hit in the device's own cache
 // reads the included files again, which takes longer than many kernels run.
 type library struct {
-	plan      plan
-	mostBytes int64 // of one binding
-	mu        sync.Mutex
-	kernels   map[string]*compute.Kernel // by source
+	plan    plan
+	mu      sync.Mutex
+	kernels map[string]*compute.Kernel // by source
 }
 
 // maxKernels bounds a library, as there is no end to callers' expressions.
@@ -86,8 +83,7 @@ func libraryOf(device *compute.Device) *library {
 	l := libraries.byDevice[device]
 	if l == nil {
 		maps.DeleteFunc(libraries.byDevice, func(d *compute.Device, _ *library) bool { return d.Err() != nil })
-		info := device.Info()
-		l = &library{plan: planFor(info), mostBytes: info.Limits.StorageBytes, kernels: map[string]*compute.Kernel{}}
+		l = &library{plan: planFor(device.Info()), kernels: map[string]*compute.Kernel{}}
 		libraries.byDevice[device] = l
 	}
 	return l
@@ -130,9 +126,6 @@ func (j *job) launch(k kernel, grid compute.Grid, args compute.Args) {
 	}
 	if err == nil && j.err == nil {
 		err = compiled.Launch(grid, args)
-	}
-	if errors.Is(err, compute.ErrBind) { // the one such mistake that bindable cannot see
-		err = fmt.Errorf("the destination and an input are views of one buffer; give the destination its own: %w", err)
 	}
 	j.note(err)
 }

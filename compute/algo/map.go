@@ -29,14 +29,14 @@ func mapTo[T Number](j *job, dst *compute.Buffer[T], expr string, args compute.A
 			o.source = "dst"
 		}
 	}
-	if j.err != nil {
-		return
+	for from, to := range j.pieces(dst.Len()) {
+		f.aim(from, to)
+		f.args["dst"] = view(j, dst, from, to)
+		j.launchEach(to-from, func(wide bool) kernel {
+			block := fmt.Sprintf("buffer Dst { %s dst[]; };\n", choose(wide, vectorOf(scalar), scalar))
+			return kernel{file: "map.comp", user: f.user, formula: f, header: block + f.header(scalar, wide)}
+		}, f.args)
 	}
-	f.args["dst"] = dst
-	j.launchEach(dst.Len(), func(wide bool) kernel {
-		block := fmt.Sprintf("buffer Dst { %s dst[]; };\n", choose(wide, vectorOf(scalar), scalar))
-		return kernel{file: "map.comp", user: f.user, formula: f, header: block + f.header(scalar, wide)}
-	}, f.args)
 }
 
 // Iota sets each element of dst to its index. For another progression, use Map.
@@ -54,8 +54,10 @@ func Iota[T Number](ctx context.Context, dst *compute.Buffer[T]) error {
 // Element i is made of word i%4 of Philox4x32-10, with the seed as key and i/4 as counter.
 func Random[T Number](ctx context.Context, dst *compute.Buffer[T], seed uint64) error {
 	j := begin(ctx, "Random", named{"dst", dst})
-	j.launchEach(dst.Len(), func(wide bool) kernel {
-		return kernel{file: "random.comp", macros: macros{"WIDE": wide, keyMacro[T](): true}}
-	}, compute.Args{"dst": words(j, dst), "seed": [2]uint32{uint32(seed), uint32(seed >> 32)}})
+	for from, to := range j.pieces(dst.Len()) {
+		j.launchEach(to-from, func(wide bool) kernel {
+			return kernel{file: "random.comp", macros: macros{"WIDE": wide, keyMacro[T](): true}}
+		}, compute.Args{"dst": words(j, view(j, dst, from, to)), "firstQuad": from / 4, "seed": [2]uint32{uint32(seed), uint32(seed >> 32)}})
+	}
 	return j.end()
 }

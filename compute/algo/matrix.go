@@ -38,7 +38,8 @@ func MatMul(ctx context.Context, c, a, b Matrix) error { return gemm(ctx, "MatMu
 //
 // The arithmetic is float32, and the same in every run. It is not pairwise: a sum adds runs
 // of up to 4096 terms in order, and then the runs' totals in order.
-// A product with one row or one column is Gemv's; no other needs scratch.
+// A product with one row or one column is Gemv's; no other needs scratch, unless a matrix is
+// longer than a binding. That takes up to three bindings' worth.
 func Gemm(ctx context.Context, c, a, b Matrix, alpha, beta float32) error {
 	return gemm(ctx, "Gemm", c, a, b, alpha, beta)
 }
@@ -63,10 +64,8 @@ func gemm(ctx context.Context, name string, c, a, b Matrix, alpha, beta float32)
 		j.matVec(c.Data, a, b.Data, alpha, beta)
 	case c.Rows == 1:
 		j.matVec(c.Data, b.T(), a.Data, alpha, beta)
-	case j.plain:
-		j.plainMatMul(c, a, b, alpha, beta)
 	default:
-		j.matMul(c, a, b, alpha, beta)
+		j.matMulInParts(c, a, b, alpha, beta)
 	}
 	return j.end()
 }
@@ -123,7 +122,7 @@ func MatVec(ctx context.Context, y *compute.Buffer[float32], a Matrix, x *comput
 // Gemv sets y to alpha·a·x + beta·y, reading a once in whichever order it is stored.
 // y is not read if beta is 0, nor a and x if alpha is. The result is the same in every run.
 // A sum is a tree, whose leaves add a few terms in order: about 16 steps in a matrix of 2²⁴
-// elements, and up to 512 in the largest. Scratch: at most 4% of a.
+// elements, and up to 512 in the largest. Scratch: at most 4% of a, and one binding's worth if a is longer than that.
 func Gemv(ctx context.Context, y *compute.Buffer[float32], a Matrix, x *compute.Buffer[float32], alpha, beta float32) error {
 	return gemv(ctx, "Gemv", y, a, x, alpha, beta)
 }
@@ -168,18 +167,33 @@ func (j *job) matVec(y *compute.Buffer[float32], a Matrix, x *compute.Buffer[flo
 	if chunk < cols && cols < 2*chunk {
 		chunk = cols
 	}
-	chunks := ceilDiv(cols, chunk)
-	args := compute.Args{"a": a.Data, "dst": y, "rows": rows, "cols": cols, "chunk": chunk, "spread": bits.Len(uint(lanes - 1)), "alpha": alpha, "beta": beta}
-	if x != nil {
-		args["x"] = x
+	// A matrix that is longer than a binding is cut between rows and between chunks, which changes no sum.
+	perRow, perCol := a.Rows/rows, a.Cols/cols // floats
+	chunk = min(chunk, j.piece()/perRow/perCol)
+	chunks, height, width := ceilDiv(cols, chunk), a.Rows, a.Cols
+	if run := min(chunk*perCol, a.Cols); a.Data.Len() > j.most {
+		height = min(a.Rows, j.piece()/run/perRow*perRow)
+		width = run * choose(height < a.Rows, 1, j.piece()/run/height)
 	}
-	var parts *compute.Buffer[float32]
+	k := kernel{file: "matvec.comp", macros: macros{"WIDE": wide, "COLUMN_MAJOR": a.ColumnMajor, "ONES": x == nil, "ADDS": chunks == 1 && beta != 0}}
+	args := compute.Args{"chunk": chunk, "spread": bits.Len(uint(lanes - 1)), "alpha": alpha, "beta": beta}
+	parts := y
 	if chunks > 1 {
-		parts = scratch[float32](j, chunks*a.Rows)
-		args["dst"], args["alpha"] = parts, 1
+		parts, args["alpha"] = scratch[float32](j, chunks*a.Rows), 1
 	}
-	j.launch(kernel{file: "matvec.comp", macros: macros{"WIDE": wide, "COLUMN_MAJOR": a.ColumnMajor, "ONES": x == nil, "ADDS": chunks == 1 && beta != 0}},
-		compute.Groups(rowGroups, chunks, 1), args)
+	for top, bottom := range j.ranges(a.Rows, height) {
+		for left, right := range j.ranges(a.Cols, width) {
+			j.releasing(func() {
+				part, _ := j.part(a, region{top, bottom, left, right}, true)
+				rows, cols := part.Rows/perRow, part.Cols/perCol
+				at, count := left/perCol/chunk*a.Rows+top, ceilDiv(cols, chunk)
+				if args["a"], args["dst"], args["rows"], args["cols"] = part.Data, view(j, parts, at, at+count*part.Rows), rows, cols; x != nil {
+					args["x"] = view(j, x, left, right)
+				}
+				j.launch(k, compute.Groups(ceilDiv(rows, threads/lanes), count, 1), args)
+			})
+		}
+	}
 	if chunks > 1 {
 		j.matVec(y, Matrix{Data: parts, Rows: a.Rows, Cols: chunks, ColumnMajor: true}, nil, alpha, beta)
 	}
@@ -198,16 +212,27 @@ func Transpose[T Number](ctx context.Context, dst, src *compute.Buffer[T], rows,
 	if j.err != nil || src.Len() == 0 {
 		return j.end()
 	}
-	args := compute.Args{"dst": words(j, dst), "src": words(j, src), "rows": rows, "cols": cols}
+	fits := src.Len() <= j.most
+	for top, bottom := range j.ranges(rows, choose(fits, rows, j.piece()/cols)) {
+		for left, right := range j.ranges(cols, choose(fits, cols, j.piece()/rows)) {
+			j.transpose(words(j, view(j, dst, left*rows+top, (right-1)*rows+bottom)), words(j, view(j, src, top*cols+left, (bottom-1)*cols+right)),
+				bottom-top, right-left, rows, cols)
+		}
+	}
+	return j.end()
+}
+
+// transpose takes parts of larger matrices, whose rows start so many elements apart.
+func (j *job) transpose(dst, src *compute.Buffer[uint32], rows, cols, dstPitch, srcPitch int) {
+	args := compute.Args{"dst": dst, "src": src, "rows": rows, "dstPitch": dstPitch, "srcPitch": srcPitch}
 	if j.plain {
-		j.launch(kernel{file: "transpose_plain.comp"}, invocations(src.Len()), args)
-		return j.end()
+		j.launch(kernel{file: "transpose_plain.comp"}, invocations(rows*cols), args)
+		return
 	}
 	// A tile is 64 by 32, or as near to that as a narrow matrix fills.
 	const tile = 2048
 	height := min(powerOfTwo(rows), tile/min(powerOfTwo(cols), 32))
 	across := ceilDiv(cols, tile/height)
-	args["tall"], args["across"] = bits.Len(uint(height-1)), across
+	args["cols"], args["tall"], args["across"] = cols, bits.Len(uint(height-1)), across
 	j.launch(kernel{file: "transpose.comp"}, groups(ceilDiv(rows, height)*across), args)
-	return j.end()
 }

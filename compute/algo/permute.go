@@ -2,6 +2,7 @@ package algo
 
 import (
 	"context"
+	"iter"
 	"unsafe"
 
 	"github.com/tandem-gpu/tandem/compute"
@@ -33,8 +34,17 @@ func permute[T any](j *job, dst, src *compute.Buffer[T], indices *compute.Buffer
 	j.require(size%4 == 0, "a %T has %d bytes; an element must be a multiple of 4", element, size)
 	apart(j, "dst", dst, "src", src)
 	apart(j, "dst", dst, "indices", indices)
-	j.launch(kernel{file: "permute.comp", macros: macros{"WORDS": size / 4, "SCATTER": scatter}}, invocations(indices.Len()*(size/4)),
-		compute.Args{"dst": words(j, dst), "src": words(j, src), "indices": indices, "n": choose(scatter, dst, src).Len()})
+	each := max(size/4, 1)
+	pieces := func(n int) iter.Seq2[int, int] { return j.ranges(n, choose(n <= j.most/each, n, j.piece()/each)) }
+	for from, to := range pieces(indices.Len()) {
+		for low, high := range pieces(choose(scatter, dst, src).Len()) {
+			listed, table := view(j, choose(scatter, src, dst), from, to), view(j, choose(scatter, dst, src), low, high)
+			j.launch(kernel{file: "permute.comp", macros: macros{"WORDS": each, "SCATTER": scatter}}, invocations((to-from)*each), compute.Args{
+				"dst": words(j, choose(scatter, table, listed)), "src": words(j, choose(scatter, listed, table)),
+				"indices": view(j, indices, from, to), "low": low, "n": high - low,
+			})
+		}
+	}
 }
 
 // Compact copies to the start of dst, in order, the elements of src for which a GLSL
@@ -66,17 +76,27 @@ func compact[T Number](j *job, dst, src *compute.Buffer[T], predicate string, ar
 	}
 	f := j.formula("bool", predicate, all, named{"src", src})
 	n := src.Len()
-	tiles := ceilDiv(n, 32*threads)
+	tiles := ceilDiv(n, grain)
 	marks, counts := scratch[uint32](j, tiles*threads), scratch[uint32](j, max(tiles, 1))
 	if n == 0 {
 		fill(j, counts, 0)
 	}
-	f.args["marks"], f.args["counts"], f.args["n"] = marks, counts, n
-	j.launch(kernel{file: "compact_mark.comp", user: f.user, formula: f, header: f.header("bool", false)}, groups(tiles), f.args)
+	marksOf := func(from, to int) *compute.Buffer[uint32] { return view(j, marks, from/32, ceilDiv(to, grain)*threads) }
+	for from, to := range j.pieces(n) {
+		f.aim(from, to)
+		f.args["marks"], f.args["counts"], f.args["n"] = marksOf(from, to), view(j, counts, from/grain, counts.Len()), to-from
+		j.launch(kernel{file: "compact_mark.comp", user: f.user, formula: f, header: f.header("bool", false)}, groups(ceilDiv(to-from, grain)), f.args)
+	}
 	if tiles > 1 {
 		scan(j, counts, counts, operatorOf[uint32](j, OpAdd), true)
 	}
-	j.launch(kernel{file: "compact_move.comp"}, groups(tiles),
-		compute.Args{"dst": words(j, dst), "src": words(j, src), "marks": marks, "counts": counts, "n": n})
+	for from, to := range j.pieces(n) {
+		for low, high := range j.pieces(to) { // no element moves up
+			j.launch(kernel{file: "compact_move.comp"}, groups(ceilDiv(to-from, grain)), compute.Args{
+				"dst": words(j, view(j, dst, low, high)), "src": words(j, view(j, src, from, to)), "marks": marksOf(from, to), "counts": counts,
+				"n": to - from, "firstTile": from / grain, "low": low, "held": high - low,
+			})
+		}
+	}
 	return view(j, counts, counts.Len()-1, counts.Len())
 }

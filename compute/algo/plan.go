@@ -20,6 +20,8 @@ type plan struct {
 	// terms is the most of a matrix product's sum for one launch. A launch adds in order, so
 	// its error grows with their number, and past 2²⁴ equal terms would add nothing.
 	terms int
+	// most is how many elements can be bound at once.
+	most int
 	// rolled leaves it to the driver which loops to unroll.
 	rolled bool
 	// plain takes the matrix product and the transposition that have no barrier.
@@ -41,6 +43,7 @@ var fastest = plan{
 
 func planFor(info compute.Info) plan {
 	p := fastest
+	p.most = int(min(info.Limits.StorageBytes/4, 1<<29))
 	// The kernels need to know the size when they are compiled, and some devices choose it later.
 	if size := info.SubgroupSize; info.Features&compute.FeatureSubgroups != 0 && size[0] == size[1] && size[0] <= threads {
 		p.subgroup = size[0]

@@ -60,12 +60,11 @@ func dot[T Number](j *job, dst, x, y *compute.Buffer[T]) *compute.Buffer[T] {
 }
 
 // reduce returns the buffer that holds the reduction of x or, if y is not nil, of x * y.
-// That is scratch, or dst if it is not nil and the last kernel can store there.
+// That is scratch, or dst if it is not nil and there are several levels.
 func reduce[T Number](j *job, dst, x, y *compute.Buffer[T], op operator[T]) *compute.Buffer[T] {
 	totals := reduceTiles(j, nil, x, y, op)
 	for j.err == nil && totals.Len() > 1 {
-		last := totals.Len() <= j.tile() && dst.ByteOffset()%bindAlign == 0
-		totals = reduceTiles(j, choose(last, dst, nil), totals, nil, op)
+		totals = reduceTiles(j, choose(totals.Len() <= j.tile(), dst, nil), totals, nil, op)
 	}
 	return totals
 }
@@ -81,12 +80,15 @@ func reduceTiles[T Number](j *job, totals, x, y *compute.Buffer[T], op operator[
 		n, x, y = 1, scratch[T](j, 1), nil
 		fill(j, x, op.identity)
 	}
-	k, args := op.kernel(j, "reduce.comp"), compute.Args{"src": x, "dst": totals, "identity": op.identity}
+	k, args := op.kernel(j, "reduce.comp"), compute.Args{"identity": op.identity}
 	k.macros["COMMUTES"] = op.commutes
-	if y != nil {
-		k.macros["DOT"], args["other"] = true, y
+	for from, to := range j.pieces(n) {
+		args["src"], args["dst"] = view(j, x, from, to), view(j, totals, from/j.tile(), ceilDiv(to, j.tile()))
+		if y != nil {
+			k.macros["DOT"], args["other"] = true, view(j, y, from, to)
+		}
+		j.launchTiles(k, to-from, j.tile(), args)
 	}
-	j.launchTiles(k, n, j.tile(), args)
 	return totals
 }
 
@@ -131,7 +133,10 @@ func place[T Number](j *job, x *compute.Buffer[T], order Order) *compute.Buffer[
 	k := kernel{file: "reduce.comp", macros: macros{
 		"PLACES": true, "COMMUTES": true, "QUADS": j.quads, "T": "uint", "T4": "uvec4", keyMacro[T](): true, "FLIP": choose(order == Descending, "~0u", "0u"),
 	}}
-	j.launchTiles(k, x.Len(), j.tile(), compute.Args{"src": words(j, x), "dst": pairs})
+	for from, to := range j.pieces(x.Len()) {
+		dst := view(j, pairs, from/j.tile()*2, pairs.Len())
+		j.launchTiles(k, to-from, j.tile(), compute.Args{"src": words(j, view(j, x, from, to)), "dst": dst, "origin": from})
+	}
 	k.macros = macros{"PLACES": true, "COMMUTES": true, "QUADS": j.quads, "T": "uvec2", "WIDE": false}
 	for tiles > 1 {
 		n, src := tiles, pairs

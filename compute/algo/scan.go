@@ -35,21 +35,26 @@ func checkedScan[T Number](ctx context.Context, name string, dst, src *compute.B
 // floats would show, and may read a tile of src again, which must not have been overwritten.
 func scan[T Number](j *job, dst, src *compute.Buffer[T], op operator[T], inclusive bool) {
 	same := inPlace(j, words(j, dst), "src", words(j, src))
-	k, args := op.kernel(j, "scan.comp"), compute.Args{"dst": dst, "identity": op.identity}
+	k, args := op.kernel(j, "scan.comp"), compute.Args{"identity": op.identity}
 	k.macros["INCLUSIVE"], k.macros["IN_PLACE"] = inclusive, same
-	if !same {
-		args["src"] = src
-	}
+	var carries *compute.Buffer[T]
 	switch tiles := ceilDiv(src.Len(), j.tile()); {
 	case tiles < 2:
-	case j.window > 0 && op.addsIntegers && !same:
+	case j.window > 0 && op.addsIntegers && !same && src.Len() <= j.most:
 		states := scratch[uint32](j, 2*tiles)
 		mapTo(j, states, "0u", nil) // among kernels, WebGPU takes longer over a Fill
 		k.macros["WINDOW"], args["states"], args["spins"] = j.window, states, j.spins
 	default:
-		carries := reduceTiles(j, nil, src, nil, op)
+		carries = reduceTiles(j, nil, src, nil, op)
 		scan(j, carries, carries, op, false)
-		k.macros["CARRIES"], args["carries"] = true, carries
 	}
-	j.launchTiles(k, src.Len(), j.tile(), args)
+	for from, to := range j.pieces(src.Len()) {
+		if args["dst"] = view(j, dst, from, to); !same {
+			args["src"] = view(j, src, from, to)
+		}
+		if carries != nil {
+			k.macros["CARRIES"], args["carries"] = true, view(j, carries, from/j.tile(), ceilDiv(to, j.tile()))
+		}
+		j.launchTiles(k, to-from, j.tile(), args)
+	}
 }

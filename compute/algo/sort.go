@@ -43,7 +43,11 @@ func sort[K Number](j *job, keys *compute.Buffer[K], values *compute.Buffer[uint
 	if n < 2 {
 		return
 	}
-	const block = 32 * threads // which keeps the counts to 3.2% of the keys
+	block := grain // which keeps the counts to 3.2% of the keys
+	for ceilDiv(n, block)<<j.sortBits > j.most && 2*block <= j.piece() {
+		block *= 2
+	}
+	pieces := j.ranges(n, choose(n <= j.most, n, j.piece()/block*block))
 	tiles, blocks := block/(j.sortKeys*threads), ceilDiv(n, block)
 	src, dst := words(j, keys), scratch[uint32](j, n)
 	var spare *compute.Buffer[uint32]
@@ -55,14 +59,27 @@ func sort[K Number](j *job, keys *compute.Buffer[K], values *compute.Buffer[uint
 	move := kernel{file: "sort_move.comp", macros: macros{"BITS": j.sortBits, "KEYS": j.sortKeys, keyMacro[K](): true, "VALUES": values != nil}}
 	flip := choose[uint32](order == Descending, math.MaxUint32, 0)
 	for shift := 0; shift < 32; shift += j.sortBits {
-		args := compute.Args{"src": src, "quads": src, "counts": counts, "n": n, "tiles": tiles, "shift": shift, "flip": flip}
-		j.launch(count, groups(blocks), args)
-		j.releasing(func() { scan(j, counts, counts, add, false) })
-		delete(args, "quads")
-		if args["dst"] = dst; values != nil {
-			args["srcValues"], args["dstValues"] = values, spare
+		argsFor := func(from, to int) compute.Args {
+			return compute.Args{
+				"src": view(j, src, from, to), "counts": counts, "n": to - from,
+				"tiles": tiles, "firstBlock": from / block, "blocks": blocks, "shift": shift, "flip": flip,
+			}
 		}
-		j.launch(move, groups(blocks), args)
+		for from, to := range pieces {
+			args := argsFor(from, to)
+			args["quads"] = args["src"]
+			j.launch(count, groups(ceilDiv(to-from, block)), args)
+		}
+		j.releasing(func() { scan(j, counts, counts, add, false) })
+		for from, to := range pieces {
+			args := argsFor(from, to)
+			for low, high := range pieces { // a key may go to any piece
+				if args["dst"], args["low"], args["held"] = view(j, dst, low, high), low, high-low; values != nil {
+					args["srcValues"], args["dstValues"] = view(j, values, from, to), view(j, spare, low, high)
+				}
+				j.launch(move, groups(ceilDiv(to-from, block)), args)
+			}
+		}
 		src, dst, values, spare = dst, src, spare, values
 	}
 }

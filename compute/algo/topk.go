@@ -36,24 +36,41 @@ func TopK[T Number](ctx context.Context, values *compute.Buffer[T], indices *com
 	case k > mostSelected:
 		topBySorting(j, values, indices, src, cols, k)
 	default:
-		topBySelecting(j, values, indices, src, cols, k)
+		for top, bottom := range j.ranges(rows, choose(src.Len() <= j.most, rows, j.piece()/cols)) {
+			j.releasing(func() {
+				topBySelecting(j, view(j, values, top*k, bottom*k), view(j, indices, top*k, bottom*k), view(j, src, top*cols, bottom*cols), cols, k)
+			})
+		}
 	}
 	return j.end()
 }
 
 // topBySelecting keeps the best k of each segment until few are left, and ranks those.
+// src is longer than a binding only if it is one row.
 func topBySelecting[T Number](j *job, values *compute.Buffer[T], indices *compute.Buffer[uint32], src *compute.Buffer[T], cols, k int) {
 	rows := src.Len() / cols
 	settings := macros{keyMacro[T](): true, "INDEXED": false}
-	args := compute.Args{"src": words(j, src), "cols": cols, "k": k}
-	for cols > max(k, shortRow) {
-		segments, kept := ceilDiv(cols, segment), cols/segment*k+min(cols%segment, k)
-		keys, places := scratch[uint32](j, rows*kept), scratch[uint32](j, rows*kept)
-		args["dst"], args["dstIndices"], args["segments"], args["kept"] = keys, places, segments, kept
-		j.launch(kernel{file: "topk_select.comp", macros: settings}, groups(rows*segments), args)
-		cols, settings["INDEXED"] = kept, true
-		args = compute.Args{"src": keys, "srcIndices": places, "cols": cols, "k": k}
+	keptOf := func(cols int) int { return cols/segment*k + min(cols%segment, k) }
+	keys := words(j, src)
+	var places *compute.Buffer[uint32]
+	argsFor := func(from, to int) compute.Args {
+		args := compute.Args{"src": view(j, keys, from, from+rows*(to-from)), "cols": to - from, "firstCol": from, "k": k}
+		if places != nil {
+			args["srcIndices"] = view(j, places, from, from+rows*(to-from))
+		}
+		return args
 	}
+	for cols > max(k, shortRow) {
+		keptKeys, keptPlaces := scratch[uint32](j, rows*keptOf(cols)), scratch[uint32](j, rows*keptOf(cols))
+		for from, to := range j.pieces(cols) {
+			args, at, segments, kept := argsFor(from, to), keptOf(from), ceilDiv(to-from, segment), keptOf(to-from)
+			args["dst"], args["dstIndices"] = view(j, keptKeys, at, at+rows*kept), view(j, keptPlaces, at, at+rows*kept)
+			args["segments"], args["kept"] = segments, kept
+			j.launch(kernel{file: "topk_select.comp", macros: settings}, groups(rows*segments), args)
+		}
+		keys, places, cols, settings["INDEXED"] = keptKeys, keptPlaces, keptOf(cols), true
+	}
+	args := argsFor(0, cols)
 	args["dst"], args["dstIndices"] = words(j, values), indices
 	j.launch(kernel{file: "topk_rank.comp", macros: settings}, invocations(rows*cols), args)
 }
@@ -72,7 +89,7 @@ func topBySorting[T Number](j *job, values *compute.Buffer[T], indices *compute.
 	}
 	firsts := view(j, spare, 0, indices.Len())
 	mapTo(j, firsts, "i / k * cols + i % k", compute.Args{"k": uint(k), "cols": uint(cols)})
-	chosen := scratch[uint32](j, indices.Len()) // not indices, which may be a view of the buffer that values is in
+	chosen := scratch[uint32](j, indices.Len())
 	permute(j, chosen, places, firsts, false)
 	permute(j, values, src, chosen, false)
 	mapTo(j, indices, "place % cols", compute.Args{"place": chosen, "cols": uint(cols)})

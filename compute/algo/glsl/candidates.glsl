@@ -7,6 +7,7 @@ readonly buffer Src { uint src[]; };
 writeonly buffer Dst { uint dst[]; };
 writeonly buffer DstIndices { uint dstIndices[]; };
 uniform uint cols, k;
+uniform uint firstCol; // if src is a piece of a row
 
 #if INDEXED
 readonly buffer SrcIndices { uint srcIndices[]; };
@@ -17,6 +18,6 @@ void emit(uint to, uint row, uint col) {
 #if INDEXED
     dstIndices[to] = srcIndices[row * cols + col];
 #else
-    dstIndices[to] = col;
+    dstIndices[to] = firstCol + col;
 #endif
 }

@@ -6,7 +6,8 @@ readonly buffer Src { uint src[]; };
 readonly buffer Marks { uint marks[]; };
 readonly buffer Counts { uint counts[]; };
 writeonly buffer Dst { uint dst[]; };
-uniform uint n;
+uniform uint n, firstTile; // of src, which may be a piece of the input
+uniform uint low, held;    // the places in the output that dst has
 
 shared uint byThread[THREADS + THREADS / 32u];
 // The marks of each 32 elements in a row, and the place in dst of the first that is kept.
@@ -15,13 +16,13 @@ shared uvec2 runs[THREADS];
 void main() {
     uint tile = gl_WorkGroupID.x, base = tile * (32u * THREADS) + THREAD, mark = 0u, start = 0u;
     if (base < n) mark = marks[tile * THREADS + THREAD];
-    if (tile > 0u) start = counts[tile - 1u];
+    if (firstTile + tile > 0u) start = counts[firstTile + tile - 1u];
     byThread[THREAD + THREAD / 32u] = mark;
     barrier();
     uint run = 0u, from = THREAD % (THREADS / 32u) * 33u, bit = THREAD / (THREADS / 32u);
     for (uint j = 0u; j < 32u; j++) run |= (byThread[from + j] >> bit & 1u) << j;
     start += groupScan(uint(bitCount(run)));
-    runs[THREAD] = uvec2(run, start);
+    runs[THREAD] = uvec2(run, start - low);
     barrier();
     uint earlier = (1u << THREAD % 32u) - 1u;
     for (uint k = 0u; k < 32u; k += 8u) {
@@ -29,7 +30,8 @@ void main() {
         [[unroll]] for (uint j = 0u; j < 8u; j++) values[j] = src[min(base + (k + j) * THREADS, n - 1u)];
         [[unroll]] for (uint j = 0u; j < 8u; j++) {
             uvec2 r = runs[((k + j) * THREADS + THREAD) / 32u];
-            if ((mark >> (k + j) & 1u) != 0u) dst[r.y + uint(bitCount(r.x & earlier))] = values[j];
+            uint at = r.y + uint(bitCount(r.x & earlier));
+            if ((mark >> (k + j) & 1u) != 0u && at < held) dst[at] = values[j];
         }
     }
 }

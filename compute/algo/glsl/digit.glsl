@@ -9,9 +9,10 @@
 
 readonly buffer Src { uint src[]; };
 uniform uint n, tiles, shift, flip;
+uniform uint firstBlock, blocks; // of all the keys, of which src may be a piece
 
 uint digitOf(uint key) { return ((ascending(key) ^ flip) >> shift) & (RADIX - 1u); }
 
 uint blockStart() { return gl_WorkGroupID.x * tiles * TILE; }
 uint blockEnd() { return min(n, blockStart() + tiles * TILE); }
-uint countIndex() { return THREAD * gl_NumWorkGroups.x + gl_WorkGroupID.x; }
+uint countIndex() { return THREAD * blocks + firstBlock + gl_WorkGroupID.x; }

@@ -36,6 +36,8 @@ uint binOf(uint bits) {
 }
 #endif
 
+uniform uint firstBin, held; // the bins that counts has
+
 #if LOCAL_BINS
 shared uint tally[LOCAL_BINS];
 #else
@@ -52,8 +54,8 @@ void main() {
         uint values[8];
         [[unroll]] for (uint k = 0u; k < 8u; k++) values[k] = src[min(i + k * THREADS, n - 1u)];
         [[unroll]] for (uint k = 0u; k < 8u; k++) {
-            uint bin = binOf(values[k]);
-            if (bin < bins && i + k * THREADS < end) atomicAdd(tally[bin], 1u);
+            uint bin = binOf(values[k]) - firstBin;
+            if (bin < held && i + k * THREADS < end) atomicAdd(tally[bin], 1u);
         }
     }
 #if LOCAL_BINS

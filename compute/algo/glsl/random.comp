@@ -7,7 +7,7 @@ writeonly buffer Dst { uvec4 dst[]; };
 #else
 writeonly buffer Dst { uint dst[]; };
 #endif
-uniform uint first;
+uniform uint first, firstQuad;
 uniform uvec2 seed;
 
 uvec4 mixOnce(uvec4 c, uint round) {
@@ -20,7 +20,7 @@ uvec4 mixTwice(uvec4 c, uint round) { return mixOnce(mixOnce(c, round), round + 
 
 // With no loop, a thread can be given several invocations.
 uvec4 quad(uint q) {
-    uvec4 bits = mixTwice(mixTwice(mixTwice(mixTwice(mixTwice(uvec4(q, 0u, 0u, 0u), 0u), 2u), 4u), 6u), 8u);
+    uvec4 bits = mixTwice(mixTwice(mixTwice(mixTwice(mixTwice(uvec4(firstQuad + q, 0u, 0u, 0u), 0u), 2u), 4u), 6u), 8u);
 #ifdef KEY_float
     bits = floatBitsToUint(vec4(bits >> 8) * (1.0 / 16777216.0));
 #endif

@@ -29,13 +29,17 @@ readonly buffer Other { ITEM other[]; };
 #define LOAD(i) src[i]
 #endif
 
+#ifdef FLIP
+uniform uint origin; // the index of the first element of src
+#endif
+
 A valueOf(T element, uint i) {
 #if defined(FLIP)
     uint key = ascending(element) ^ FLIP;
 #ifdef KEY_float
     if (isNaN(element)) key = 0u;
 #endif
-    return uvec2(key, i);
+    return uvec2(key, origin + i);
 #else
     return element;
 #endif

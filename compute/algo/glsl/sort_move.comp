@@ -6,6 +6,7 @@
 
 readonly buffer Counts { uint counts[]; };
 writeonly buffer Dst { uint dst[]; };
+uniform uint low, held; // the places that dst has
 #if VALUES
 readonly buffer SrcValues { uint srcValues[]; };
 writeonly buffer DstValues { uint dstValues[]; };
@@ -92,7 +93,7 @@ void moveTile(uint base, inout uint next) {
     barrier();
     [[unroll]] for (uint k = 0u; k < KEYS; k++) {
         uint j = k * THREADS + THREAD, key = table[j], target = moved[digitOf(key)] + j;
-        if (base + j < n) dst[target] = key;
+        if (base + j < n && target < held) dst[target] = key;
 #if VALUES
         targets[k] = target;
 #endif
@@ -103,7 +104,7 @@ void moveTile(uint base, inout uint next) {
     barrier();
     [[unroll]] for (uint k = 0u; k < KEYS; k++) {
         uint j = k * THREADS + THREAD;
-        if (base + j < n) dstValues[targets[k]] = table[j];
+        if (base + j < n && targets[k] < held) dstValues[targets[k]] = table[j];
     }
     barrier();
 #endif
@@ -111,6 +112,6 @@ void moveTile(uint base, inout uint next) {
 
 void main() {
     uint next = 0u;
-    if (THREAD < RADIX) next = counts[countIndex()];
+    if (THREAD < RADIX) next = counts[countIndex()] - low;
     for (uint base = blockStart(); base < blockEnd(); base += TILE) moveTile(base, next);
 }

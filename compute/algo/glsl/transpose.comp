@@ -8,6 +8,7 @@ layout(local_size_x = THREADS) in;
 readonly buffer Src { uint src[]; };
 writeonly buffer Dst { uint dst[]; };
 uniform uint rows, cols, tall, across;
+uniform uint srcPitch, dstPitch; // between lines, as these may be parts of larger matrices
 
 // Padded, so that neither a row nor a column falls in one bank.
 shared uint tile[TILE + TILE / 32u];
@@ -18,7 +19,7 @@ void main() {
     uint values[TILE / THREADS];
     [[unroll]] for (uint k = 0u; k < TILE / THREADS; k++) {
         uint j = k * THREADS + gl_LocalInvocationIndex;
-        values[k] = src[min(top + (j >> wide), rows - 1u) * cols + min(left + (j & (1u << wide) - 1u), cols - 1u)];
+        values[k] = src[min(top + (j >> wide), rows - 1u) * srcPitch + min(left + (j & (1u << wide) - 1u), cols - 1u)];
     }
     [[unroll]] for (uint k = 0u; k < TILE / THREADS; k++) {
         uint j = k * THREADS + gl_LocalInvocationIndex;
@@ -27,6 +28,6 @@ void main() {
     barrier();
     [[unroll]] for (uint k = 0u; k < TILE / THREADS; k++) {
         uint j = k * THREADS + gl_LocalInvocationIndex, row = j & (1u << tall) - 1u, col = j >> tall, at = row << wide | col;
-        if (top + row < rows && left + col < cols) dst[(left + col) * rows + top + row] = tile[at + at / 32u];
+        if (top + row < rows && left + col < cols) dst[(left + col) * dstPitch + top + row] = tile[at + at / 32u];
     }
 }

@@ -4,9 +4,9 @@ layout(local_size_x = THREADS) in;
 
 readonly buffer Src { uint src[]; };
 writeonly buffer Dst { uint dst[]; };
-uniform uint rows, cols;
+uniform uint rows, srcPitch, dstPitch;
 
 void main() {
-    uint i = gl_GlobalInvocationID.x;
-    dst[i] = src[i % rows * cols + i / rows];
+    uint i = gl_GlobalInvocationID.x, row = i % rows, col = i / rows;
+    dst[col * dstPitch + row] = src[row * srcPitch + col];
 }
