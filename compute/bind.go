@@ -77,21 +77,26 @@ func (c *Call) checkBuffer(index int, s *span) (kind, err error) {
 	return nil, nil
 }
 
+// grown returns a slot whose buffer has grown since it was given, or -1.
+func (c *Call) grown() int {
+	for i := range c.slots {
+		if s := &c.slots[i]; s.Whole && s.Buffer.Size != s.Buffer.Memory.Bytes() {
+			return i
+		}
+	}
+	return -1
+}
+
 // catchUp gives the whole buffers among the arguments the lengths that they have grown to.
 func (c *Call) catchUp() error {
-	growths := c.p.device.transfers.Growths.Load()
-	for i := 0; i < len(c.slots) && growths != c.growths; i++ {
+	for i := c.grown(); i >= 0; i = c.grown() {
 		s := &c.slots[i]
-		if !s.Whole || s.Buffer.Size == s.Buffer.Memory.Bytes() {
-			continue
-		}
 		now := span{s.Buffer, holder{device: c.p.device}}.now()
 		if kind, err := c.checkBuffer(i, &now); err != nil {
 			return errorf(kind, "%v has grown, and no longer suits %s of %s: %w", now.Memory, params.Name(&c.p.Resources[i]), c.p.Name, err)
 		}
 		s.Buffer, c.prepared = now.Span, false
 	}
-	c.growths = growths
 	return nil
 }
 

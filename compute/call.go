@@ -35,7 +35,6 @@ type Call struct {
 	ragged   uint64      // with pooling, what those were chosen for, as in shape.Options
 	pooling  shape.Pooling
 	arranged arrange.Plan
-	growths  uint64 // the device's, when the lengths of buffers were last looked at
 	scratch  []byte
 	words    []word
 

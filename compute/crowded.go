@@ -32,7 +32,7 @@ func (p *program) fewestBuffers() int {
 }
 
 // buildFirst builds the variant for small buffers that are whole and apart, and so finds how many
-// blocks must share bindings. Only then is it known which images WebGPU keeps in buffers.
+// blocks must share bindings. Only then is it known which images WebGPU keeps in buffers, and whether shared memory needs one.
 func (p *program) buildFirst(ctx context.Context) (err error) {
 	info := &p.device.info
 	p.buffers = arrange.Shader{Program: p.Program, Info: info, Contents: sync.OnceValue(func() (list []shape.Contents) {
@@ -47,11 +47,8 @@ func (p *program) buildFirst(ctx context.Context) (err error) {
 	if info.Quirks.Has(quirk.FourthUniform) { // with the kit's own
 		least += max(p.count(resource.Uniform, resource.Push, resource.Loose)-2, 0)
 	}
-	if p.SharedBytes > info.Limits.SharedBytes { // the rest is in scratch memory
-		least++
-	}
-	most := min(least+images, p.count(resource.Storage)-1)
-	for p.buffers.Excess = min(least, most); ; p.buffers.Excess++ {
+	most := min(least+images+1, p.count(resource.Storage)-1)
+	for p.buffers.Excess = max(min(least, most), 0); ; p.buffers.Excess++ {
 		if key.pooling, err = p.firstPooling(ctx); err != nil {
 			return err
 		}

@@ -3,11 +3,14 @@ package compute
 import (
 	"github.com/tandem-gpu/tandem/compute/internal/params"
 	"github.com/tandem-gpu/tandem/internal/shaders/shape"
+	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 )
 
 // count returns how many resources of the kinds the shader uses.
-func (p *program) count(kinds ...resource.Kind) (n int) {
+func (p *program) count(kinds ...resource.Kind) int { return count(p.Program, kinds...) }
+
+func count(p *shaders.Program, kinds ...resource.Kind) (n int) {
 	for i := range p.Resources {
 		for _, kind := range kinds {
 			if p.Resources[i].Used && p.Resources[i].Kind == kind {

@@ -140,6 +140,9 @@ func (p *program) variant(ctx context.Context, key variantKey) (*variant, error)
 	if err != nil {
 		return nil, err
 	}
+	if n, most := count(v.Program, resource.Storage, resource.Counters), p.device.info.Limits.StorageBuffers; n > most {
+		return nil, errorf(ErrLimit, "%s needs %d storage buffers with the kit's own, and the limit of %s is %d; merge some blocks", p.Name, n, p.device.info.Name, most)
+	}
 	if v.debugSize() > driver.MaxInline {
 		return nil, errorf(ErrLimit, "%s has too many asserts for its debug buffer; remove some, or turn debugging off", p.Name)
 	}

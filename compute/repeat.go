@@ -18,7 +18,7 @@ import (
 func (c *Call) repeat(grid *Grid) (repeated bool, err error) {
 	q := c.p.device.queue
 	c.mu.Lock()
-	if repeated = c.repeats && c.prepared && c.growths == c.p.device.transfers.Growths.Load() &&
+	if repeated = c.repeats && c.prepared && c.grown() < 0 &&
 		c.grid.size == grid.size && c.grid.inGroups == grid.inGroups && !grid.indirect && q.Observer() == nil; repeated {
 		err = c.dispatch(q.Life())
 	}

@@ -341,3 +341,14 @@ func TestViewsOfSmallAndWideTypes(t *testing.T) {
 		}
 	})
 }
+
+func TestSharedMemoryCostsNoBinding(t *testing.T) {
+	backends.EachLowered(t, "buffers=3,shared=1024", func(t *testing.T, dev *compute.Device) {
+		k := compile(t, dev, `layout(local_size_x = 2) in; shared uint wide[1000];
+			readonly buffer A { uint a[]; }; readonly buffer B { uint b[]; }; buffer C { uint c[]; };
+			void main() { uint i = gl_LocalInvocationIndex; wide[999u * i] = a[i] + b[i]; barrier(); c[i] = wide[999u - 999u * i]; }`)
+		c := zeros[uint32](t, dev, 2)
+		check(t, k.Run(2, compute.Args{"a": upload(t, dev, []uint32{1, 2}), "b": upload(t, dev, []uint32{10, 20}), "c": c}))
+		holds(t, c, []uint32{22, 11})
+	})
+}

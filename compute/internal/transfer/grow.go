@@ -30,7 +30,6 @@ func (s Span) Append(size int64, data []byte) (at int64, err error) {
 		}
 		if err == nil {
 			m.Extend(at + size)
-			d.Growths.Add(1)
 		}
 		return err
 	})

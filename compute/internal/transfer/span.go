@@ -8,7 +8,6 @@ package transfer
 import (
 	"context"
 	"runtime"
-	"sync/atomic"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/compute/internal/alloc"
@@ -23,8 +22,6 @@ type Device struct {
 	Allocator *alloc.Allocator
 	Run       func(Helper) error // queues a launch
 
-	// Growths counts the times that a buffer has grown.
-	Growths          atomic.Uint64
 	growing, lending queue.Lock // the first is held while a buffer grows, and the second guards spares
 	spares           []Span
 }
