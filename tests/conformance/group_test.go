@@ -193,6 +193,24 @@ func TestSharedMemoryOfEveryForm(t *testing.T) {
 	})
 }
 
+// The shader has all of the device's buffers, and its shared memory does not fit, or not with what subgroups need.
+func TestSharedMemoryOfSubgroupsCostsNoBinding(t *testing.T) {
+	eachSmall(t, "subgroups,shared=16384,buffers=4", func(t *testing.T, dev *compute.Device) {
+		for _, words := range []int{4096, 5000} {
+			k := compile(t, dev, subgroupExtensions+`layout(local_size_x = 8) in; shared uint all[WORDS];
+				buffer Y { uint y[]; }; readonly buffer A { uint a[]; }; readonly buffer B { uint b[]; }; readonly buffer C { uint c[]; };
+				void main() { uint i = gl_LocalInvocationIndex; all[500u * i] = a[i] + b[i]; barrier(); y[i] = all[3500u - 500u * i] + subgroupAdd(c[i]); }`,
+				compute.Define("WORDS", words))
+			y := zeros[uint32](t, dev, 8)
+			check(t, k.RunGroups(1, 1, 1, compute.Args{"y": y, "a": upload(t, dev, counting(8)), "b": upload(t, dev, counting(8)), "c": upload(t, dev, counting(8))}))
+			holds(t, y, sequence(8, func(i int) uint32 { return uint32(2*(7-i) + 28) }))
+			if code := k.Code(); strings.Count(code, "var<storage")+strings.Count(code, " buffer ") > 4 {
+				t.Errorf("the code has more than four buffers:\n%s", code)
+			}
+		}
+	})
+}
+
 func TestOneInvocationWithMuchSharedMemory(t *testing.T) {
 	each(t, func(t *testing.T, dev *compute.Device) {
 		k := compile(t, dev, "buffer Y { uint y[]; }; shared uint all[100000]; void main() { y[1] += all[y[0]]; all[y[0]] = 5u; y[2] = all[99999]; }")
