@@ -21,8 +21,8 @@ const robustBytes = 1 << 31
 // store to a buffer that is also read keeps its guard: a driver gives a later load of
 // the same place the stored value, without a look at memory.
 //
-// With clamp, an index into an array of fixed size is also kept in range under its guard. NVIDIA's
-// OpenGL driver (580) can refuse, or crash on, one that it finds to be a constant out of range in dead code.
+// With clamp, an index into an array of fixed size is also kept in range under its guard. A driver with
+// quirk.DeadIndices can refuse, or crash on, one that it finds to be a constant out of range in dead code.
 func Indices(m *tree.Module, robust, clamp bool, becomesAtomic func(*resource.Resource) bool) {
 	g := indexer{clamp: clamp, facts: ranges.Find(m), hazard: pass.Hazards(m), checked: map[*tree.Var]checked{}}
 	if robust {

@@ -7,13 +7,12 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// AddExits gives each loop that does work before its test a second way out, at
-// its top, which is never taken. Mesa 22's software devices run all lanes until
-// the last has left, and keep a lane's value only where two paths meet: without
-// this, do { v++; } while (++i < n) gives one round too many to the lanes that
-// leave first. A loop that may be endless gets one too: a driver that proves it so
-// drops all that follows, the guard included. Each loop has a test of its own, as the
-// driver knows that an outer loop's has failed, and would drop the same one inside.
+// AddExits gives each loop that does work before its test a second way out, at its top, which is never
+// taken. Devices with quirk.LateLanes run all lanes until the last has left, and keep a lane's value only
+// where two paths meet: without this, do { v++; } while (++i < n) gives one round too many to the lanes
+// that leave first. A loop that may be endless gets one too: a driver that proves it so drops all that
+// follows, the guard included. Each loop has a test of its own, as the driver knows that an outer loop's
+// has failed, and would drop the same one inside.
 func (r *Rewriter) AddExits() {
 	never := math.MaxInt32
 	tree.EachStmt(r.m, func(loop *tree.Loop) {

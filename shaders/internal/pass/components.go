@@ -2,9 +2,9 @@ package pass
 
 import "github.com/tandem-gpu/tandem/shaders/tree"
 
-// HideComponents stores to a component of an own vector at an index that seems to vary, in a
-// shader that keeps an own array in memory and stores to it. NVIDIA's OpenGL driver (580)
-// leaves out, without a word, the whole of a branch such as
+// HideComponents stores to a component of an own vector at an index that seems to vary, in a shader that
+// keeps an own array in memory and stores to it. A driver with quirk.DroppedBranches leaves out, without a
+// word, the whole of a branch such as
 //
 //	v.x ^= a[i].x; a[1] = v.zx; a[2] = v.yz;
 //

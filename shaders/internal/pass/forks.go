@@ -5,9 +5,10 @@ import "github.com/tandem-gpu/tandem/shaders/tree"
 // maxForks is the most short branches in a loop that are left as they are.
 const maxForks = 12
 
-// BypassForks is for SwiftShader, which searches a loop's blocks breadth first and notes a block only
-// as it leaves the queue. Both ways round a short branch then queue what follows, so each doubles the
-// work. If a loop has many, each short branch gets a shorter way round it, which is never taken:
+// BypassForks is for a driver with quirk.SearchedForks, which searches a loop's blocks breadth first and
+// notes a block only as it leaves the queue. Both ways round a short branch then queue what follows, so
+// each doubles the work. If a loop has many, each short branch gets a shorter way round it, which is never
+// taken:
 //
 //	if (gl_NumWorkGroups.x != 0u) { if (k < s) part[k] += part[k + s]; }
 //
