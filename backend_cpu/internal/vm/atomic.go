@@ -19,10 +19,6 @@ type update struct {
 	access   race.Kind
 }
 
-var updateSteps = [...]string{
-	tree.ActAdd: "+", tree.ActMul: "*", tree.ActSubtract: "-", tree.ActMin: "min", tree.ActMax: "max", tree.ActAnd: "&", tree.ActOr: "|", tree.ActXor: "^",
-}
-
 // update returns the operation of an atomic function.
 func (c *compiler) update(action tree.Action, k tree.Kind) update {
 	c.synchronises = true
@@ -43,7 +39,7 @@ func (c *compiler) update(action tree.Action, k tree.Kind) update {
 	case tree.ActDecrement:
 		return update{func(old, _, _ uint64) uint64 { return uint64(uint32(old - 1)) }, 0, race.Atomic}
 	}
-	return update{eval.Step{Name: updateSteps[action], Kind: k, Result: k}.Func(), 1, race.Atomic}
+	return update{eval.Step{Name: eval.StepOf(action), Kind: k, Result: k}.Func(), 1, race.Atomic}
 }
 
 // arguments evaluates the operands of u. The scopes and semantics that may follow

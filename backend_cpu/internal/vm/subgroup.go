@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/tandem-gpu/tandem/internal/shaders/eval"
@@ -138,7 +137,7 @@ func shuffle(fn tree.Function) collective {
 // scan returns a reduction or scan, as the traits of fn say.
 func scan(fn tree.Function, action tree.Action, k tree.Kind) collective {
 	inclusive := fn.Has(tree.Inclusive)
-	join, identity := monoid(action, k)
+	join, identity := eval.Step{Name: eval.StepOf(action), Kind: k, Result: k}.Func(), eval.Identity(action, k)
 	return func(d, a, b *row, lanes []lane) {
 		size := lane(SubgroupSize)
 		if fn.Has(tree.Clustered) {
@@ -161,20 +160,4 @@ func scan(fn tree.Function, action tree.Action, k tree.Kind) collective {
 			}
 		})
 	}
-}
-
-func monoid(action tree.Action, k tree.Kind) (join eval.Func, identity uint64) {
-	switch action {
-	case tree.ActMul:
-		identity = eval.FromFloat(k, 1)
-	case tree.ActMin:
-		identity = eval.FromFloat(k, math.Inf(1))
-	case tree.ActMax:
-		identity = eval.FromFloat(k, math.Inf(-1))
-	case tree.ActAnd:
-		if identity = math.MaxUint64 >> (64 - 8*k.Size()); k == tree.Bool {
-			identity = 1
-		}
-	}
-	return eval.Step{Name: updateSteps[action], Kind: k, Result: k}.Func(), identity
 }

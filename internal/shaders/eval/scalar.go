@@ -160,3 +160,29 @@ func ordering[T uint64 | float64](a, b T) int {
 	}
 	return unordered
 }
+
+// StepOf returns the Step.Name by which an action combines two values, or "".
+func StepOf(action tree.Action) string {
+	return [...]string{
+		tree.ActMul: "*", tree.ActAdd: "+", tree.ActSubtract: "-", tree.ActMin: "min", tree.ActMax: "max",
+		tree.ActAnd: "&", tree.ActOr: "|", tree.ActXor: "^", tree.ActDecrement: "",
+	}[action]
+}
+
+// Identity returns the value with which an action leaves its other operand as it is.
+func Identity(action tree.Action, k tree.Kind) uint64 {
+	switch action {
+	case tree.ActMul:
+		return FromFloat(k, 1)
+	case tree.ActAnd:
+		if k == tree.Bool {
+			return 1
+		}
+		return mask(k)
+	case tree.ActMin:
+		return FromFloat(k, math.Inf(1))
+	case tree.ActMax:
+		return FromFloat(k, math.Inf(-1))
+	}
+	return 0
+}

@@ -12,13 +12,10 @@ import (
 // is negated, in a shader that names the largest int. A driver with quirk.NegatedLargest takes x for a
 // constant in int x = 0x7FFFFFFF; for (...) x = -x; as if those bits were a float's, and so a NaN.
 func (r *Rules) HideNegation() {
-	named := false
-	r.m.Rewrite(func(e tree.Expr) tree.Expr {
-		c, ok := e.(*tree.Const)
-		named = named || ok && (slices.Contains(c.Bits, math.MaxInt32) || slices.Contains(c.Bits, math.MaxInt32+2))
-		return e
-	})
-	if !named {
+	largest := func(c *tree.Const) bool {
+		return slices.Contains(c.Bits, math.MaxInt32) || slices.Contains(c.Bits, math.MaxInt32+2)
+	}
+	if !tree.Any(r.m, largest) {
 		return
 	}
 	foldable := pass.Foldable(r.m)

@@ -3,6 +3,7 @@ package emulate
 import (
 	"slices"
 
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/layout"
 	"github.com/tandem-gpu/tandem/shaders/resource"
@@ -293,7 +294,7 @@ func (l *lowering) atomic(e *tree.Builtin, p place) tree.Expr {
 			return l.fromBits(k, with(shifted(bits, tree.Shr, shift), tree.Shr, 8*p.offset))
 		}
 		var old tree.Expr
-		if step := stepOf(action); k == tree.Uint || k == tree.Int && step != "min" && step != "max" || k == tree.Float && step == "" {
+		if step := eval.StepOf(action); k == tree.Uint || k == tree.Int && step != "min" && step != "max" || k == tree.Float && step == "" {
 			call := tree.NewBuiltin(e.Fn, uintType, word)
 			for _, arg := range args {
 				call.Args = append(call.Args, l.toBits(arg))
@@ -319,12 +320,4 @@ func (l *lowering) atomic(e *tree.Builtin, p place) tree.Expr {
 		}
 		return field(old)
 	})
-}
-
-// stepOf returns package eval's name for how an action combines two values, or "".
-func stepOf(action tree.Action) string {
-	return [...]string{
-		tree.ActMul: "*", tree.ActAdd: "+", tree.ActMin: "min", tree.ActMax: "max", tree.ActAnd: "&", tree.ActOr: "|", tree.ActXor: "^",
-		tree.ActDecrement: "",
-	}[action]
 }

@@ -1,8 +1,6 @@
 package emulate
 
 import (
-	"math"
-
 	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -26,7 +24,7 @@ func (l *lowering) subgroup(e *tree.Builtin, name string, args []value) tree.Exp
 		}
 		scalars := p[0].scalars()
 		return l.assemble(e.T, func(k tree.Kind) tree.Expr {
-			x, step := scalars[0], stepOf(e.Fn.Action())
+			x, step := scalars[0], eval.StepOf(e.Fn.Action())
 			scalars = scalars[1:]
 			apply := func(x tree.Expr) tree.Expr {
 				call := tree.NewBuiltin(e.Fn, x.Type(), append([]tree.Expr{x}, fixed...)...)
@@ -43,33 +41,18 @@ func (l *lowering) subgroup(e *tree.Builtin, name string, args []value) tree.Exp
 			case k == tree.Half:
 				return l.convert(value{apply(l.convert(x, tree.Float)), tree.ScalarOf(tree.Float)}, k)
 			case step == "min" || step == "max": // the first lane of an exclusive scan has a 32-bit limit
-				return l.step(step, k, value{apply(x.Expr), x.of}, l.identity(step, k))
+				return l.step(step, k, value{apply(x.Expr), x.of}, l.literal(k, eval.Identity(e.Fn.Action(), k)))
 			}
 			return wrap(k, apply(x.Expr))
 		})
 	})
 }
 
-// identity returns the value that a step leaves the other operand as it is for.
-func (l *lowering) identity(step string, k tree.Kind) value {
-	switch step {
-	case "*":
-		return l.literal(k, eval.FromFloat(k, 1))
-	case "min":
-		return l.literal(k, eval.FromFloat(k, math.Inf(1)))
-	case "max":
-		return l.literal(k, eval.FromFloat(k, math.Inf(-1)))
-	case "&":
-		return l.literal(k, math.MaxUint64)
-	}
-	return l.literal(k, 0)
-}
-
 // scan combines the 64-bit x of the lanes that fn covers, one lane after another.
 func (b *builder) scan(fn tree.Function, x value, cluster []tree.Expr) tree.Expr {
-	step, k := stepOf(fn.Action()), x.of.Kind
+	step, k := eval.StepOf(fn.Action()), x.of.Kind
 	active := b.hold("active", tree.NewBuiltin(tree.FnSubgroupBallot, tree.VectorOf(tree.Uint, 4), tree.NewBool(true)))
-	total := b.hold("total", b.identity(step, k).Expr)
+	total := b.hold("total", b.literal(k, eval.Identity(fn.Action(), k)).Expr)
 	b.count(tree.NewRef(b.m.Input(tree.SubgroupSize)), func(i tree.Expr) {
 		other := b.hold("other", tree.NewBuiltin(tree.FnSubgroupShuffle, pairType, x.Expr, clone(i)))
 		counts := b.hold("counts", tree.NewBuiltin(tree.FnSubgroupBallotBitExtract, boolType, active, clone(i)))

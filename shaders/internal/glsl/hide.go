@@ -5,11 +5,11 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// HideConstants adds a zero to each index that a driver could work out, into an array of
-// run-time length. NVIDIA's (580) sizes such an array by its constant indices: it refuses one
-// that it works out later, and runs out of memory on a large one. It also repeats a load from a
-// known place wherever its value is used, so that top = heap[0]; heap[i] = x; can change top.
-// A small literal index stays, unless the array is stored to at a varying one.
+// HideConstants adds a zero to each index that a driver could work out, into an array of run-time length.
+// One with quirk.RepeatedLoads sizes such an array by its constant indices: it refuses one that it works
+// out later, and runs out of memory on a large one. It also repeats a load from a known place wherever its
+// value is used, so that top = heap[0]; heap[i] = x; can change top. A small literal index stays, unless
+// the array is stored to at a varying one.
 func HideConstants(m *tree.Module) {
 	stored := map[*tree.Var]bool{}
 	storedPlaces(m, func(place tree.Expr) {
@@ -24,11 +24,11 @@ func HideConstants(m *tree.Module) {
 		return ok && c.Bits[0] < 1024 && !stored[tree.Root(x)]
 	}
 	foldable := pass.Foldable(m)
-	m.Rewrite(func(e tree.Expr) tree.Expr {
-		if x, ok := e.(*tree.Index); ok && isOpenArray(x.X) && !harmless(x) && foldable(x.I) {
+	tree.Replace(m, func(x *tree.Index) tree.Expr {
+		if isOpenArray(x.X) && !harmless(x) && foldable(x.I) {
 			x.I = tree.NewBinary(tree.Add, tree.NewConvert(tree.Uint, x.I), pass.LateZero(m))
 		}
-		return e
+		return x
 	})
 }
 

@@ -53,24 +53,21 @@ func needsCompareExchange(e *tree.Builtin) bool {
 func (w *writer) checkExchanges() {
 	var all []*tree.Builtin
 	unused := map[tree.Expr]bool{}
-	for _, fn := range w.m.Funcs {
-		tree.Statements(fn.Body, func(s tree.Stmt) {
-			list := []tree.Stmt{s}
-			if loop, ok := s.(*tree.Loop); ok {
-				list = pass.Unchain(loop.Post)
+	tree.EachStmt(w.m, func(s tree.Stmt) {
+		list := []tree.Stmt{s}
+		if loop, ok := s.(*tree.Loop); ok {
+			list = pass.Unchain(loop.Post)
+		}
+		for _, s := range list {
+			if eval, ok := s.(*tree.Eval); ok {
+				unused[eval.X] = true
 			}
-			for _, s := range list {
-				if eval, ok := s.(*tree.Eval); ok {
-					unused[eval.X] = true
-				}
-			}
-		})
-	}
-	w.m.Rewrite(func(e tree.Expr) tree.Expr {
-		if b, ok := e.(*tree.Builtin); ok && b.IsAtomic() {
+		}
+	})
+	tree.Each(w.m, func(b *tree.Builtin) {
+		if b.IsAtomic() {
 			all = append(all, b)
 		}
-		return e
 	})
 	const lack = "native WebGPU has no compare-and-swap on Metal and Direct3D 12, so "
 	for _, e := range all {

@@ -1,10 +1,9 @@
 package wgsl
 
 import (
-	"math"
 	"slices"
-	"strings"
 
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -95,11 +94,11 @@ func (w *writer) scan(e *tree.Builtin, t *tree.Type, given []code) code {
 	} else if e.Fn.Has(tree.Clustered) {
 		args, counts = append(args, argument{"cluster", uintType, given[1]}), "#lane / #cluster == #own / #cluster"
 	}
-	update := map[tree.Action]string{tree.ActAdd: "+", tree.ActMul: "*", tree.ActAnd: "&", tree.ActOr: "|", tree.ActXor: "^"}[combine] + "= #other;"
+	update := eval.StepOf(combine) + "= #other;"
 	if combine == tree.ActMin || combine == tree.ActMax {
-		update = "= " + strings.ToLower(combine.String()) + "(#total, #other);"
+		update = "= " + eval.StepOf(combine) + "(#total, #other);"
 	}
-	start := w.widen(w.scalar(t.Kind, identity(combine, t.Kind)), tree.ScalarOf(t.Kind), t.Rows)
+	start := w.widen(w.scalar(t.Kind, eval.Identity(combine, t.Kind)), tree.ScalarOf(t.Kind), t.Rows)
 	return w.outline(e.Fn.String()+"_"+w.tag(t), t, args,
 		"let #present = subgroupBallot(true);",
 		"var #total = "+start.text+";",
@@ -110,15 +109,6 @@ func (w *writer) scan(e *tree.Builtin, t *tree.Type, given []code) code {
 		indent+"}",
 		"}",
 		"return #total;")
-}
-
-// identity returns the bits of the value that an operation leaves others alone with.
-func identity(combine tree.Action, k tree.Kind) uint64 {
-	values := map[tree.Kind][3]uint64{ // one, the largest, the smallest
-		tree.Int: {1, math.MaxInt32, 1 << 31}, tree.Uint: {1, math.MaxUint32, 0},
-		tree.Float: {0x3f800000, 0x7f800000, 0xff800000}, tree.Half: {0x3c00, 0x7c00, 0xfc00},
-	}[k]
-	return map[tree.Action]uint64{tree.ActMul: values[0], tree.ActMin: values[1], tree.ActMax: values[2], tree.ActAnd: math.MaxUint32}[combine]
 }
 
 func (w *writer) ballotBit(ballot, lane code) code {
