@@ -53,6 +53,7 @@ const (
 	InexactDoubles
 	UnconvertedHalves
 	PartialTypes
+	FoldedDoubles
 	SignedSizes
 )
 
@@ -156,7 +157,9 @@ var table = [...]entry{
 	SignedSizes: {drivers: mesa | swiftShader, test: "TestBufferPastSignedSizesIsRefused",
 		symptom: "the sizes of OpenGL's buffers are kept in 32 bits, some of them signed"},
 	PartialTypes: {drivers: nvidiaGL, seen: 580_00, harmful: true, test: "TestEmulatedForms",
-		symptom: "there are no matrices of halves, and a vector of a small type cannot take an index that varies"},
+		symptom: "8- and 16-bit integers do not wrap round, halves have no matrices, and a varying index into small vectors or own 64-bit integers is refused"},
+	FoldedDoubles: {drivers: nvidiaVulkan, seen: 580_00, harmful: true, test: "TestWideArithmetic",
+		symptom: "a sum or product of doubles is zero if it has a constant that is infinite, a NaN or minus zero"},
 	UnconvertedHalves: {drivers: nvidiaGL, seen: 580_00, harmful: true, test: "TestWideArithmetic",
 		symptom: "a float that was made from bits is cut to 16 of them, and not converted to a half"},
 }

@@ -119,6 +119,21 @@ func TestALocalArrayOf64KiB(t *testing.T) {
 	})
 }
 
+func TestALargeLocalArrayBesideLargeSharedMemory(t *testing.T) {
+	each(t, func(t *testing.T, dev *compute.Device) {
+		k := compile(t, dev, `layout(local_size_x = 32) in; buffer Y { uint y[]; }; shared uint t[16000];
+			void main() {
+				uint i = gl_GlobalInvocationID.x, l = gl_LocalInvocationIndex, a[4096];
+				a[i * 9u] = i; t[l * 500u] = a[i * 9u] + a[i * 9u + 1u]; atomicAdd(t[15999], 1u);
+				barrier();
+				y[i] = t[(31u - l) * 500u] + t[15999];
+			}`)
+		y := zeros[uint32](t, dev, 128)
+		check(t, k.Run(128, compute.Args{"y": y}))
+		holds(t, y, sequence(128, func(i int) uint32 { return uint32(i^31) + 32 }))
+	})
+}
+
 // BenchmarkLargeData reports the time from the source to a first result, over that of a shader with 16 words.
 func BenchmarkLargeData(b *testing.B) {
 	const start = "layout(local_size_x = 64) in; buffer Y { uint y[]; };"

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tandem-gpu/tandem/shaders/internal/library"
+	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -40,6 +41,36 @@ func (r *Rules) DoubleConstants() {
 		for _, bits := range e.(*tree.Const).Bits {
 			words := &tree.Const{Node: tree.Node{T: tree.VectorOf(tree.Uint, 2)}, Bits: []uint64{bits & math.MaxUint32, bits >> 32}}
 			lanes = append(lanes, tree.NewBuiltin(tree.FnPackDouble2x32, tree.ScalarOf(tree.Double), tree.NewBinary(tree.BitXor, words, r.zero())))
+		}
+		if len(lanes) == 1 {
+			return lanes[0]
+		}
+		return tree.NewConstruct(e.Type(), lanes...)
+	})
+}
+
+// HideSpecialDoubles hides each constant double that is infinite, a NaN or minus zero, from a
+// driver with quirk.FoldedDoubles. So it does a float that may be one, before it is converted.
+func (r *Rules) HideSpecialDoubles() {
+	special := func(x float64) bool { return math.IsInf(x, 0) || math.IsNaN(x) || x == 0 && math.Signbit(x) }
+	foldable := pass.Foldable(r.m)
+	r.rewrite(authors|helpers, func(e tree.Expr) tree.Expr {
+		if e.Type().Kind != tree.Double || e.Type().Class == tree.Matrix {
+			return e
+		}
+		if c, ok := e.(*tree.Convert); ok && c.X.Type().Kind == tree.Float && foldable(c.X) {
+			c.X = r.opaque(c.X)
+		}
+		if !hasLane(e, special) {
+			return e
+		}
+		var lanes []tree.Expr
+		for _, bits := range e.(*tree.Const).Bits {
+			var lane tree.Expr = tree.NewScalar(tree.Double, bits)
+			if x := math.Float64frombits(bits); special(x) {
+				lane = tree.NewConvert(tree.Double, r.opaque(tree.NewScalar(tree.Float, uint64(math.Float32bits(float32(x))))))
+			}
+			lanes = append(lanes, lane)
 		}
 		if len(lanes) == 1 {
 			return lanes[0]

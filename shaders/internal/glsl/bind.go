@@ -85,7 +85,8 @@ func (b *binder) block(to *binding) {
 	if !b.quirks.Has(quirk.RowMajorStores) || !to.Written || !pass.Holds(to.resource.Layout, rowMajor) {
 		to.native = declarable(to.resource)
 	}
-	if to.native == nil {
+	if to.native == nil || isScratch(to.v) && len(to.v.Type.Fields) > 1 {
+		to.native = nil
 		to.words = &wordBlock{Resource: to.resource, name: cmp.Or(to.v.Name, "data") + "_words"}
 		b.wordwise[to.v] = &words.Block{Memory: to.words, Layout: to.resource.Layout, Start: tree.NewUint(0), Length: to.words.length}
 	}

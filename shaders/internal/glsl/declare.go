@@ -143,6 +143,10 @@ func (w *writer) binding(b *binding) {
 // readOnly marks what the shader never changes, which lets a GPU cache it.
 func readOnly(b *binding) string { return when(!b.Written && !b.resource.Atomic, "readonly ") }
 
+// isScratch reports whether v is the block of scratch memory. Its array is declared with no length, or
+// drivers would list the members of every slot, which takes NVIDIA's minutes. If it has two, it is an array of words.
+func isScratch(v *tree.Var) bool { return v.Added && v.Type.Name == added.ScratchBlock }
+
 func (w *writer) blockAt(b *binding, v *tree.Var, how *nativeBlock) {
 	storage := b.Role == resource.RoleStorage
 	b.Name = w.names.Global(legal(v.Type.Name))
@@ -161,7 +165,7 @@ func (w *writer) blockAt(b *binding, v *tree.Var, how *nativeBlock) {
 		w.padding(m.from, m.to, name)
 		base := f.Type.Base().Class
 		w.print("    ", when(f.RowMajor && (base == tree.Matrix || base == tree.Struct), "layout(row_major) "), when(storage, sharing(f.Memory&^(v.Memory|b.memory))))
-		if v.Added && v.Type.Name == added.ScratchBlock && f.Name == added.GroupSlots { // else Mesa's linker lists the members of every slot
+		if isScratch(v) {
 			f.Type = tree.ArrayOf(f.Type.Elem, 0)
 		}
 		w.declarator(f.Type, names[m.field])

@@ -30,8 +30,8 @@ func FenceBarriers(m *tree.Module) {
 	})
 }
 
-// NeedsWholeTypes reports whether m has what a driver with quirk.PartialTypes lacks.
-func NeedsWholeTypes(m *tree.Module) bool {
+// PartialTypes returns the types that m cannot take from a driver with quirk.PartialTypes, though it offers them.
+func PartialTypes(m *tree.Module) tree.Features {
 	seen := map[*tree.Type]bool{}
 	var hasHalfMatrix func(*tree.Type) bool
 	hasHalfMatrix = func(t *tree.Type) bool {
@@ -41,10 +41,24 @@ func NeedsWholeTypes(m *tree.Module) bool {
 		seen[t] = true
 		return t.Class == tree.Matrix && t.Kind == tree.Half || slices.ContainsFunc(t.Fields, func(f tree.Field) bool { return hasHalfMatrix(f.Type) })
 	}
-	return tree.Any(m, func(e tree.Expr) bool {
+	lacks := tree.FeatureInt8 | tree.FeatureInt16
+	atomics := slices.ContainsFunc(m.Uses, func(use tree.FeatureUse) bool { return use.Feature == tree.FeatureInt64Atomics })
+	tree.Each(m, func(e tree.Expr) {
 		x, ok := e.(*tree.Index)
-		return ok && x.X.Type().Class == tree.Vector && x.T.Kind.Size() < 4 && !pass.IsConst(x.I) || hasHalfMatrix(e.Type())
+		varies := ok && !pass.IsConst(x.I)
+		if varies && x.X.Type().Class == tree.Vector && x.T.Kind == tree.Half || hasHalfMatrix(e.Type()) {
+			lacks |= tree.FeatureHalf
+		}
+		if v := tree.Root(e); varies && !atomics && (v == nil || v.Space <= tree.Private) && holdsInt64(x.T) {
+			lacks |= tree.FeatureInt64
+		}
 	})
+	return lacks
+}
+
+func holdsInt64(t *tree.Type) bool {
+	t = t.Base()
+	return t.Kind == tree.Int64 || t.Kind == tree.Uint64 || slices.ContainsFunc(t.Fields, func(f tree.Field) bool { return holdsInt64(f.Type) })
 }
 
 // SignedBuiltins writes sign of an int as a clamp, and converts a count of a uint's

@@ -32,7 +32,7 @@ func (b *wordBlock) view(k tree.Kind) tree.Expr {
 	}
 	// NVIDIA's driver (580) can take an open array to be too short (C1068), so it has a
 	// length where the block has one, and no instance name, which makes that rarer.
-	if _, open := b.Layout.Tail(); !open && array.Len == 0 {
+	if _, open := b.Layout.Tail(); !open && array.Len == 0 && !isScratch(b.Var) {
 		array.Len = b.MinBinding() / array.Elem.Kind.Size()
 	}
 	i := slices.IndexFunc(b.views, func(v *tree.Var) bool { return v.Type.Fields[0].Type.Equal(array) })

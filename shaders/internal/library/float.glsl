@@ -11,7 +11,8 @@
 // A compiler that does not know that zero is 0 knows nothing about the result. It is added, as a second ^ would cancel the first.
 T opaque(T x, uint zero) {
 #if BITS == 64
-    return zero == 0u ? x : double(zero); // WGSL has no cast to bits
+    // WGSL has no cast to bits. A choice hides a constant, and a product the operation that gave x.
+    return (zero == 0u ? x : double(zero)) * double(zero + 1u);
 #else
     return uintBitsToFloat(floatBitsToUint(x) + zero);
 #endif

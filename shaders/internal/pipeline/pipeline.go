@@ -129,8 +129,8 @@ func (u *Unit) WGSL(options wgsl.Options) (wgsl.Output, error) {
 // GLSL returns the unit's module as GLSL 4.30, and the bindings of its resources.
 func (u *Unit) GLSL() (string, []resource.Slot, error) {
 	u.gl = glsl.NewLowering(u.Module, u.Resources, u.First, u.Quirks)
-	if u.Quirks.Has(quirk.PartialTypes) && glsl.NeedsWholeTypes(u.Module) {
-		u.Lacks |= tree.FeatureHalf | tree.FeatureInt16 | tree.FeatureInt8
+	if u.Quirks.Has(quirk.PartialTypes) && len(u.Module.Uses) > 0 {
+		u.Lacks |= glsl.PartialTypes(u.Module)
 	}
 	if u.Extensions != nil {
 		glsl.CheckAtomics(u.Module, u.Extensions, u.Report)

@@ -98,6 +98,7 @@ var passes = []Pass{
 	{Name: "whole-doubles", For: code, After: "domains", Quirk: quirk.UnroundedDoubles, Run: func(u *Unit) { u.arith.WholeDoubles() }},
 	{Name: "fuse", For: code, After: "formulas", Quirk: quirk.UnfusedFma, Run: func(u *Unit) { u.arith.Fuse() }},
 	{Name: "wgsl-functions", For: WGSL, After: "fuse", Needed: true, Run: func(u *Unit) { u.arith.WGSLFunctions() }},
+	{Name: "special-doubles", For: WGSL, After: "wgsl-functions", Quirk: quirk.FoldedDoubles, Run: func(u *Unit) { u.arith.HideSpecialDoubles() }},
 	{Name: "hide-results", For: WGSL, After: "fuse", Run: func(u *Unit) { u.arith.HideResults() }},
 
 	// What drivers get wrong. These come last, as earlier passes may write such forms.
