@@ -20,6 +20,8 @@ func TestUnrollWritesOutKnownRounds(t *testing.T) {
 		"[[unroll]] for (int i = 0; i < N; i++) { MARK; i += o[0]; }":                                1,
 		"[[unroll]] for (int i = 0; i < N; i++) { if (o[0] > 0) break; MARK; }":                      1,
 		"[[unroll]] for (int i = 0; i < N; i++) { if (o[0] > 0) continue; MARK; }":                   1,
+		"[[unroll]] for (int i = 0; i < 16; i++) { if (o[0] > 0) return; MARK; }":                    16,
+		"[[unroll]] for (int i = 0; i < 17; i++) { if (o[0] > 0) return; MARK; }":                    1,
 		"[[unroll]] for (int i = 0; i < 257; i++) MARK;":                                             1,
 		"[[unroll]] for (int i = 0; i < N; i += 0) MARK;":                                            1,
 		strings.Repeat("[[unroll]] for (int i = 0; i < 200; i++) ", 6) + "MARK;":                     200,

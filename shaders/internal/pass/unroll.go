@@ -5,10 +5,12 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// The limits of Unroll: the rounds of one loop, and the nodes added to a module.
+// The limits of Unroll: the rounds of one loop, and the nodes added to a module. A driver nests all
+// later rounds under each that may return, and Mesa takes minutes over hundreds of those.
 const (
-	maxUnrolledRounds = 256
-	maxUnrolledNodes  = 1 << 17
+	maxReturningRounds = 16
+	maxUnrolledRounds  = 256
+	maxUnrolledNodes   = 1 << 17
 )
 
 // Unroll writes out the rounds of each loop that asks for it, if they are known and
@@ -32,6 +34,9 @@ func Unroll(m *tree.Module) {
 				continue
 			}
 			counter, values := counterValues(loop)
+			if len(values) > maxReturningRounds && tree.Has[*tree.Return](loop.Body) {
+				continue
+			}
 			if size := len(values) * nodes(loop.Body); size > 0 && size <= room {
 				block.List[i], room = unrolled(loop, counter, values), room-size
 			}
