@@ -20,6 +20,7 @@ type translation struct {
 	sourceFlags
 	output, language     string
 	reflect, noSubgroups bool
+	noTypes              bool
 	invocations          int
 	images, constants    []string
 }
@@ -53,6 +54,7 @@ offsets and defaults of uniforms, and the features and limits it needs.`,
 	flags.StringArrayVar(&t.images, "image", nil, "give a format to an image that has none, as `NAME=FORMAT`")
 	flags.StringArrayVar(&t.constants, "set", nil, "set a specialization constant, as `NAME=VALUE`")
 	flags.BoolVar(&t.noSubgroups, "no-subgroups", false, "write code for a device without subgroups, which emulates them")
+	flags.BoolVar(&t.noTypes, "no-types", false, "write code for a device with only 32-bit types, which emulates the others")
 	flags.IntVar(&t.invocations, "max-group", 0, "write code for a device whose workgroups have at most `N` invocations")
 	completeFlag(cmd, "to", "wgsl", "glsl")
 	return cmd
@@ -75,6 +77,9 @@ func (t *translation) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	printWarnings(cmd, program.Warnings)
+	if err := program.Require(^program.Lacks | tree.FeatureSubgroups | shaders.EmulatedTypes); err != nil {
+		return err
+	}
 	var code *shaders.Code
 	if t.language == "glsl" {
 		code, err = program.GLSL(shaders.GLSLOptions{})
@@ -119,9 +124,12 @@ func (t *translation) parse(cmd *cobra.Command, path string) (*shaders.Program, 
 	if err != nil {
 		return nil, err
 	}
-	if t.noSubgroups {
-		features := ^tree.FeatureSubgroups
-		options.Features = &features
+	features := ^tree.Features(0)
+	if options.Features = &features; t.noSubgroups {
+		features &^= tree.FeatureSubgroups
+	}
+	if t.noTypes {
+		features &^= shaders.EmulatedTypes | tree.FeatureInt64Atomics
 	}
 	options.Limits = shaders.Limits{Invocations: t.invocations, Size: [3]int{t.invocations, t.invocations, deepestGroup}}
 	options.Constants = map[string]string{}

@@ -110,3 +110,15 @@ void main() { uint part = subgroupAdd(1u); if (subgroupElect()) atomicAdd(total,
 	wantPhrases(t, small.stdout, "@workgroup_size(256", `"requiredFeatures": []`, `"maxComputeInvocationsPerWorkgroup": 256`, `"maxComputeWorkgroupStorageSize": 5120`)
 	wantPhrases(t, tandem(t, "translate", "sum.comp", "--max-group", "2").stderr, "128 or more")
 }
+
+func TestTranslateEmulatesTypes(t *testing.T) {
+	const head = "#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types : require\nbuffer B { f16vec2 h; int64_t n; };\n"
+	inFolder(t, "types.comp", head+"void main() { h *= h; n /= n; }", "atomic.comp", head+"void main() { atomicAdd(n, n); }")
+	usual := tandem(t, "translate", "types.comp")
+	wantPhrases(t, usual.stdout, "enable f16;", "fn int64_divide")
+	wantPhrases(t, usual.stderr, "types.comp:4:", "no int64")
+	plain := tandem(t, "translate", "types.comp", "--no-types", "--to", "glsl")
+	wantPhrases(t, plain.stdout, "#version 430 core\nlayout(", "float16_multiply")
+	wantPhrases(t, plain.stderr, "no float16", "no int64")
+	wantPhrases(t, tandem(t, "translate", "atomic.comp", "--no-types", "--to", "glsl").stderr, "atomic.comp:4:", "no int64 atomics")
+}
