@@ -5,8 +5,6 @@ import (
 	"math/bits"
 	"strings"
 	"testing"
-
-	"github.com/tandem-gpu/tandem/compute"
 )
 
 type slack = func(a, b, c, want float64) float64
@@ -52,8 +50,6 @@ func ternary(expr string, f func(x, y, z float64) float64, within slack) sweep {
 func (s sweep) anyZero() sweep { s.eitherZero = true; return s }
 func (s sweep) varying() sweep { s.variables = true; return s }
 func (s sweep) scalars() sweep { s.scalar = true; return s }
-
-func (s sweep) with(needs compute.Features) sweep { s.needs = needs; return s }
 
 // The errors allowed are those of GLSL 4.60, section 4.7.1, and where that gives none, of the table
 // "Precision of GLSL.std.450 Instructions" in Vulkan. Near zero they are relative, which is stricter.
@@ -371,44 +367,43 @@ func TestIntegerOperations(t *testing.T) {
 }
 
 func TestWideArithmetic(t *testing.T) {
-	const double, int64s = compute.FeatureDouble, compute.FeatureInt64
 	runSweeps(t, []sweep{
 		floats("$F(mod($D(x), $D(y)))", func(x, y float64) float64 {
 			return pick(math.Abs(x/y) > 0x1p100 && y != 0 && !math.IsInf(x, 0), anything, floored(x, y))
-		}, ulps(1)).anyZero().with(double),
-		floats("$F($D(x) - $D(y))", func(x, y float64) float64 { return x - y }, nil).anyZero().with(double),
-		floats("$F(min($D(x), $D(y)))", least, nil).anyZero().with(double),
-		floats("$F($D(x) / $D(y))", func(x, y float64) float64 { return x / y }, ulps(1)).with(double),
-		unary("$F(sqrt($D(x)))", math.Sqrt, ulps(1)).with(double),
-		unary("$F(inversesqrt($D(x)))", func(x float64) float64 { return 1 / math.Sqrt(x) }, ulps(1)).with(double),
-		unary("$F(floor($D(x)))", math.Floor, nil).with(double),
-		unary("$F(sign($D(x)))", func(x float64) float64 { return flag(x > 0) - flag(x < 0) }, nil).with(double),
-		unary("$I power; $F(frexp($D(x), power))", func(x float64) float64 { f, _ := math.Frexp(x); return f }, nil).with(double),
-		binaryOf("$F(ldexp($D(x), i))", "xi", 'f', func(x, i float64) float64 { return math.Ldexp(x, int(i)) }).with(double),
-		floats("$F(mix($D(1e30), $D(x), $D(y)))", func(x, a float64) float64 { return pick(a == 1, x, anything) }, nil).anyZero().with(double),
-		binaryOf("uint(!(double(x) < double(y)))", "xy", 'u', func(x, y float64) float64 { return flag(!(x < y)) }).scalars().with(double),
-		binaryOf("uint(double(x) != double(x))", "x", 'u', func(x, _ float64) float64 { return flag(math.IsNaN(x)) }).scalars().with(double),
-		binaryOf("$U(isnan($D(x)))", "x", 'u', func(x, _ float64) float64 { return flag(math.IsNaN(x)) }).with(double),
-		binaryOf("$I($D(x))", "x", 'i', toInteger(-1<<31, math.MaxInt32)).with(double),
-		binaryOf("$U($D(x))", "x", 'u', toInteger(0, math.MaxUint32)).with(double),
-		binaryOf("float(int64_t(x))", "x", 'f', toInteger(-1<<63, 1<<63-1<<39)).anyZero().scalars().with(int64s),
-		binaryOf("float(uint64_t(x))", "x", 'f', toInteger(0, 1<<64-1<<40)).anyZero().scalars().with(int64s),
-		ints("int((int64_t(i) << 32) / int64_t(j) >> 32)", "ij", func(i, j, _ int32) int32 { return int32(int64(i) << 32 / divisor(int64(j)) >> 32) }).scalars().with(int64s),
-		ints("int((int64_t(i) << 32) % int64_t(j))", "ij", func(i, j, _ int32) int32 { return int32(int64(i) << 32 % divisor(int64(j))) }).scalars().with(int64s),
-		ints("int(int64_t(i) << j >> 16)", "ij", func(i, j, _ int32) int32 { return int32(int64(i) << (j & 63) >> 16) }).scalars().with(int64s),
-		ints("int(int16_t(i) / int16_t(j))", "ij", func(i, j, _ int32) int32 { return int32(int16(int32(int16(i)) / divisor(int32(int16(j))))) }).scalars().with(compute.FeatureInt16),
-		ints("int(int16_t(i) << j)", "ij", func(i, j, _ int32) int32 { return int32(int16(i) << (j & 15)) }).scalars().with(compute.FeatureInt16),
-		binaryOf("int(int8_t(x))", "x", 'i', toInteger(-128, 127)).scalars().with(compute.FeatureInt8),
+		}, ulps(1)).anyZero(),
+		floats("$F($D(x) - $D(y))", func(x, y float64) float64 { return x - y }, nil).anyZero(),
+		floats("$F(min($D(x), $D(y)))", least, nil).anyZero(),
+		floats("$F($D(x) / $D(y))", func(x, y float64) float64 { return x / y }, ulps(1)),
+		unary("$F(sqrt($D(x)))", math.Sqrt, ulps(1)),
+		unary("$F(inversesqrt($D(x)))", func(x float64) float64 { return 1 / math.Sqrt(x) }, ulps(1)),
+		unary("$F(floor($D(x)))", math.Floor, nil),
+		unary("$F(sign($D(x)))", func(x float64) float64 { return flag(x > 0) - flag(x < 0) }, nil),
+		unary("$I power; $F(frexp($D(x), power))", func(x float64) float64 { f, _ := math.Frexp(x); return f }, nil),
+		binaryOf("$F(ldexp($D(x), i))", "xi", 'f', func(x, i float64) float64 { return math.Ldexp(x, int(i)) }),
+		floats("$F(mix($D(1e30), $D(x), $D(y)))", func(x, a float64) float64 { return pick(a == 1, x, anything) }, nil).anyZero(),
+		binaryOf("uint(!(double(x) < double(y)))", "xy", 'u', func(x, y float64) float64 { return flag(!(x < y)) }).scalars(),
+		binaryOf("uint(double(x) != double(x))", "x", 'u', func(x, _ float64) float64 { return flag(math.IsNaN(x)) }).scalars(),
+		binaryOf("$U(isnan($D(x)))", "x", 'u', func(x, _ float64) float64 { return flag(math.IsNaN(x)) }),
+		binaryOf("$I($D(x))", "x", 'i', toInteger(-1<<31, math.MaxInt32)),
+		binaryOf("$U($D(x))", "x", 'u', toInteger(0, math.MaxUint32)),
+		binaryOf("float(int64_t(x))", "x", 'f', toInteger(-1<<63, 1<<63-1<<39)).anyZero().scalars(),
+		binaryOf("float(uint64_t(x))", "x", 'f', toInteger(0, 1<<64-1<<40)).anyZero().scalars(),
+		ints("int((int64_t(i) << 32) / int64_t(j) >> 32)", "ij", func(i, j, _ int32) int32 { return int32(int64(i) << 32 / divisor(int64(j)) >> 32) }).scalars(),
+		ints("int((int64_t(i) << 32) % int64_t(j))", "ij", func(i, j, _ int32) int32 { return int32(int64(i) << 32 % divisor(int64(j))) }).scalars(),
+		ints("int(int64_t(i) << j >> 16)", "ij", func(i, j, _ int32) int32 { return int32(int64(i) << (j & 63) >> 16) }).scalars(),
+		ints("int(int16_t(i) / int16_t(j))", "ij", func(i, j, _ int32) int32 { return int32(int16(int32(int16(i)) / divisor(int32(int16(j))))) }).scalars(),
+		ints("int(int16_t(i) << j)", "ij", func(i, j, _ int32) int32 { return int32(int16(i) << (j & 15)) }).scalars(),
+		binaryOf("int(int8_t(x))", "x", 'i', toInteger(-128, 127)).scalars(),
 		binaryOf("int(float16_t(x))", "x", 'i', func(x, _ float64) float64 {
 			whole := toInteger(-65504, 65504)
 			return pick(math.IsNaN(x) || whole(x, 0) == whole(fromHalf(uint32(half(x))), 0), whole(x, 0), anything) // a driver need not round to a half first
-		}).scalars().with(compute.FeatureHalf),
+		}).scalars(),
 		unary("float(float16_t(uintBitsToFloat(floatBitsToUint(x) ^ rows[0].w)))", func(x float64) float64 {
 			return pick(math.Abs(x) < 1e-4 || math.Abs(x) > 65504, anything, x)
-		}, ulps(1<<12)).scalars().with(compute.FeatureHalf),
+		}, ulps(1<<12)).scalars(),
 		unary("vec2(f16vec2(x) * 0.0hf + 1.0hf).y", func(x float64) float64 {
 			return pick(math.Abs(x) > 65504 && !math.IsInf(x, 0), anything, x*0+1)
-		}, nil).scalars().with(compute.FeatureHalf),
-		unary("float(tanh(float16_t(x)))", func(x float64) float64 { return pick(math.Abs(x) < 1e-4, anything, math.Tanh(x)) }, ulps(1<<15)).scalars().with(compute.FeatureHalf),
+		}, nil).scalars(),
+		unary("float(tanh(float16_t(x)))", func(x float64) float64 { return pick(math.Abs(x) < 1e-4, anything, math.Tanh(x)) }, ulps(1<<15)).scalars(),
 	})
 }

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute"
-	"github.com/tandem-gpu/tandem/shaders"
 )
 
 // A sweep evaluates an expression for every combination of edge arguments: on
@@ -26,7 +25,6 @@ type sweep struct {
 	eitherZero bool // the sign of a zero result is open
 	scalar     bool // expr has no form for vectors
 	variables  bool // expr makes a vector of its arguments, in which a driver may drop a product with a constant zero
-	needs      compute.Features
 }
 
 // anything is a NaN that no arithmetic makes.
@@ -215,9 +213,7 @@ func (s sweep) run(t *testing.T, dev *compute.Device) {
 func runSweeps(t *testing.T, sweeps []sweep) {
 	each(t, func(t *testing.T, dev *compute.Device) {
 		for _, s := range sweeps {
-			if (dev.Info().Features | shaders.EmulatedTypes).Has(s.needs) {
-				t.Run(s.expr, func(t *testing.T) { s.run(t, dev) })
-			}
+			t.Run(s.expr, func(t *testing.T) { s.run(t, dev) })
 		}
 	})
 }
