@@ -35,14 +35,15 @@ func TestGoldenWGSLForMetalAndDirect3D(t *testing.T) {
 }
 
 func TestWhatMetalAndDirect3DCannotDoIsRefusedAtItsLine(t *testing.T) {
-	const head = wgslHead + "#extension GL_EXT_shader_atomic_float : require\n" +
+	const head = wgslHead + "#extension GL_EXT_shader_atomic_float : require\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n" +
 		"buffer B { uint u; float f; float a[4]; }; layout(r32ui) uniform uimage2D image; uniform sampler3D volume;\n"
 	for _, c := range []struct {
 		source, want string
 		metal        bool // refuses it too
 	}{
-		{"void main() { atomicCompSwap(u, 0u, 1u); }", "atomicCompSwap is not available", true},
-		{"void main() { imageAtomicCompSwap(image, ivec2(0), 0u, 1u); }", "imageAtomicCompSwap is not available", true},
+		{"void main() { atomicCompSwap(u, 0u, 1u); }", "this call needs it", true},
+		{"buffer C { int8_t small; int least; }; void main() { small++; atomicMin(least, 1); }", "this call needs it", true},
+		{"void main() { imageAtomicCompSwap(image, ivec2(0), 0u, 1u); }", "this call needs it", true},
 		{"void main() { a[0] = atomicAdd(f, 1.0); }", "gives no result", true},
 		{"void main() { atomicAdd(a[u], 1.0); f = atomicExchange(a[1], 0.0); }", "cannot share its memory with atomicExchange", true},
 		{"struct S { mat2 m[2]; }; void main() { S s; s.m[u] = mat2(f); f = s.m[1][u].x; }", "array of mat2", false},
@@ -52,7 +53,7 @@ func TestWhatMetalAndDirect3DCannotDoIsRefusedAtItsLine(t *testing.T) {
 		for name, api := range routes {
 			_, err := toWGSL(t, head+c.source, through(api))
 			if refused := api != quirk.Metal || c.metal; !refused && err != nil ||
-				refused && (err == nil || !strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), "test.comp:5:")) {
+				refused && (err == nil || !strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), "test.comp:6:")) {
 				t.Errorf("%s on %s: %v", c.source, name, err)
 			}
 		}

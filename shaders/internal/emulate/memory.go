@@ -312,6 +312,7 @@ func (l *lowering) atomic(e *tree.Builtin, p place) tree.Expr {
 			c := b.gather(args, p.offsets(), size)[0]
 			others := tree.NewBinary(tree.BitAnd, clone(old), tree.NewUnary(tree.BitNot, shifted(tree.NewUint(int(c.mask)), tree.Shl, shift)))
 			seen := atomically(tree.ActCompSwap, word, clone(old), tree.NewBinary(tree.BitOr, others, shifted(c.bits, tree.Shl, shift)))
+			seen.(*tree.Builtin).At = e.At // for a device that has to refuse it
 			b.emit(&tree.Loop{Body: tree.NewBlock(pass.Hold("seen", &seen),
 				tree.NewIf(tree.NewBinary(tree.Eq, clone(seen), clone(old)), &tree.Break{}), tree.NewStore(clone(old), seen))})
 		}

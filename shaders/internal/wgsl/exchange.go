@@ -16,11 +16,10 @@ import (
 // byExchange returns the statements that add to, or keep the extreme of, the float at pointer.
 func (w *writer) byExchange(op tree.Action, pointer string) []string {
 	if op == tree.ActAdd {
-		const nothing = "0x80000000u" // -0.0, which changes no sum
 		return []string{
 			"var #carried = bitcast<u32>(#value);",
-			"while #carried != " + nothing + " {",
-			indent + "let #sum = bitcast<f32>(atomicExchange(" + pointer + ", " + nothing + ")) + bitcast<f32>(#carried);",
+			"while #carried != 0u {",
+			indent + "let #sum = bitcast<f32>(atomicExchange(" + pointer + ", 0u)) + bitcast<f32>(#carried);",
 			indent + "#carried = atomicExchange(" + pointer + ", bitcast<u32>(#sum));",
 			"}",
 			"return 0.0;",
@@ -69,7 +68,7 @@ func (w *writer) checkExchanges() {
 			all = append(all, b)
 		}
 	})
-	const lack = "native WebGPU has no compare-and-swap on Metal and Direct3D 12, so "
+	const lack = "native WebGPU has no compare-and-swap on Metal and Direct3D 12, "
 	for _, e := range all {
 		meets := func(other *tree.Builtin) bool {
 			return other.Fn.Action() != e.Fn.Action() && mayOverlap(e.Args[0], other.Args[0])
@@ -77,11 +76,11 @@ func (w *writer) checkExchanges() {
 		switch {
 		case !needsCompareExchange(e):
 		case e.Fn.Action() == tree.ActCompSwap:
-			w.report.Errorf(e.At, lack+"%s is not available; use another atomic function, or a Vulkan or OpenGL device", e.Fn)
+			w.report.Errorf(e.At, lack+"and this call needs it; use another atomic function or type, or a Vulkan or OpenGL device")
 		case !unused[e]:
-			w.report.Errorf(e.At, lack+"%s of a float gives no result; read the float after a barrier, or use an integer", e.Fn)
+			w.report.Errorf(e.At, lack+"so %s of a float gives no result; read the float after a barrier, or use an integer", e.Fn)
 		case slices.ContainsFunc(all, meets):
-			w.report.Errorf(e.At, lack+"%s of a float cannot share its memory with %s; give each a variable of its own",
+			w.report.Errorf(e.At, lack+"so %s of a float cannot share its memory with %s; give each a variable of its own",
 				e.Fn, all[slices.IndexFunc(all, meets)].Fn)
 		}
 	}

@@ -15,8 +15,8 @@ fn main(@builtin(global_invocation_id) gl_GlobalInvocationID: vec3u) {
 
 fn add_data_stats(value: f32) -> f32 {
     var carried = bitcast<u32>(value);
-    while carried != 0x80000000u {
-        let sum = bitcast<f32>(atomicExchange(&data.stats[0], 0x80000000u)) + bitcast<f32>(carried);
+    while carried != 0u {
+        let sum = bitcast<f32>(atomicExchange(&data.stats[0], 0u)) + bitcast<f32>(carried);
         carried = atomicExchange(&data.stats[0], bitcast<u32>(sum));
     }
     return 0.0;
