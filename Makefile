@@ -13,7 +13,7 @@ BROWSER = ./compute/algo ./tests/conformance ./tests/load ./tests/piglit ./tests
 # What runs in Firefox and on a current Mesa as well.
 PORTABLE = ./tests/conformance ./compute/algo
 
-.PHONY: demo build test test-native test-glfw test-browser test-firefox test-mesa lint cross adoption dist
+.PHONY: demo build test test-native test-glfw test-browser test-firefox test-mesa test-wine lint cross adoption dist
 
 demo: build
 	bin/tandem demo $(if $(FILE),-- "$$FILE")
@@ -64,7 +64,16 @@ cross:
 	CGO_ENABLED=0 go build -o bin/tandem-nocgo ./cmd/tandem
 	bin/tandem-nocgo demo --dash=false go.sum
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o bin/tandem-darwin ./cmd/tandem
-	CGO_ENABLED=1 GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc go build -o bin/tandem.exe ./cmd/tandem
+	$(WINDOWS) go build -o bin/tandem.exe ./cmd/tandem
+
+WINDOWS = CGO_ENABLED=1 GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc
+
+# Under Wine, wgpu:0 is Vulkan. Its Direct3D 12 opens, but can compile no kernel.
+test-wine:
+	@scripts/packages.sh ci
+	$(WINDOWS) go test -count=1 -exec "'$(CURDIR)/scripts/wine.sh'" -run 'Direct3D|Panic' ./backend_wgpu/internal/native
+	$(WINDOWS) go build -o bin/tandem.exe ./cmd/tandem
+	scripts/wine.sh bin/tandem.exe demo --dash=false --device wgpu:0 go.sum
 
 # Uses Tandem from outside the checkout, as a newcomer would.
 adoption: dist
