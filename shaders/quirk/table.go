@@ -41,6 +41,7 @@ const (
 	BranchyLoops
 	SearchedForks
 	GatheredVectors
+	FoldedZeros
 
 	UndefinedIntegers
 	OrderedNaNs
@@ -133,6 +134,8 @@ var table = [...]entry{
 		symptom: "the time to compile a loop is exponential in the branches that it holds"},
 	SearchedForks: {drivers: swiftShader, harmful: true, test: "TestManyBranchesInALoop",
 		symptom: "each short branch in a loop doubles the time and memory that compiling takes"},
+	FoldedZeros: {drivers: swiftShader, harmful: true, test: miscompiled,
+		symptom: "an operation on constant vectors of integers or bools is wrong if a component comes from a variable of zeros"},
 	GatheredVectors: {drivers: swiftShader, test: "TestCopyOfPackedVectorsToPaddedOnes",
 		symptom: "the device crashes if vec3s that were gathered without a loop are stored as an array"},
 

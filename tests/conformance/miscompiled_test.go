@@ -15,7 +15,7 @@ type snippet struct {
 	want                [4]int32
 }
 
-// miscompiled holds forms that NVIDIA's or Mesa's compilers get wrong unless a pass steps in.
+// miscompiled holds forms that some driver's compiler gets wrong unless a pass steps in.
 // Each body gives r for n from 0 to 3, which it reads from a buffer so that nothing folds.
 // The values are worked out from the GLSL specification.
 var miscompiled = []snippet{
@@ -52,6 +52,8 @@ var miscompiled = []snippet{
 	{"break at the counter's first value", "", "r = n; for (int i = 0; i < 3;) { i++; r = 10 * r + 1; if (i == 0) break; }", [4]int32{111, 1111, 2111, 3111}},
 	{"break below the counter's second value", "", "r = n; for (int i = 0; i < 3; i++) { r = 10 * r + 1; if (i + 1 < 1) break; }", [4]int32{111, 1111, 2111, 3111}},
 	{"break at the first value, through a call", "int t; int note(int x) { t = 10 * t + 1; return x; }", "t = n; int i = 0; while (i++ < 2) { if (bool(note(i))) {} else break; } r = t;", [4]int32{11, 111, 211, 311}},
+	{"choice by a swizzle of zeros", "bvec4 g;", "ivec2 v = mix(ivec2(1, 2), ivec2(3, 4), g.zw) + 10 * ivec2(not(g.xy)); r = 100 * v.x + v.y + n;", [4]int32{1112, 1113, 1114, 1115}},
+	{"operations on parts of zeros", "ivec4 g;", "ivec2 v = ivec2(3, 4) / g.zw, w = ivec2(0); w.x = 1; w = w | ivec2(2, 4); r = 1000 * v.x + 100 * v.y + 10 * w.x + w.y + n;", [4]int32{3434, 3435, 3436, 3437}},
 	{"one break for two tests", "", "r = n; for (int i = 0; ;) { r = 10 * r + 1; i++; if (!(i != 0 && r < 1000)) break; }", [4]int32{1111, 1111, 2111, 3111}},
 	{"second test of a stepped counter", "", "r = n; int i = 0; do { r = 10 * r + 1; i++; } while (i != 0 && r < 1000);", [4]int32{1111, 1111, 2111, 3111}},
 }

@@ -104,6 +104,7 @@ var passes = []Pass{
 	// What drivers get wrong. These come last, as earlier passes may write such forms.
 	{Name: "whole-vectors", For: code, After: "flatten", Quirk: quirk.ComponentStores, Run: func(u *Unit) { pass.WholeVectors(u.Module) }},
 	{Name: "scalar-division", For: WGSL, After: "flatten", Quirk: quirk.VectorDivision, Run: func(u *Unit) { pass.ScalarDivision(u.Module) }},
+	{Name: "hide-vectors", For: WGSL, After: "flatten", Quirk: quirk.FoldedZeros, Run: func(u *Unit) { u.arith.HideVectors() }},
 	{Name: "hide-negation", For: code, After: "flatten", Quirk: quirk.NegatedLargest, Run: func(u *Unit) { u.arith.HideNegation() }},
 	{Name: "bypass-forks", For: WGSL, After: "guard-indices", Quirk: quirk.SearchedForks, Run: func(u *Unit) { pass.BypassForks(u.Module) }},
 }
