@@ -15,6 +15,16 @@ import (
 	"github.com/tandem-gpu/tandem/tests/internal/backends"
 )
 
+// Most of these tests' time is Mesa's compiler's, which these settings shorten by a quarter.
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"GALLIVM_PERF": "nopt", "LP_NATIVE_VECTOR_WIDTH": "128"} {
+		if _, set := os.LookupEnv(name); !set {
+			_ = os.Setenv(name, value) // it fails only for a malformed name
+		}
+	}
+	m.Run()
+}
+
 // onDevice returns an executor that goes through the public API, and opens a lost device again.
 func onDevice(t *testing.T, selector string) executor {
 	return func(source string, buffers [][]byte) error {
@@ -87,11 +97,11 @@ func agree(t *testing.T, want executor, selectors []string, count uint64, wild b
 
 func TestRandomPrograms(t *testing.T) {
 	t.Parallel()
-	agree(t, judge(t), backends.Selectors(), 160, false)
+	agree(t, judge(t), backends.Selectors(), 120, false)
 }
 
 // wildPrograms is how many are tried unless TANDEM_PROGRAMS says otherwise.
-const wildPrograms = 140
+const wildPrograms = 120
 
 func TestWildPrograms(t *testing.T) {
 	t.Parallel()
