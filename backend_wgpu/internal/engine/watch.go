@@ -15,7 +15,12 @@ import (
 // no way to ask the API. So there the work leaves proof, which its fence reads back.
 
 // has is Quirks.Has for those two. In a browser it is a constant, so what it guards is not linked.
-func (d *Device) has(q quirk.Quirk) bool { return quirk.Translates && d.info.Quirks.Has(q) }
+func (d *Device) has(q quirk.Quirk) bool {
+	if quirk.Translates { // with && the function would be too large to inline
+		return d.info.Quirks.Has(q)
+	}
+	return false
+}
 
 // watch shows that a batch ran to its end. The batch starts by storing a new number in
 // counter, and ends by reading it. Metal gives up only the pass that failed, so there

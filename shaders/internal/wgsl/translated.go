@@ -9,7 +9,12 @@ import (
 // This file has the types and declarations that Metal and Direct3D 12 need.
 
 // has is Quirks.Has for those two. In a browser it is a constant, so what it guards is not linked.
-func (w *writer) has(q quirk.Quirk) bool { return quirk.Translates && w.opts.Quirks.Has(q) }
+func (w *writer) has(q quirk.Quirk) bool {
+	if quirk.Translates { // with && the function would be too large to inline
+		return w.opts.Quirks.Has(q)
+	}
+	return false
+}
 
 // wraps reports whether a function gives a t as the member "value" of a struct.
 func (w *writer) wraps(t *tree.Type) bool { return w.has(quirk.ArrayResults) && t.Class == tree.Array }
