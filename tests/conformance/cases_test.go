@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -27,12 +29,24 @@ var cases embed.FS
 func TestCases(t *testing.T) {
 	each(t, func(t *testing.T, dev *compute.Device) {
 		for _, entry := range must(cases.ReadDir("testdata/cases")) {
-			t.Run(entry.Name(), func(t *testing.T) { runCase(t, dev, "testdata/cases/"+entry.Name()) })
+			t.Run(entry.Name(), func(t *testing.T) { runCase(t, dev, "testdata/cases/"+entry.Name(), 0) })
 		}
 	})
 }
 
-func runCase(t *testing.T, dev *compute.Device, path string) {
+// One word into a buffer, no vector or struct is aligned. Without TANDEM_LONG this takes a quarter of the cases.
+func TestCasesInViews(t *testing.T) {
+	each(t, func(t *testing.T, dev *compute.Device) {
+		for i, entry := range must(cases.ReadDir("testdata/cases")) {
+			if i%4 == 0 || os.Getenv("TANDEM_LONG") != "" {
+				t.Run(entry.Name(), func(t *testing.T) { runCase(t, dev, "testdata/cases/"+entry.Name(), 4) })
+			}
+		}
+	})
+}
+
+// runCase binds views that have a margin of so many bytes on each side.
+func runCase(t *testing.T, dev *compute.Device, path string, margin int) {
 	k, err := dev.CompileFS(t.Context(), cases, path)
 	check(t, err)
 	var groups [3]int
@@ -56,7 +70,8 @@ func runCase(t *testing.T, dev *compute.Device, path string) {
 			case f[len(f)-1] == "out":
 				outputs[name] = data
 			case len(f) == 4:
-				args[name] = upload(t, dev, data)
+				junk := slices.Repeat([]byte{0xA5}, margin)
+				args[name] = must(upload(t, dev, slices.Concat(junk, data, junk)).View(margin, margin+len(data)))
 			default:
 				spec := compute.ImageSpec{Format: compute.Format(f[3])}
 				must(fmt.Sscanf(f[4], "%dx%d", &spec.Width, &spec.Height))
