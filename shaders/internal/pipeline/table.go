@@ -43,7 +43,7 @@ var passes = []Pass{
 		Run: func(u *Unit) { u.launch.AddExits() }},
 	{Name: "launch-entry", For: Variant, After: "loop-exits", When: launched, Needed: true,
 		Run: func(u *Unit) { u.launch.WrapEntry() }},
-	{Name: "move-locals", For: Variant, After: "launch-entry", When: func(u *Unit) bool { return hasSpareBuffer(u) || movesShared(u) }, Run: moveLocals},
+	{Name: "move-locals", For: Variant, After: "launch-entry", When: movesLocals, Run: moveLocals},
 	{Name: "move-shared", For: Variant, After: "move-locals", When: movesShared, Needed: true,
 		Run: func(u *Unit) { large.Shared(u.Module, u.excess, !u.Unguarded, u.Report) }},
 
@@ -159,6 +159,11 @@ func (u *Unit) ifSlowArrays(slow, otherwise int) int {
 		return slow
 	}
 	return otherwise
+}
+
+// movesLocals asks for a spare buffer only where the gain is speed. Elsewhere the host makes room for one.
+func movesLocals(u *Unit) bool {
+	return hasSpareBuffer(u) || movesShared(u) || launched(u) && !u.Quirks.Has(quirk.SlowLocals)
 }
 
 // moveLocals leaves a GPU's arrays alone, as its own memory is faster than a buffer, up to
