@@ -293,3 +293,32 @@ func TestWhatEmulationCostsOrCannotDo(t *testing.T) {
 		refused(t, errOf(dev.Compile(t.Context(), block+"atomicAdd(d, 1.0lf); }")), compute.ErrCompile, ":7:", "this device has no")
 	})
 }
+
+// OpenGL refuses float atomics without a driver's extension.
+func TestFloatAtomicsBesideEmulatedTypes(t *testing.T) {
+	eachEmulating(t, func(t *testing.T, dev *compute.Device) {
+		if dev.Info().Backend == "gl" {
+			return
+		}
+		k := compile(t, dev, typesHeader+`
+			layout(local_size_x = 16) in;
+			buffer B { float16_t h[4]; float f; };
+			shared float16_t total;
+			void main() {
+				uint i = gl_LocalInvocationIndex;
+				atomicAdd(h[i & 1u], float16_t(i));
+				atomicMax(h[3], float16_t(i));
+				atomicAdd(f, 0.5);
+				atomicAdd(total, 2.0hf);
+				barrier();
+				if (i == 0u) h[2] = total;
+			}`)
+		type block struct {
+			H [4]compute.Half
+			F float32
+		}
+		b, h := zeros[block](t, dev, 1), compute.ToHalf
+		check(t, k.Run(16, compute.Args{"B": b}))
+		holds(t, b, []block{{[4]compute.Half{h(56), h(64), h(32), h(15)}, 8}})
+	})
+}
