@@ -7,10 +7,8 @@
 package arrange
 
 import (
-	"cmp"
 	"context"
 	"math/bits"
-	"slices"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/compute/internal/alloc"
@@ -310,9 +308,11 @@ func (p *Plan) fit() error {
 		}
 		if b.Kind == resource.Storage {
 			p.order = append(p.order, i)
+			for n := len(p.order) - 1; n > 0 && p.cost(p.order[n-1]) > p.cost(i); n-- { // the cheapest first
+				p.order[n], p.order[n-1] = p.order[n-1], i
+			}
 		}
 	}
-	slices.SortStableFunc(p.order, func(i, j int) int { return cmp.Compare(p.cost(i), p.cost(j)) })
 	for n, group := range p.order {
 		for _, bin := range p.order[:n] {
 			if excess > 0 && p.blocks[bin].bin == bin && p.gather(group, bin) {
@@ -451,10 +451,12 @@ func (p *Plan) copyBin(ctx context.Context, d *transfer.Device, bin int, size in
 		c := driver.Command{Op: driver.OpCopy, Src: b.span.Memory.Buffer, SrcOffset: from, Dst: spare.Memory.Buffer, DstOffset: from + b.shift, Size: to - from}
 		p.Before = append(p.Before, c)
 		c.Src, c.SrcOffset, c.Dst, c.DstOffset = c.Dst, c.DstOffset, c.Src, c.SrcOffset
-		if b.Kind == resource.Counters && written { // last, as they may lie between the blocks of a group
-			p.After = append(p.After, c)
-		} else if written {
-			p.After = slices.Insert(p.After, 0, c)
+		if !written {
+			continue
+		}
+		if p.After = append(p.After, c); b.Kind != resource.Counters { // those go last, as they may lie between the blocks of a group
+			copy(p.After[1:], p.After)
+			p.After[0] = c
 		}
 	}
 	return spare.Memory.Buffer, nil
