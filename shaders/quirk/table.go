@@ -48,6 +48,7 @@ const (
 	ChosenExtremes
 	FiniteFunctions
 	FiniteFloats
+	FlushedDoubles
 	UnfusedFma
 	WideProducts
 	UnroundedDoubles
@@ -147,6 +148,8 @@ var table = [...]entry{
 		symptom: "a < b ? a : b becomes min(a, b), though one may be a NaN; a negation is right"},
 	FiniteFunctions: {drivers: swiftShader, test: "TestTranscendentalFunctions",
 		symptom: "log, exp, fract and packHalf2x16 give finite numbers or garbage for a NaN and outside their range"},
+	FlushedDoubles: {drivers: mesa, after: 22_03, seen: 26_02, harmful: true, test: "TestBitsOfNativeDoubles",
+		symptom: "a denormal double is taken for zero"},
 	FiniteFloats: {drivers: lavapipe, after: 22_03, seen: 26_02, harmful: true, test: "TestCommonFunctions",
 		symptom: "min and max may give a NaN for one, and the sign of a constant infinity is misjudged"},
 	UnfusedFma: {drivers: mesa | swiftShader, test: "TestPrecise",

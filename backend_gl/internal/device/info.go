@@ -58,6 +58,9 @@ func describe(source glcontext.Source, c *glcontext.Context) (driver.Info, error
 		describeHardware(&info, source.Node)
 	}
 	info.Quirks = quirk.Of(quirk.OpenGL, info.Name, info.Driver)
+	if info.Quirks.Has(quirk.FlushedDoubles) {
+		info.Features &^= tree.FeatureDouble
+	}
 	info.Limits = limits(&info)
 	return info, nil
 }

@@ -68,7 +68,7 @@ func describe(caps *binding.Caps) driver.Info {
 	if caps.Has(binding.ShaderF16) {
 		info.Features |= tree.FeatureHalf
 	}
-	if caps.Has(binding.ShaderF64) {
+	if caps.Has(binding.ShaderF64) && !info.Quirks.Has(quirk.FlushedDoubles) {
 		info.Features |= tree.FeatureDouble
 	}
 	if caps.Has(binding.Subgroups) {
