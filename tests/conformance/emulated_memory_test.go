@@ -285,7 +285,7 @@ func TestWhatEmulationCostsOrCannotDo(t *testing.T) {
 			"d *= d;": "no double", "l /= l + 1;": "no int64", "h += h;": "no float16", "b.y = b.x;": "two atomic operations", "f = h.x + float(l + 1); b = b.wzyx;": "",
 		} {
 			list := compile(t, dev, block+body+"}").Warnings()
-			if text := fmt.Sprint(list); len(list) != min(len(want), 1) || want != "" && !(strings.Contains(text, want) && strings.Contains(text, ":7:")) {
+			if text := fmt.Sprint(list); len(list) != min(len(want), 1) || want != "" && (!strings.Contains(text, want) || !strings.Contains(text, ":7:")) {
 				t.Errorf("%s has the warnings %s, want one with %q", body, text, want)
 			}
 		}

@@ -83,7 +83,7 @@ func (f *family) run(t *testing.T, dev *compute.Device) {
 		results := must(out.Download(t.Context()))
 		for j, op := range list {
 			for i, row := range rows {
-				if got, want := results[i*len(list)+j], op.want(row[0], row[1], row[2]); got != want && !(isNaN(op.result, got) && isNaN(op.result, want)) {
+				if got, want := results[i*len(list)+j], op.want(row[0], row[1], row[2]); got != want && (!isNaN(op.result, got) || !isNaN(op.result, want)) {
 					t.Errorf("%s of the %s bits %#x is %#x, want %#x", op.expr, f.glsl, row, got, want)
 					break
 				}

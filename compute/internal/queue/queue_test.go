@@ -67,7 +67,7 @@ func (d device) Submit(commands []driver.Command) (driver.Fence, error) {
 	var list []string
 	for i, c := range commands {
 		if list = append(list, fmt.Sprint(c.Size)); c.Op == driver.OpDispatch {
-			list[i] = fmt.Sprint(c.Bindings[0].Data, c.Bindings[1].Data, "+", c.Again.Count, c.Again.Values)
+			list[i] = fmt.Sprintf("%v %v+%v %v", c.Bindings[0].Data, c.Bindings[1].Data, c.Again.Count, c.Again.Values)
 		}
 		if c.Size == failing {
 			commands[i].Err = errBroken

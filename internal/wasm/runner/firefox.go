@@ -85,9 +85,9 @@ func (f *firefox) open(ctx context.Context, url string) error {
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		err := cmd.Wait()
+		_ = cmd.Wait() // ProcessState says how it ended.
 		if !f.connected.Load() {
-			f.console.end(0, fmt.Errorf("%s ended before it showed the program's page (%v); --browser-log prints its messages", f.path, err))
+			f.console.end(0, fmt.Errorf("%s ended before it showed the program's page (%v); --browser-log prints its messages", f.path, cmd.ProcessState))
 		}
 	}()
 	late := time.AfterFunc(startPatience, func() {

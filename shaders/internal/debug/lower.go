@@ -50,7 +50,6 @@ func (l *Log) Size() int { return 4 * (l.firstLine() + l.room) }
 var (
 	uintType = tree.ScalarOf(tree.Uint)
 	uvec2    = tree.VectorOf(tree.Uint, 2)
-	uvec3    = tree.VectorOf(tree.Uint, 3)
 )
 
 type rewriter struct {

@@ -75,11 +75,11 @@ func (w *writer) stmt(s tree.Stmt) {
 
 // variable declares a constant, or a variable that is in no block.
 func (w *writer) variable(v *tree.Var, init tree.Expr, namer func(string) string) {
-	switch {
-	case v.Space == tree.Constant:
+	switch v.Space {
+	case tree.Constant:
 		w.print("const ")
 		init = v.Init
-	case v.Space == tree.Shared:
+	case tree.Shared:
 		w.print("shared ")
 	}
 	w.print(when(v.Precise, "precise "))

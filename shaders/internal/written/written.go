@@ -67,9 +67,10 @@ func (r *run) startGroup(m *tree.Module) {
 		}
 	}
 	for _, v := range m.Globals {
-		if v.Input == tree.LocalInvocationID {
+		switch v.Input {
+		case tree.LocalInvocationID:
 			r.values[v] = ids[:3]
-		} else if v.Input == tree.LocalInvocationIndex {
+		case tree.LocalInvocationIndex:
 			r.values[v] = ids[3:]
 		}
 	}
