@@ -15,6 +15,8 @@ func worded(err error) string {
 	switch r := r.(type) {
 	case remedy.WholeGroups:
 		return start + fmt.Sprintf("use --groups %d,%d,%d and guard against the extra ones in the shader", r.Groups[0], r.Groups[1], r.Groups[2])
+	case remedy.ShowBrowserLog:
+		return start + "--browser-log prints its messages"
 	case remedy.GiveArguments:
 		return start + "give a uniform with --set NAME=VALUE"
 	case remedy.ClampToEdge:

@@ -27,6 +27,8 @@ type kernel struct {
 	header string
 	// formula, if user is one, has scalars to check against the compiled kernel.
 	formula *formula
+	// bare leaves the guards out. It is for a kernel that does nothing undefined, and gains by it on a GPU.
+	bare bool
 }
 
 func (j *job) source(k kernel) string {
@@ -98,6 +100,9 @@ func (j *job) compile(k kernel) (*compute.Kernel, error) {
 		return compiled, nil
 	}
 	options := []compute.CompileOption{compute.Name("algo/" + strings.TrimSuffix(k.file, ".comp")), compute.IncludeFS(sources), compute.SearchPath(".")}
+	if k.bare {
+		options = append(options, compute.NoGuards())
+	}
 	compiled, err := j.device.Compile(j.ctx, source, options...)
 	if err != nil {
 		return nil, err

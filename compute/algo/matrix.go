@@ -86,7 +86,7 @@ func (j *job) matMul(c, a, b Matrix, alpha, beta float32) {
 	if 8*ceilDiv(m, t.tileM)*ceilDiv(n, t.tileN) < busy {
 		t = j.small
 	}
-	product := kernel{file: "matmul.comp", macros: macros{
+	product := kernel{file: "matmul.comp", bare: true, macros: macros{
 		"TILE_M": t.tileM / 4, "TILE_N": t.tileN / 4, "HOLD_M": t.holdM / 4, "HOLD_N": t.holdN / 4, "DEPTH": t.depth,
 		"A_ALONG": !a.ColumnMajor, "B_ALONG": b.ColumnMajor, "A_WIDE": a.line()%4 == 0, "B_WIDE": b.line()%4 == 0, "C_WIDE": n%4 == 0,
 		"EXACT": m%t.tileM == 0 && n%t.tileN == 0 && k%t.depth == 0,

@@ -43,7 +43,7 @@ func scan[T Number](j *job, dst, src *compute.Buffer[T], op operator[T], inclusi
 	case j.window > 0 && op.addsIntegers && !same && src.Len() <= j.most:
 		states := scratch[uint32](j, 2*tiles)
 		mapTo(j, states, "0u", nil) // among kernels, WebGPU takes longer over a Fill
-		k.macros["WINDOW"], args["states"], args["spins"] = j.window, states, j.spins
+		k.bare, k.macros["WINDOW"], args["states"], args["spins"] = true, j.window, states, j.spins
 	default:
 		carries = reduceTiles(j, nil, src, nil, op)
 		scan(j, carries, carries, op, false)

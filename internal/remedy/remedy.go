@@ -52,6 +52,11 @@ type GiveArguments struct{ Mark }
 
 func (GiveArguments) Error() string { return "name each in Args" }
 
+// ShowBrowserLog is to have a browser's own messages printed.
+type ShowBrowserLog struct{ Mark }
+
+func (ShowBrowserLog) Error() string { return "set BrowserLog to see its messages" }
+
 // ClampToEdge is to sample without a border colour.
 type ClampToEdge struct{ Mark }
 

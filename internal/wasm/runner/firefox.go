@@ -16,6 +16,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/tandem-gpu/tandem/internal/remedy"
 	"github.com/tandem-gpu/tandem/internal/sweeper"
 )
 
@@ -87,12 +88,12 @@ func (f *firefox) open(ctx context.Context, url string) error {
 		defer close(ended)
 		_ = cmd.Wait() // ProcessState says how it ended.
 		if !f.connected.Load() {
-			f.console.end(0, fmt.Errorf("%s ended before it showed the program's page (%v); --browser-log prints its messages", f.path, cmd.ProcessState))
+			f.console.end(0, fmt.Errorf("%s ended before it showed the program's page (%v); %w", f.path, cmd.ProcessState, remedy.ShowBrowserLog{}))
 		}
 	}()
 	late := time.AfterFunc(startPatience, func() {
 		if !f.connected.Load() {
-			f.console.end(0, fmt.Errorf("%s did not show the program's page within %v; --browser-log prints its messages", f.path, startPatience))
+			f.console.end(0, fmt.Errorf("%s did not show the program's page within %v; %w", f.path, startPatience, remedy.ShowBrowserLog{}))
 		}
 	})
 	f.wait = func() {
