@@ -43,6 +43,11 @@ func branches(m *tree.Module, quirks quirk.Set) int {
 				if !quirks.ChecksBuffers() && tree.Parent(e.X) != nil { // its index may get a guard
 					count[fn]++
 				}
+			case *tree.Index:
+				_, constant := e.I.(*tree.Const)
+				if ref, ok := e.X.(*tree.Ref); ok && !constant && (ref.Var.Space.IsBlock() || ref.Var.Space == tree.Handle) {
+					count[fn] += ref.T.Len // it becomes a switch over the resources
+				}
 			case *tree.Select:
 				count[fn]++
 			case *tree.Binary:
