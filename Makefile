@@ -33,7 +33,7 @@ test-native:
 	go test $(SUITES)
 
 test-glfw:
-	TANDEM_GL_CONTEXT=glfw TANDEM_TEST_DEVICES=gl xvfb-run -a go test -race -count=1 ./tests/conformance
+	TANDEM_GL_CONTEXT=glfw TANDEM_TEST_DEVICES=gl xvfb-run -a go test -race -short -count=1 ./tests/conformance
 
 test-browser: build
 	TANDEM_WASM_READ="$$TANDEM_SHARED:$$TANDEM_APPS:$$TANDEM_GGML" GOOS=js GOARCH=wasm go test -exec "'$(CURDIR)/bin/tandem' wasm-exec" $(BROWSER)

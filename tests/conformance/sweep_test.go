@@ -211,6 +211,9 @@ func (s sweep) run(t *testing.T, dev *compute.Device) {
 }
 
 func runSweeps(t *testing.T, sweeps []sweep) {
+	if testing.Short() {
+		t.Skip("values are not swept with -short")
+	}
 	each(t, func(t *testing.T, dev *compute.Device) {
 		for _, s := range sweeps {
 			t.Run(s.expr, func(t *testing.T) { s.run(t, dev) })

@@ -64,7 +64,7 @@ func TestResultsAndStackTracesAreTheSame(t *testing.T) {
 
 func TestTheConformanceSuitePassesRewritten(t *testing.T) {
 	t.Chdir("../../../tests/conformance")
-	out := run(t, Module(build(t, "test", "-c", "-vet=off", ".")), "-test.v")
+	out := run(t, Module(build(t, "test", "-c", "-vet=off", ".")), "-test.v", "-test.short")
 	if passed := strings.Count(out, "--- PASS"); passed < 50 {
 		t.Errorf("only %d tests passed:\n%s", passed, out)
 	}

@@ -82,8 +82,12 @@ func Each(t *testing.T, test func(t *testing.T, dev *compute.Device)) {
 }
 
 // Lowered opens a device of the test's own that lacks what words say, as in TANDEM_LOWER.
+// Such tests compile many long shaders, so -short leaves them out.
 func Lowered(t testing.TB, selector, words string) *compute.Device {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("emulation is not tested with -short")
+	}
 	const variable = "TANDEM_LOWER"
 	defer t.Setenv(variable, os.Getenv(variable))
 	t.Setenv(variable, words)
