@@ -5,8 +5,8 @@ import (
 	"context"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
-	"github.com/tandem-gpu/tandem/compute/internal/host"
 	"github.com/tandem-gpu/tandem/compute/internal/transfer"
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -47,7 +47,7 @@ func (p *program) allocate(ctx context.Context, v *variant) error {
 		for j, m := range r.Layout.Members {
 			bits := r.Type.Fields[j].Default.Bits
 			m.Type.Scalars(m.Offset, func(kind tree.Kind, offset int) {
-				host.Put(data[offset:], kind, bits[0])
+				eval.Store(data[offset:], kind.Size(), bits[0])
 				bits = bits[1:]
 			})
 		}

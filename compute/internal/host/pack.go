@@ -154,15 +154,8 @@ func store(dst []byte, t *layout.Type, count, i int, n number) error {
 	}
 	kind, offset := locate(t, i)
 	bits, err := n.as(kind)
-	Put(dst[offset:], kind, bits)
+	eval.Store(dst[offset:], kind.Size(), bits)
 	return err
-}
-
-// Put writes the bits of a scalar at the start of dst.
-func Put(dst []byte, kind tree.Kind, bits uint64) {
-	for i := range kind.Size() {
-		dst[i] = byte(bits >> (8 * i))
-	}
 }
 
 // locate returns the kind and offset of scalar i of t.

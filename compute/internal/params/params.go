@@ -11,9 +11,9 @@ import (
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/compute/internal/alloc"
 	"github.com/tandem-gpu/tandem/compute/internal/fault"
-	"github.com/tandem-gpu/tandem/compute/internal/host"
 	"github.com/tandem-gpu/tandem/compute/internal/queue"
 	"github.com/tandem-gpu/tandem/compute/internal/transfer"
+	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/diag"
 	"github.com/tandem-gpu/tandem/shaders/layout"
@@ -118,7 +118,7 @@ func New(p *shaders.Program) *Table {
 			initial, next := r.Type.Fields[j].Default, 0
 			if ps.Needed[i][j] = initial == nil && used[memberOf{r.Type, j}]; initial != nil {
 				m.Type.Scalars(m.Offset, func(kind tree.Kind, offset int) {
-					host.Put(ps.defaults[i][offset:], kind, initial.Bits[next])
+					eval.Store(ps.defaults[i][offset:], kind.Size(), initial.Bits[next])
 					next++
 				})
 			}
