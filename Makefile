@@ -50,6 +50,9 @@ test-mesa:
 		TANDEM_DEVICE=$$device TANDEM_TEST_DEVICES=$$device go test -exec "'$(CURDIR)/scripts/current-mesa.sh'" $(PORTABLE) || exit; \
 	done
 
+# golangci-lint's cache holds absolute paths, so findings that another checkout
+# left there would come back without their nolint comments.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
 lint:
 	@unformatted=$$(git ls-files '*.go' | xargs gofmt -l); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet ./...
