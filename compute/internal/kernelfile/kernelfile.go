@@ -3,13 +3,11 @@
 package kernelfile
 
 import (
-	"encoding/binary"
-	"errors"
-	"fmt"
-	"hash/crc32"
+	"bytes"
 	"maps"
 	"slices"
-	"strings"
+
+	"github.com/tandem-gpu/tandem/compute/internal/records"
 )
 
 // Magic starts every file. Its first byte is in no text, and its line ends show
@@ -31,7 +29,9 @@ type File struct {
 	Defines, Constants, Includes, Binaries map[string]string
 }
 
-var order = binary.LittleEndian
+var format = records.Format{
+	Name: "saved kernel", Magic: Magic, Version: Version, MaxSize: MaxSize, Stranger: "GLSL source goes to Compile", Damage: "save it again",
+}
 
 func (f *File) tables() map[string]*map[string]string {
 	return map[string]*map[string]string{"DEFN": &f.Defines, "SPEC": &f.Constants, "INCL": &f.Includes, "drvr": &f.Binaries}
@@ -39,10 +39,9 @@ func (f *File) tables() map[string]*map[string]string {
 
 // Encode returns the file's bytes. Equal files give equal bytes.
 func (f *File) Encode() []byte {
-	data := order.AppendUint32([]byte(Magic), Version)
+	var list []records.Record
 	add := func(tag, key, value string) {
-		data = append(order.AppendUint32(append(data, tag...), uint32(len(key))), key...)
-		data = append(order.AppendUint32(data, uint32(len(value))), value...)
+		list = append(list, records.Record{Tag: tag, Key: key, Value: []byte(value)})
 	}
 	add("MAIN", f.Name, f.Source)
 	if f.Entry != "" {
@@ -63,64 +62,42 @@ func (f *File) Encode() []byte {
 			add(tag, key, (*tables[tag])[key])
 		}
 	}
-	return order.AppendUint32(data, crc32.ChecksumIEEE(data))
+	var data bytes.Buffer
+	_ = format.Write(&data, list) // A bytes.Buffer does not fail.
+	return data.Bytes()
 }
-
-var errDamaged = errors.New("the saved kernel is damaged or cut short; save it again")
 
 // Decode reads a file.
 func Decode(data []byte) (*File, error) {
-	const head, tail = len(Magic) + 4, 4
-	switch {
-	case !strings.HasPrefix(Magic, string(data[:min(len(data), len(Magic))])) || len(data) == 0:
-		return nil, errors.New("this is not a saved kernel; GLSL source goes to Compile")
-	case len(data) > MaxSize:
-		return nil, fmt.Errorf("a saved kernel has at most %d MiB", MaxSize>>20)
-	case len(data) < head+tail || crc32.ChecksumIEEE(data[:len(data)-tail]) != order.Uint32(data[len(data)-tail:]):
-		return nil, errDamaged
-	}
-	if version := order.Uint32(data[len(Magic):]); version < 1 || version > Version {
-		return nil, fmt.Errorf("the saved kernel has format version %d, and this Tandem reads up to %d; update Tandem", version, Version)
-	}
 	f, hasMain := &File{}, false
 	tables := f.tables()
 	for _, table := range tables {
 		*table = map[string]string{}
 	}
-	for rest := data[head : len(data)-tail]; len(rest) > 0; {
-		tag := string(rest[:min(len(rest), 4)])
-		key, afterKey, ok1 := cut(rest[len(tag):])
-		value, afterValue, ok2 := cut(afterKey)
-		switch rest = afterValue; {
-		case !ok1 || !ok2:
-			return nil, errDamaged
-		case tag == "MAIN":
-			f.Name, f.Source, hasMain = key, value, true
-		case tag == "ENTR":
-			f.Entry = key
-		case tag == "KEEP":
+	err := format.Read(data, func(r records.Record) bool {
+		switch {
+		case r.Tag == "MAIN":
+			f.Name, f.Source, hasMain = r.Key, string(r.Value), true
+		case r.Tag == "ENTR":
+			f.Entry = r.Key
+		case r.Tag == "KEEP":
 			f.KeepShape = true
-		case tag == "bare":
+		case r.Tag == "bare":
 			f.NoGuards = true
-		case tag == "PATH":
-			f.Dirs = append(f.Dirs, key)
-		case tables[tag] != nil:
-			(*tables[tag])[key] = value
-		case tag[0] < 'a' || tag[0] > 'z':
-			return nil, fmt.Errorf("the saved kernel needs a part, %q, that this Tandem does not know; update Tandem", tag)
+		case r.Tag == "PATH":
+			f.Dirs = append(f.Dirs, r.Key)
+		case tables[r.Tag] != nil:
+			(*tables[r.Tag])[r.Key] = string(r.Value)
+		default:
+			return false
 		}
+		return true
+	})
+	if err != nil {
+		return nil, err
 	}
 	if !hasMain {
-		return nil, errDamaged
+		return nil, format.Damaged()
 	}
 	return f, nil
-}
-
-// cut takes a length and that many bytes from the start of data.
-func cut(data []byte) (text string, rest []byte, ok bool) {
-	if len(data) < 4 || int64(order.Uint32(data)) > int64(len(data)-4) {
-		return "", nil, false
-	}
-	end := 4 + int(order.Uint32(data))
-	return string(data[4:end]), data[end:], true
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders/layout"
@@ -105,24 +104,11 @@ func (r *Runner) differ(ctx context.Context, a, b *session, o *output) (differen
 	return d, nil
 }
 
-// agree holds integers to equality, and floats to a share of their size, or of 1
-// if they are smaller. Levels that were rounded from floats may be one apart.
+// agree lets levels that were rounded from floats be one apart.
 func (s scalarAt) agree(a, b uint64, tolerance float64, rounded bool) bool {
-	switch {
-	case a == b:
-		return true
-	case rounded:
+	if rounded && a != b {
 		apart := eval.ToInt(s.kind, a) - eval.ToInt(s.kind, b)
 		return tolerance > 0 && apart*apart == 1
-	case !s.kind.IsFloat():
-		return s.kind == tree.Bool && a != 0 && b != 0
 	}
-	if s.kind == tree.Half && tolerance > 0 {
-		tolerance = max(tolerance, 1.0/1024)
-	}
-	x, y := eval.ToFloat(s.kind, a), eval.ToFloat(s.kind, b)
-	if math.IsInf(x, 0) || math.IsInf(y, 0) {
-		return false
-	}
-	return math.IsNaN(x) && math.IsNaN(y) || math.Abs(x-y) <= tolerance*max(1, math.Abs(x), math.Abs(y))
+	return eval.Agree(s.kind, a, b, tolerance)
 }
