@@ -95,7 +95,7 @@ func (d *Device) newProgram(ctx context.Context, key programKey, config *compile
 	}
 	p := &program{
 		Program: checked, device: d, key: key, config: config,
-		record:   &observe.Kernel{Program: checked, Source: key.source, Includes: record.Texts()},
+		record:   &observe.Kernel{Program: checked, Source: key.source, Includes: record.Texts(), Options: options, KeepShape: config.keepShape},
 		variants: map[variantKey]*variant{}, fits: map[fitKey]error{},
 	}
 	p.binaries = diskcache.Binaries{Dir: d.config.cacheFolder(), Hits: &p.record.Hits, Log: d.log, Saved: config.binaries}

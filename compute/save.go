@@ -57,13 +57,9 @@ func (d *Device) Load(ctx context.Context, r io.Reader) (*Kernel, error) {
 	if err != nil {
 		return nil, fault.Wrap(ErrLoad, err)
 	}
-	includes := sources.Texts{}
-	for name, text := range file.Includes {
-		includes[name] = &text
-	}
 	return d.compile(ctx, file.Source, &compileConfig{
 		name: file.Name, entry: file.Entry, keepShape: file.KeepShape, noGuards: file.NoGuards, dirs: file.Dirs,
-		defines: file.Defines, constants: file.Constants, files: includes, binaries: file.Binaries,
+		defines: file.Defines, constants: file.Constants, files: sources.TextsOf(file.Includes), binaries: file.Binaries,
 	})
 }
 

@@ -42,6 +42,8 @@ func worded(err error) string {
 		return start + shapeImage(r)
 	case runner.GiveValue:
 		return start + "give a uniform with --set or --in, and a sampler with --sampler"
+	case runner.WaitLonger:
+		return start + "raise --trace-timeout if it is only slow, or leave out --trace"
 	case runner.Investigate:
 		return start + "--check finds races and stray accesses, and --tolerance lets floats differ more"
 	}

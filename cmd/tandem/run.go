@@ -22,6 +22,7 @@ import (
 type runFlags struct {
 	sourceFlags
 	job                          runner.Job
+	trace                        runner.Trace
 	check, checkNaN, debug, dash bool
 	launches                     []compute.Grid
 	swaps, decimals              []string
@@ -41,13 +42,18 @@ another format, or a file with no such extension, put the format first: npy:-.
 
 A selector is a backend (wgpu, gl, cpu, browser), a backend and index (gl:1), a type
 (gpu, software) or part of a device's name. "all" runs every device and compares them,
-with headless Chromium among them if it is installed.`,
+with headless Chromium among them if it is installed.
+
+A capture from the dashboard (.tcap) takes the place of the shader, its size and its
+inputs. It is replayed, and the results are compared with those that it holds.`,
 		Example: echoShader + ` \
       tandem run - --n 3 --set x=1,2,3 --out x=-
   tandem run saxpy.comp --n 1000 --in x=x.npy --in y=y.csv --set a=2 --out y=-
   tandem run blur.comp --n 640,480 --in source=photo.jpg --image result=rgba8:640x480 --out result=blurred.png
   tandem run forces.comp move.comp --n 4096 --in pos=start.npy --zero vel=4096 \
-      --steps 1000 --swap pos,next --every 100 --out pos=pos-%05d.npy`,
+      --steps 1000 --swap pos,next --every 100 --out pos=pos-%05d.npy
+  tandem run sum.comp --n 8 --zero sums=8 --trace 3,0,0
+  tandem run bug.tcap --device all`,
 		Args: someShaders,
 		RunE: f.run,
 	}
@@ -66,6 +72,7 @@ with headless Chromium among them if it is installed.`,
 	flags.BoolVar(&f.check, "check", false, "run on the CPU device, and report races and stray accesses")
 	flags.BoolVar(&f.checkNaN, "check-nan", false, "as --check, and report where a NaN or infinity arises")
 	flags.BoolVar(&f.debug, "debug", false, "turn on debugPrintfEXT and assert, as --check does")
+	addTraceFlags(flags, &f.trace)
 	flags.BoolVar(&f.dash, "dash", false, "show the run on the dashboard afterwards, until Ctrl-C")
 	flags.Float64Var(&f.job.Tolerance, "tolerance", 1e-4, "with --device all, the `share` by which floats may differ")
 	flags.IntVar(&f.job.Steps, "steps", 1, "run the shaders in turn `N` times")
@@ -85,10 +92,7 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	// A closed standard output or error must not end the process, which may have files to write.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stdout, stderr := cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr()
-	if err := f.parse(cmd, len(paths)); err != nil {
-		return err
-	}
-	if err := f.readShaders(cmd, paths); err != nil {
+	if err := f.readJob(cmd, paths); err != nil {
 		return err
 	}
 	job := f.job
@@ -117,6 +121,8 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) (err error) {
 		return exitStatus(statusClosedPipe)
 	case errors.As(err, new(runner.Mistake)):
 		err = usageError{err}
+	case err == nil && job.Capture != nil && !f.hasOutput(runner.File.IsStream):
+		fmt.Fprint(stdout, replayVerdict(job.Capture, r.Devices()))
 	case err == nil && len(r.Devices()) > 1 && !f.hasOutput(runner.File.IsStream):
 		fmt.Fprintln(stdout, "These devices agree:")
 		for _, device := range r.Devices() {
@@ -133,6 +139,17 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	}
 	show()
 	return err
+}
+
+// readJob makes the job of the flags, and of the shaders or the capture that paths name.
+func (f *runFlags) readJob(cmd *cobra.Command, paths []string) error {
+	if err := f.readCapture(cmd, paths); err != nil {
+		return err
+	}
+	if err := cmp.Or(f.parse(cmd, len(paths)), f.parseTrace(cmd)); err != nil || f.job.Capture != nil {
+		return err
+	}
+	return f.readShaders(cmd, paths)
 }
 
 // parse puts the flags in the job, and finds the wrong calls that need no shader to be seen.

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem-gpu/tandem/cmd/tandem/internal/runner"
+	"github.com/tandem-gpu/tandem/compute/capture"
 	"github.com/tandem-gpu/tandem/internal/atomicfile"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/diag"
@@ -81,6 +82,9 @@ func readShader(in io.Reader, path string) (source, error) {
 	// The compiler refuses far less than this, and says so.
 	const enough = 64 << 20
 	text, err := io.ReadAll(io.LimitReader(in, enough))
+	if capture.IsCapture(text) {
+		return source{}, fmt.Errorf("%s is a capture, not a shader; give its file to tandem run", name)
+	}
 	return source{name, string(text)}, err
 }
 

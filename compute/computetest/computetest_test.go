@@ -50,6 +50,23 @@ func TestCompareRunsEveryDevice(t *testing.T) {
 	}
 }
 
+func TestTraceGivesAnInvocationsValues(t *testing.T) {
+	computetest.Each(t, func(t *testing.T, dev *compute.Device) {
+		const source = `#version 450
+			layout(local_size_x = 4) in; buffer Y { float y[]; };
+			void main() { for (int j = 0; j < 3; j++) y[gl_GlobalInvocationID.x] += 1.0 / (1 << j); }`
+		y := must(compute.Alloc[float32](dev, 4))
+		defer y.Close()
+		trace := computetest.Trace(t, must(dev.Compile(t.Context(), source)), compute.Count(4, 1, 1), compute.Args{"y": y}, [3]uint32{2})
+		if got := trace.Values("y[2]"); !slices.Equal(got, []string{"1.0", "1.5", "1.75"}) {
+			t.Errorf("the trace has %v", got)
+		}
+		if got := must(y.Download(t.Context())); got[0] != 1.75 {
+			t.Errorf("the launch left %v", got)
+		}
+	})
+}
+
 // losable is a backend of another's first adapter, whose device a test can lose.
 type losable struct {
 	driver.Backend
@@ -84,6 +101,11 @@ var failures = map[string]func(t *testing.T, dev *compute.Device) []float32{
 	"shader:3:49: data race": func(t *testing.T, dev *compute.Device) []float32 { return run(t, dev, "y[0] = i;")[:0] },
 	"failed assert: too big": func(t *testing.T, dev *compute.Device) []float32 {
 		return run(t, dev, `y[i] = 1; assert(i < 3, "too big");`)
+	},
+	"y[0] = 3.0  |  gl_LocalInvocationIndex": func(t *testing.T, dev *compute.Device) []float32 { // the trace of a race is logged
+		k := must(dev.Compile(t.Context(), "#version 450\nlayout(local_size_x = 4) in; buffer Y { float y[]; }; void main() { y[0] = gl_LocalInvocationIndex; }"))
+		computetest.Trace(t, k, compute.Count(4, 1, 1), compute.Args{"y": must(compute.Alloc[float32](dev, 1))}, [3]uint32{3})
+		return nil
 	},
 	"leaked 1 of its buffers": func(_ *testing.T, dev *compute.Device) []float32 {
 		must(compute.Alloc[float32](dev, 1))

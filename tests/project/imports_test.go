@@ -24,8 +24,9 @@ var layers = map[string][]string{
 	"compute/driver":       {"shaders"},
 	"compute/inspect":      {"shaders"},
 	"compute":              {"internal", "shaders", "compute/driver", "compute/inspect"},
+	"backend_cpu/debugger": {"shaders", "compute/driver", "compute", "backend_cpu"},
 	"compute/algo":         {"shaders", "compute"},
-	"compute/computetest":  {"compute"},
+	"compute/computetest":  {"compute", "backend_cpu/debugger"},
 	"backend_gl":           {"shaders", "compute/driver"},
 	"backend_wgpu":         {"internal", "shaders", "compute/driver"},
 	"backend_cpu":          {"shaders", "compute/driver"},
@@ -34,7 +35,7 @@ var layers = map[string][]string{
 	"datafile":             {"internal", "shaders"},
 	"internal/web":         {"compute/inspect"},
 	"internal/wasm":        {"internal", "internal/web"},
-	"web":                  {"shaders", "compute/inspect", "datafile", "internal/web"},
+	"web":                  {"shaders", "compute/inspect", "datafile", "internal/web", "compute", "backend_cpu/debugger"},
 	"wasm":                 {"internal", "shaders", "compute/driver", "compute", "backend_cpu", "backend_wgpu", "backend_wgpu/interop", "internal/web"},
 }
 

@@ -59,6 +59,7 @@ func (c *compiler) fetch(p place) []reg {
 			}
 		}
 	}
+	c.probes.fetched(p, value)
 	return value
 }
 

@@ -85,6 +85,7 @@ func (c *compiler) atomicAt(e *tree.Builtin, p place, u update) []reg {
 	c.checkAtomic(e, p, cells, u)
 	t := c.transfer(p, cells[0], c.temporary())
 	c.emit(func(w *wave) { t.update(w, u, w.row(x), w.row(y)) })
+	c.probes.updated(e, p, u, t.value, x, y)
 	return []reg{t.value}[:e.T.Components()]
 }
 

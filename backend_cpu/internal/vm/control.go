@@ -10,7 +10,7 @@ func (c *compiler) block(b *tree.Block) block {
 }
 
 func (c *compiler) statement(s tree.Stmt) {
-	live := c.frame.used
+	live, end := c.frame.used, c.probes.statement(s)
 	switch s := s.(type) {
 	case *tree.Block:
 		for _, inner := range s.List {
@@ -21,7 +21,7 @@ func (c *compiler) statement(s tree.Stmt) {
 	case *tree.Eval:
 		c.discard(s.X)
 	case *tree.If:
-		c.branch(c.scalar(s.Cond), c.block(s.Then), c.block(s.Else))
+		c.branch(c.condition(s, s.Cond), c.block(s.Then), c.block(s.Else))
 	case *tree.Loop:
 		c.loop(s)
 	case *tree.Switch:
@@ -35,11 +35,20 @@ func (c *compiler) statement(s tree.Stmt) {
 		if s.X != nil {
 			c.store(c.frame.result, c.value(s.X))
 		}
+		c.probes.returned(s)
 		c.emit(func(w *wave) { w.leave(returned) })
 	default:
 		c.refuse("the CPU device cannot run a %T", s)
 	}
+	end()
 	c.frame.used = live
+}
+
+// condition evaluates what a statement or a ?: chooses by.
+func (c *compiler) condition(s tree.Stmt, e tree.Expr) reg {
+	value := c.scalar(e)
+	c.probes.chose(s, e, value)
+	return value
 }
 
 func (c *compiler) declaration(d *tree.Decl) {
@@ -56,6 +65,7 @@ func (c *compiler) declaration(d *tree.Decl) {
 	} else {
 		c.reset(p)
 	}
+	c.probes.declared(d, p)
 }
 
 // control emits an instruction that runs blocks for some of the lanes. If fewer
@@ -132,13 +142,28 @@ type loop struct {
 	testFirst        bool
 }
 
+func testsFirst(s *tree.Loop) bool { return s.Cond != nil && s.Kind != tree.DoWhile }
+
 func (c *compiler) loop(s *tree.Loop) {
-	c.statement(&tree.Block{List: s.Init})
-	l := &loop{cond: c.constant(1), testFirst: s.Kind != tree.DoWhile}
-	if s.Cond != nil {
-		l.test = c.nested(func() { l.cond = c.scalar(s.Cond) })
+	for _, init := range s.Init {
+		c.statement(init)
 	}
-	l.body = c.block(s.Body)
+	c.probes.loop(s)
+	l := &loop{cond: c.constant(1), testFirst: testsFirst(s)}
+	if s.Cond != nil {
+		l.test = c.nested(func() {
+			if l.testFirst {
+				c.probes.round(s)
+			}
+			l.cond = c.condition(s, s.Cond)
+		})
+	}
+	l.body = c.nested(func() {
+		if !l.testFirst {
+			c.probes.round(s)
+		}
+		c.statement(s.Body)
+	})
 	if s.Post != nil {
 		l.post = c.nested(func() { c.discard(s.Post) })
 	}
@@ -167,7 +192,7 @@ func (l *loop) run(w *wave, room []lane) {
 }
 
 func (c *compiler) choice(s *tree.Switch) {
-	selector, start := c.scalar(s.X), c.temporary()
+	selector, start := c.condition(s, s.X), c.temporary()
 	starts, fallback := map[uint64]uint64{}, uint64(len(s.Cases))
 	bodies := make([]block, len(s.Cases))
 	for i, k := range s.Cases {
@@ -242,14 +267,16 @@ func (c *compiler) call(e *tree.Call) []reg {
 		}
 	}
 	callee := c.functions[e.Func]
+	end := c.probes.call(e)
 	c.invoke(callee)
+	end()
 	for i, param := range params {
 		if p := c.places[param]; param.Direction != tree.In {
 			if c.at = e.Args[i].Pos(); targets[i].region != inRegisters {
 				p.at = targets[i].at
 				c.checkWritten(p, !p.t.IsNumeric())
 			}
-			c.storeMarked(targets[i], c.convert(c.fetch(p), param.Type, targets[i].t), c.marks(p))
+			c.probes.stored(e, targets[i], c.storeMarked(targets[i], c.convert(c.fetch(p), param.Type, targets[i].t), c.marks(p)))
 		}
 	}
 	return c.snapshot(c.fetch(callee.result))

@@ -10,6 +10,12 @@ import (
 // value emits the code of e and returns the registers of its scalars. They may be
 // a variable's own, so they hold the value only until the next effect.
 func (c *compiler) value(e tree.Expr) []reg {
+	value := c.evaluate(e)
+	c.probes.value(e, value)
+	return value
+}
+
+func (c *compiler) evaluate(e tree.Expr) []reg {
 	if e.Pos() != 0 {
 		c.at = e.Pos()
 	}
@@ -30,7 +36,7 @@ func (c *compiler) value(e tree.Expr) []reg {
 	case *tree.IncDec:
 		return c.increment(e, e.Postfix)
 	case *tree.Select:
-		return c.either(e.Cond, e.Then, e.Else)
+		return c.either(c.condition(nil, e.Cond), e.Then, e.Else)
 	case *tree.Comma:
 		c.discard(e.X)
 		return c.value(e.Y)
@@ -41,9 +47,9 @@ func (c *compiler) value(e tree.Expr) []reg {
 	case *tree.Binary:
 		switch e.Op {
 		case tree.And:
-			return c.either(e.X, e.Y, tree.NewBool(false))
+			return c.either(c.scalar(e.X), e.Y, tree.NewBool(false))
 		case tree.Or:
-			return c.either(e.X, tree.NewBool(true), e.Y)
+			return c.either(c.scalar(e.X), tree.NewBool(true), e.Y)
 		}
 	case *tree.Construct:
 		if e.T.Class == tree.Combined {
@@ -137,11 +143,10 @@ func (c *compiler) convert(value []reg, from, to *tree.Type) []reg {
 }
 
 // either evaluates, in each lane, only the side that cond chooses.
-func (c *compiler) either(cond, then, otherwise tree.Expr) []reg {
-	chosen := c.scalar(cond)
+func (c *compiler) either(cond reg, then, otherwise tree.Expr) []reg {
 	result := c.temporaries(then.Type().Components())
 	side := func(e tree.Expr) block { return c.nested(func() { c.move(result, c.value(e)) }) }
-	c.branch(chosen, side(then), side(otherwise))
+	c.branch(cond, side(then), side(otherwise))
 	return result
 }
 
@@ -158,7 +163,14 @@ func (c *compiler) assign(e *tree.Assign) []reg {
 	if e.Op != "" {
 		value = c.expand(&tree.Binary{Node: e.Node, Op: e.Op, X: e.X, Y: e.Y}, [][]reg{c.load(target), value})
 	}
-	return c.store(target, value)
+	return c.storeBy(e, target, value)
+}
+
+// storeBy is store for what an expression of the shader assigns.
+func (c *compiler) storeBy(e tree.Expr, target place, value []reg) []reg {
+	value = c.store(target, value)
+	c.probes.stored(e, target, value)
+	return value
 }
 
 func (c *compiler) increment(e *tree.IncDec, keepOld bool) []reg {
@@ -168,7 +180,7 @@ func (c *compiler) increment(e *tree.IncDec, keepOld bool) []reg {
 		old = c.snapshot(old)
 	}
 	one := tree.NewScalar(e.T.Kind, eval.FromFloat(e.T.Kind, 1))
-	stored := c.store(target, c.expand(tree.NewBinary(e.Op, e.X, one), [][]reg{old, c.value(one)}))
+	stored := c.storeBy(e, target, c.expand(tree.NewBinary(e.Op, e.X, one), [][]reg{old, c.value(one)}))
 	if keepOld {
 		return old
 	}
@@ -186,6 +198,7 @@ func (c *compiler) builtin(e *tree.Builtin) []reg {
 		return nil
 	case e.IsBarrier(), e.IsFence(), e.Fn.Class() == tree.ClassSubgroupBarrier:
 		c.synchronise(e)
+		c.probes.barrier(e)
 		return nil
 	case e.IsSubgroup():
 		return c.subgroup(e)
@@ -209,7 +222,7 @@ func (c *compiler) builtin(e *tree.Builtin) []reg {
 	}
 	for _, target := range targets {
 		size := target.t.Components()
-		c.store(target, c.convert(outputs[:size], target.t.WithKind(outputKind(e)), target.t))
+		c.storeBy(e, target, c.convert(outputs[:size], target.t.WithKind(outputKind(e)), target.t))
 		outputs = outputs[size:]
 	}
 	return result[:n]

@@ -122,7 +122,9 @@ func (c *compiler) image(e *tree.Builtin) []reg {
 	case r.t.Class != tree.Image && r.t.Dim != tree.DimRect && r.t.Dim != tree.DimBuffer:
 		r.lod, args = args[0], args[1:]
 	}
-	return c.texel(e, r, args)
+	result := c.texel(e, r, args)
+	c.probes.texel(e, r, args, result)
+	return result
 }
 
 // texel compiles a function of one texel, given the arguments after those that name it.

@@ -40,6 +40,7 @@ type place struct {
 	// marked is the distance to registers that say which scalars were written, or 0.
 	marked int
 	root   *tree.Var // whose registers these are
+	expr   tree.Expr // that names it, if one does
 	name   string
 	at     diag.Pos
 	space  tree.Space
@@ -148,6 +149,7 @@ func (c *compiler) place(e tree.Expr) place {
 	default:
 		p = place{t: e.Type(), region: inRegisters, step: 1, loose: c.value(e), name: "a value", at: e.Pos()}
 	}
+	p.expr = e
 	return p
 }
 

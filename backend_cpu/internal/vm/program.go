@@ -55,6 +55,8 @@ type Program struct {
 	sites     []site
 	controls  int // instructions that need a list of lanes
 
+	synchronises bool // the shader uses atomics, or coherent or volatile memory
+
 	groupSize int
 	pack      int // the most groups in a wave
 	waves     sync.Pool
@@ -73,7 +75,12 @@ type region struct {
 type refusal struct{ error }
 
 // Compile translates a program for the given mode.
-func Compile(source *shaders.Program, mode Mode) (p *Program, err error) {
+func Compile(source *shaders.Program, mode Mode) (*Program, error) {
+	return compileWith(source, mode, func(*compiler) {})
+}
+
+// compileWith lets prepare give the compiler its probes.
+func compileWith(source *shaders.Program, mode Mode, prepare func(*compiler)) (p *Program, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			refused, ok := r.(refusal)
@@ -86,6 +93,7 @@ func Compile(source *shaders.Program, mode Mode) (p *Program, err error) {
 	size := source.Module.LocalSize
 	p = &Program{source: source, mode: mode, constants: map[uint64]reg{}, groupSize: size[0] * size[1] * size[2], pack: 1}
 	c := newCompiler(p)
+	prepare(c)
 	p.body = c.module(source.Module)
 	// Lanes in step would deadlock if one spun until another moved on.
 	if mayWait := source.Loops && c.synchronises; !source.Cooperates && !mayWait {
@@ -110,8 +118,8 @@ type compiler struct {
 	discarded tree.Expr  // the last expression whose value is not used
 	last      *operation // the instruction that ends code, if it computes a temporary
 
-	steps        int
-	synchronises bool // the shader uses atomics, or coherent or volatile memory
+	steps  int
+	probes probes
 }
 
 // frame is a function with its registers.
@@ -131,7 +139,7 @@ func newCompiler(p *Program) *compiler {
 	return &compiler{
 		Program: p, functions: map[*tree.Func]*frame{}, places: map[*tree.Var]place{},
 		tables: map[tableKey]int{}, effects: map[tree.Expr]bool{}, outputs: outputsOf(p.source.Module),
-		waivers: waivers(p.source.Module.Files),
+		waivers: waivers(p.source.Module.Files), probes: noProbes{},
 	}
 }
 

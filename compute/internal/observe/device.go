@@ -109,12 +109,14 @@ func NewMemory(label string, element *host.Element) *alloc.Memory {
 
 // Kernel is a compiled program. Its maker sets the exported fields before Compiled.
 type Kernel struct {
-	Program  *shaders.Program
-	Source   string
-	Includes sources.Texts
-	Built    driver.Kernel
-	Hits     atomic.Uint64 // of the caches in memory and on disk
-	Runs     queue.Tally
+	Program   *shaders.Program
+	Source    string
+	Includes  sources.Texts
+	Options   shaders.Options // with KeepShape, what it was compiled with
+	KeepShape bool
+	Built     driver.Kernel
+	Hits      atomic.Uint64 // of the caches in memory and on disk
+	Runs      queue.Tally
 
 	device      *Device // nil for one of the kit's own
 	id          inspect.ID

@@ -29,6 +29,15 @@ func Read(files fs.FS, name string) (string, error) {
 // not be read, which matters since a new file may hide another.
 type Texts map[string]*string
 
+// TextsOf returns the files that have these texts.
+func TextsOf(files map[string]string) Texts {
+	texts := Texts{}
+	for name, text := range files {
+		texts[name] = &text
+	}
+	return texts
+}
+
 // Open implements fs.FS, though a file has no Stat.
 func (t Texts) Open(name string) (fs.File, error) {
 	if t[name] == nil {

@@ -47,6 +47,9 @@ func (r *Runner) compared() (list []*output) {
 
 // compare checks each session's results against the first one's.
 func (r *Runner) compare(ctx context.Context, step int) error {
+	if r.Capture != nil && r.Capture.HasResults() {
+		return r.compareCapture(ctx)
+	}
 	var differences []error
 	for _, other := range r.sessions[1:] {
 		for _, o := range r.compared() {

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/compute/capture"
 	"github.com/tandem-gpu/tandem/datafile"
 	"github.com/tandem-gpu/tandem/shaders"
 )
@@ -32,6 +33,10 @@ type Job struct {
 	Samplers []Given[compute.Sampler]
 	Outputs  []Given[File]
 	Swaps    [][2]Ref // exchanged after each step
+
+	// Capture, if not nil, stands for all but the outputs, and the results are compared with its own. See ShaderOf.
+	Capture *capture.Capture
+	Trace   *Trace // or nil
 
 	Steps     int     // from 1
 	Every     int     // the steps between writings of the numbered outputs, or 0

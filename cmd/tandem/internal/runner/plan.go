@@ -66,6 +66,9 @@ func newStage(shader Shader, values []Given[[]string]) *stage {
 
 // resolve finds what the job names in the stages' kernels, and reads the inputs.
 func (r *Runner) resolve(ctx context.Context) (err error) {
+	if r.Capture != nil {
+		return r.resolveCapture()
+	}
 	// Outputs come before inputs, so that a mistake in one shows before a long read.
 	each(&err, r.Outputs, r.addOutput)
 	each(&err, r.Images, r.addImage)

@@ -22,6 +22,7 @@ type session struct {
 	calls   []*compute.Call
 	slow    []bool // the last launch took long enough to be worth slicing
 	memory  map[*variable]memory
+	steps   int // that have begun
 }
 
 func (s *session) String() string { return s.device.Info().Selector() }
@@ -65,6 +66,9 @@ func (r *Runner) openSession(ctx context.Context, selector string) error {
 
 // load makes the variables and binds each shader's arguments.
 func (s *session) load(ctx context.Context) (err error) {
+	if s.job.Capture != nil {
+		return s.restore(ctx)
+	}
 	for _, v := range s.job.variables {
 		var m memory
 		if v.resource.Kind.IsBlock() {
@@ -137,8 +141,13 @@ const noticeable = 100 * time.Millisecond
 
 // step runs each shader once, and makes the swaps. It passes progress the share
 // of the step that is done.
-func (s *session) step(ctx context.Context, progress func(float64)) (err error) {
+func (s *session) step(ctx context.Context, progress func(float64)) error {
+	s.steps++
 	for i, st := range s.job.stages {
+		compare, err := s.trace(ctx, i)
+		if err != nil {
+			return err
+		}
 		if s.slow[i] {
 			// The quickest slice stands for the round trip, which a whole launch pays only once.
 			start := time.Now()
@@ -150,6 +159,9 @@ func (s *session) step(ctx context.Context, progress func(float64)) (err error) 
 			s.slow[i] = time.Since(start)-(trips-1)*trip > noticeable
 		} else {
 			err = s.calls[i].Launch(st.Grid)
+		}
+		if err == nil {
+			err = compare()
 		}
 		if err != nil {
 			return err
