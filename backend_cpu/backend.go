@@ -8,8 +8,9 @@
 // such as data races and indices out of range, and a launch that has any fails with
 // compute.Findings. "cpu:check-nan" reports where a NaN or infinity arises as well.
 //
-// The device executes the checked tree as the author wrote it, so its results do
-// not depend on the GLSL and WGSL writers.
+// The device compiles each shader to vector instructions. "cpu:interpret" gives the same
+// results from the interpreter that checked mode uses, which is many times slower. Both start from
+// the checked tree as the author wrote it, so nothing depends on the GLSL and WGSL writers.
 package backend_cpu
 
 import (
@@ -24,6 +25,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit"
+	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/lir"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/vm"
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/internal/shaders/shape"
@@ -35,21 +38,29 @@ func init() { driver.Register(backend{}) }
 // backend is also its own only adapter.
 type backend struct{}
 
-var modes = map[string]vm.Mode{"": vm.Unchecked, "check": vm.Checked, "check-nan": vm.CheckedFinite}
+// mode is how a device runs shaders.
+type mode struct {
+	checks vm.Mode
+	target lir.Target // nil to interpret them
+}
+
+var modes = map[string]mode{
+	"": {target: jit.Native()}, "interpret": {}, "check": {checks: vm.Checked}, "check-nan": {checks: vm.CheckedFinite},
+}
 
 func (backend) Name() string { return "cpu" }
 
 func (b backend) Adapters(context.Context) ([]driver.Adapter, error) { return []driver.Adapter{b}, nil }
 
 func (b backend) Open(_ context.Context, config driver.Config) (driver.Device, error) {
-	return newDevice(b.Info(), modes[config.Mode]), nil
+	return newDevice(b.Info(), modes[config.Mode], config.Log), nil
 }
 
 func (backend) Info() driver.Info {
 	const many = 256 // more bindings than any shader has, and few enough for a handle to name
 	largest := min(memoryBudget(), 1<<36) &^ (driver.BindAlign - 1)
 	return driver.Info{
-		Modes: []string{"check", "check-nan"},
+		Modes: []string{"check", "check-nan", "interpret"},
 		Name:  "Tandem CPU", Vendor: "Tandem", Type: driver.CPU, Interprets: true,
 		Platform: driver.Platform{Vendor: "Tandem", Name: "Go " + runtime.GOOS + "/" + runtime.GOARCH, Version: runtime.Version()},
 		Driver:   "backend_cpu, " + runtime.Version(),

@@ -104,7 +104,7 @@ func (q *queue) dispatch(b *batch, c *driver.Command) error {
 	if err := q.interrupted(launch.Cancel); err != nil {
 		return err
 	}
-	return k.program.Run(launch)
+	return k.run(launch)
 }
 
 func bindingOf(b *driver.Binding) vm.Binding {

@@ -4,22 +4,22 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/texture"
-	"github.com/tandem-gpu/tandem/backend_cpu/internal/vm"
 	"github.com/tandem-gpu/tandem/compute/driver"
-	"github.com/tandem-gpu/tandem/shaders"
 )
 
 // device is an open CPU device.
 type device struct {
 	*queue
 	info driver.Info
-	mode vm.Mode
+	mode mode
+	log  func(level int, message string)
 	free int64 // bytes left of the memory budget
 }
 
-func newDevice(info driver.Info, mode vm.Mode) *device {
-	return &device{queue: newQueue(), info: info, mode: mode, free: memoryBudget()}
+func newDevice(info driver.Info, mode mode, log func(int, string)) *device {
+	return &device{queue: newQueue(), info: info, mode: mode, log: log, free: memoryBudget()}
 }
 
 func (d *device) Info() driver.Info { return d.info }
@@ -48,7 +48,7 @@ func (d *device) NewBuffer(size int64) (driver.Buffer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &buffer{a, make([]byte, size, (size+7)&^7)}, nil
+	return &buffer{a, make([]byte, size, (size+7)&^7+jit.Slack)}, nil
 }
 
 func (b *buffer) Release() {
@@ -75,25 +75,6 @@ func (m *image) Release() {
 	m.device.free += m.size
 	m.texels = nil
 }
-
-type kernel struct {
-	program *vm.Program
-	// endless is the last of the batches that had been abandoned when a launch of
-	// the kernel was stopped. It is guarded by queue.mu.
-	endless uint64
-}
-
-func (d *device) NewKernel(_ context.Context, desc driver.KernelDesc) (driver.Kernel, error) {
-	program, err := vm.Compile(desc.Program, d.mode)
-	if err != nil {
-		return nil, err
-	}
-	return &kernel{program: program}, nil
-}
-
-func (*kernel) Code() *shaders.Code { return nil }
-
-func (*kernel) Release() {}
 
 func (d *device) Write(ctx context.Context, dst driver.Buffer, offset int64, data []byte) error {
 	if err := d.drain(ctx); err != nil {

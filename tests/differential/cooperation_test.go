@@ -138,27 +138,42 @@ func on(t *testing.T, dev *compute.Device) executor {
 	return func(source string, buffers [][]byte) error { return execute(t.Context(), dev, source, buffers) }
 }
 
+// cooperates compares a device with the interpreter on one program.
+func cooperates(t *testing.T, got executor, seed uint64) {
+	source, lanes := cooperatingProgram(seed)
+	var results [2][]byte
+	for j, run := range []executor{onDevice(t, interpreter), got} {
+		inputs := make([]byte, 4*givenWords)
+		_, _ = rand.NewChaCha8([32]byte{byte(seed)}).Read(inputs) // it never fails
+		results[j] = slices.Concat(inputs, make([]byte, 4*lanes))
+		if err := run(source, [][]byte{inputs, results[j]}); err != nil {
+			t.Fatalf("program %d: %v\n%s", seed, err, source)
+		}
+	}
+	if !slices.Equal(results[0], results[1]) {
+		t.Fatalf("program %d:\n got %x\nwant %x\n%s", seed, results[1][4*givenWords:], results[0][4*givenWords:], source)
+	}
+}
+
 // Each lowering is forced on, with programs of its own.
 func TestRandomCooperation(t *testing.T) {
 	for i, words := range []string{"subgroups", "subgroups,group=32", "subgroups,group=40,shared=16"} {
 		backends.EachLowered(t, words, func(t *testing.T, dev *compute.Device) {
+			t.Log(words)
 			for seeds := range batches(t, 8, 1) {
-				seed := 3*seeds[0] + uint64(i)
-				source, lanes := cooperatingProgram(seed)
-				var results [2][]byte
-				for j, run := range []executor{onDevice(t, "cpu"), on(t, dev)} {
-					inputs := make([]byte, 4*givenWords)
-					_, _ = rand.NewChaCha8([32]byte{byte(seed)}).Read(inputs) // it never fails
-					results[j] = slices.Concat(inputs, make([]byte, 4*lanes))
-					if err := run(source, [][]byte{inputs, results[j]}); err != nil {
-						t.Fatalf("%s, seed %d: %v\n%s", words, seeds[0], err, source)
-					}
-				}
-				if !slices.Equal(results[0], results[1]) {
-					t.Fatalf("%s, seed %d:\n got %x\nwant %x\n%s", words, seeds[0], results[1][4*givenWords:], results[0][4*givenWords:], source)
-				}
+				cooperates(t, on(t, dev), 3*seeds[0]+uint64(i))
 			}
 		})
+	}
+}
+
+func TestRandomCooperationCompiled(t *testing.T) {
+	for _, selector := range backends.Selectors() {
+		if strings.HasPrefix(selector, "cpu") {
+			for seeds := range batches(t, 200, 1) {
+				cooperates(t, onDevice(t, selector), seeds[0])
+			}
+		}
 	}
 }
 
@@ -166,7 +181,7 @@ func TestRandomCooperation(t *testing.T) {
 func TestWildProgramsOnASmallDevice(t *testing.T) {
 	for _, words := range []string{"group=24,shared=32", "group=9"} {
 		backends.EachLowered(t, words, func(t *testing.T, dev *compute.Device) {
-			want, got := onDevice(t, "cpu"), on(t, dev)
+			want, got := onDevice(t, interpreter), on(t, dev)
 			for seeds := range batches(t, 4, 1) {
 				source := shader(seeds, true)
 				if err := compare(want, got, source); err != nil {

@@ -100,13 +100,15 @@ func TestRandomPrograms(t *testing.T) {
 	agree(t, judge(t), backends.Selectors(), 120, false)
 }
 
+// interpreter is the device that defines what a shader means.
+const interpreter = "cpu:interpret"
+
 // wildPrograms is how many are tried unless TANDEM_PROGRAMS says otherwise.
 const wildPrograms = 120
 
 func TestWildPrograms(t *testing.T) {
 	t.Parallel()
-	others := slices.DeleteFunc(backends.Selectors(), func(selector string) bool { return selector == "cpu" })
-	agree(t, onDevice(t, "cpu"), others, wildPrograms, true)
+	agree(t, onDevice(t, interpreter), backends.Selectors(), wildPrograms, true)
 }
 
 func TestWildProgramsHaveEveryBugButARace(t *testing.T) {

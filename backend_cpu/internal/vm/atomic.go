@@ -117,14 +117,14 @@ func (c *compiler) counter(e *tree.Builtin) []reg {
 // fences orders plain accesses on processors that would reorder them.
 var fences atomic.Uint32
 
-// fencesDevice reports whether e orders accesses as other groups see them.
-func fencesDevice(e *tree.Builtin) bool {
+// FencesDevice reports whether e orders accesses as other groups see them.
+func FencesDevice(e *tree.Builtin) bool {
 	return e.IsFence() && e.Fn != tree.FnMemoryBarrierShared && e.Fn != tree.FnGroupMemoryBarrier
 }
 
 // synchronise compiles a barrier or fence. The lanes of a group are in step already.
 func (c *compiler) synchronise(e *tree.Builtin) {
-	if fencesDevice(e) {
+	if FencesDevice(e) {
 		c.emit(func(*wave) { fences.Add(1) })
 	}
 	c.checkOrder(e)

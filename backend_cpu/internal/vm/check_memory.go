@@ -207,7 +207,7 @@ func (c *compiler) checkOrder(e *tree.Builtin) {
 	case e.IsBarrier():
 		c.emit(func(w *wave) { w.barrier(e.At) })
 	default:
-		device := fencesDevice(e)
+		device := FencesDevice(e)
 		c.emit(func(w *wave) { w.checker.order.Fence(w.active, device) })
 	}
 }

@@ -222,16 +222,8 @@ func (c *compiler) builtin(e *tree.Builtin) []reg {
 	}
 	for _, target := range targets {
 		size := target.t.Components()
-		c.storeBy(e, target, c.convert(outputs[:size], target.t.WithKind(outputKind(e)), target.t))
+		c.storeBy(e, target, c.convert(outputs[:size], target.t.WithKind(eval.OutputKind(e)), target.t))
 		outputs = outputs[size:]
 	}
 	return result[:n]
-}
-
-// outputKind returns the kind of a pure built-in's out parameters.
-func outputKind(e *tree.Builtin) tree.Kind {
-	if e.Fn == tree.FnFrexp {
-		return tree.Int
-	}
-	return e.Args[0].Type().Kind
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/race"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/texture"
 	"github.com/tandem-gpu/tandem/internal/shaders/texel"
+	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -11,16 +12,22 @@ import (
 // low bits the one with the image, and from samplerShift up the one with the sampler.
 const (
 	samplerShift = 16
-	imageMask    = 1<<samplerShift - 1
+	ImageMask    = 1<<samplerShift - 1
 )
 
-// handles returns the place of a global handle, or of an array of them.
-func (c *compiler) handles(v *tree.Var) place {
+// Handles returns the value of a global handle, or of an array of them.
+func Handles(resources []resource.Resource, v *tree.Var) *tree.Const {
 	k := tree.NewZero(v.Type)
 	for i := range k.Bits {
-		n := uint64(c.firstResource(v) + i + 1)
+		n := uint64(FirstResource(resources, v) + i + 1)
 		k.Bits[i] = n | n<<samplerShift
 	}
+	return k
+}
+
+// handles returns their place.
+func (c *compiler) handles(v *tree.Var) place {
+	k := Handles(c.source.Resources, v)
 	if v.Type.Class == tree.Array {
 		return c.table(k)
 	}
@@ -30,7 +37,7 @@ func (c *compiler) handles(v *tree.Var) place {
 // combine joins a texture to a sampler.
 func (c *compiler) combine(args [][]reg) []reg {
 	joined := c.temporary()
-	c.compute(joined, func(image, sampler, _ uint64) uint64 { return image&imageMask | sampler&^imageMask }, args[0][0], args[1][0])
+	c.compute(joined, func(image, sampler, _ uint64) uint64 { return image&ImageMask | sampler&^ImageMask }, args[0][0], args[1][0])
 	return []reg{joined}
 }
 
@@ -71,7 +78,7 @@ type texelRef struct {
 }
 
 func (r *texelRef) level(w *wave, l lane) *texture.Level {
-	b := w.binding(w.get(r.handle, l) & imageMask)
+	b := w.binding(w.get(r.handle, l) & ImageMask)
 	return b.Image.Level(b.Level + w.ints(r.lod, l)[0])
 }
 
@@ -103,7 +110,7 @@ func (c *compiler) image(e *tree.Builtin) []reg {
 		return []reg{c.constant(1)}
 	case tree.FnTextureQueryLevels:
 		return c.perLane(e.T, func(w *wave, l lane) (v texel.Value) {
-			if image := w.binding(w.get(r.handle, l) & imageMask).Image; image != nil {
+			if image := w.binding(w.get(r.handle, l) & ImageMask).Image; image != nil {
 				v[0] = uint32(image.Desc.Levels)
 			}
 			return v

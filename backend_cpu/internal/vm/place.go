@@ -91,7 +91,7 @@ func (c *compiler) variable(v *tree.Var) place {
 	case v.Space == tree.Handle:
 		p = c.handles(v)
 	case v.Space.IsBlock():
-		first := c.firstResource(v)
+		first := FirstResource(c.source.Resources, v)
 		p = regionPlace(first, c.regions[first].layout)
 		p.t = v.Type
 	default:
@@ -102,8 +102,9 @@ func (c *compiler) variable(v *tree.Var) place {
 	return p
 }
 
-func (c *compiler) firstResource(v *tree.Var) int {
-	return slices.IndexFunc(c.source.Resources, func(r resource.Resource) bool { return r.Var == v })
+// FirstResource returns the index of a variable's resource, or of the first if it is an array.
+func FirstResource(resources []resource.Resource, v *tree.Var) int {
+	return slices.IndexFunc(resources, func(r resource.Resource) bool { return r.Var == v })
 }
 
 // table puts a constant in memory, where each lane can index it by itself.

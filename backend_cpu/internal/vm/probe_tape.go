@@ -250,7 +250,7 @@ func (o *tapeProbes) texel(e *tree.Builtin, r *texelRef, args [][]reg, result []
 			given, _ := value(w, l)
 			kept := given
 			if words[0] = address(w, l); words[0] != tape.Outside {
-				format := &w.binding(w.get(r.handle, l) & imageMask).Image.Format
+				format := &w.binding(w.get(r.handle, l) & ImageMask).Image.Format
 				texel.Encode(format, o.data[:], given)
 				decoded := texel.Decode(format, o.data[:])
 				copy(kept[:format.Channels], decoded[:])

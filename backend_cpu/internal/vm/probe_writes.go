@@ -110,7 +110,7 @@ func (o *writeProbes) texel(e *tree.Builtin, r *texelRef, args [][]reg, result [
 	o.each(func(w *wave, l lane) {
 		level, at := r.resolve(w, l)
 		if v, stored := value(w, l); stored && level.Index(at) >= 0 {
-			resource := int(w.get(r.handle, l)&imageMask) - 1
+			resource := int(w.get(r.handle, l)&ImageMask) - 1
 			format := &w.Bindings[resource].Image.Format
 			data := o.data[:format.Size()]
 			texel.Encode(format, data, v)

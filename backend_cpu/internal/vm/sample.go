@@ -87,7 +87,7 @@ func (w *wave) floats(regs []reg, l lane) (v [3]float32) {
 func (s *sampling) lookup(w *wave, l lane) texture.Lookup {
 	handle := w.get(s.handle, l)
 	return texture.Lookup{
-		Image: w.binding(handle & imageMask).Image, Sampler: &w.binding(handle >> samplerShift).Sampler,
+		Image: w.binding(handle & ImageMask).Image, Sampler: &w.binding(handle >> samplerShift).Sampler,
 		Point: w.floats(s.point, l), InTexels: s.t.Dim == tree.DimRect, Layer: w.floats(s.layer, l)[0],
 		Offset: w.ints(s.offset, l), Shadow: s.t.Shadow, Reference: w.floats(s.reference, l)[0],
 	}

@@ -67,6 +67,14 @@ func Expand(m Machine, e tree.Expr, operands [][]Value) ([]Value, bool) {
 	return result, result != nil
 }
 
+// OutputKind returns the kind of the scalars that Expand gives for a built-in's out parameters.
+func OutputKind(e *tree.Builtin) tree.Kind {
+	if e.Fn == tree.FnFrexp {
+		return tree.Int
+	}
+	return e.Args[0].Type().Kind
+}
+
 // Fold returns the value of e if its operands are all constants. It reports false
 // for a node that has effects or no constant value, and for an index out of range.
 func Fold(e tree.Expr) (*tree.Const, bool) {

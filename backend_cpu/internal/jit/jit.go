@@ -1,0 +1,121 @@
+// Package jit is the CPU device's fast path. It compiles a shader to vector code, in four stages:
+//
+//	tree ─ lower ─▶ flow ─ widen ─▶ lir ─ amd64, arm64 or portable ─▶ code
+//
+// The interpreter, package vm, defines what a shader means. It runs what this package declines.
+package jit
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/flow"
+	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/lir"
+	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/lower"
+	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/widen"
+	"github.com/tandem-gpu/tandem/backend_cpu/internal/vm"
+	"github.com/tandem-gpu/tandem/shaders"
+)
+
+// ErrDeclined is the kind of error for a launch that has done nothing, and is for the interpreter.
+var ErrDeclined = lower.ErrDeclined
+
+// Slack is how many bytes of spare capacity a binding's Data needs, not to be copied or declined.
+const Slack = widen.Slack
+
+// Program is a shader, with the code that has been made of it. It runs one launch at a time.
+type Program struct {
+	shader   *lower.Shader
+	target   lir.Target
+	variants map[lower.Shape]*variant
+}
+
+// variant is the code for one shape.
+type variant struct {
+	err   error // why there is none
+	shape lower.Shape
+	*flow.Program
+	layout *widen.Code
+	code   lir.Code
+	cost   int // about how many instructions a chunk takes, if no loop repeats
+
+	operations *vm.Operations
+	calls      []*vm.Operation // parallel to the layout's
+	workers    sync.Pool
+}
+
+// New compiles nothing yet. The interpreter must accept the shader.
+func New(source *shaders.Program, target lir.Target) *Program {
+	return &Program{lower.New(source), target, map[lower.Shape]*variant{}}
+}
+
+// Release frees the code.
+func (p *Program) Release() {
+	for _, v := range p.variants {
+		if v.err == nil {
+			v.code.Release()
+		}
+	}
+	clear(p.variants)
+}
+
+// usualWidth is two vectors of AVX2, or four of NEON. One would wait for each result that it
+// needs, and more would not fit the registers, and idle longer where lanes part ways.
+const usualWidth = 16
+
+// shapeFor chooses the lanes for a launch that is so many invocations long.
+func (p *Program) shapeFor(length uint64, partial bool) lower.Shape {
+	size, s := p.shader.Module.LocalSize, lower.Shape{Width: usualWidth, Grouped: p.shader.Grouped}
+	if s.Grouped {
+		length, s.Partial = uint64(p.shader.Module.Invocations()), partial
+	}
+	lanes := p.target.Lanes(8)
+	switch {
+	case p.shader.Subgroups:
+		s.Width = vm.SubgroupSize
+	case length == 1:
+		s.Width = 1
+	case s.Grouped:
+		// Lanes that lie in one row have ids that grow steadily.
+		for s.Width > lanes && (length <= uint64(s.Width/2) || uint64(size[0]) < length && size[0]%s.Width != 0 && size[0]%lanes == 0) {
+			s.Width /= 2
+		}
+	}
+	return s
+}
+
+func (p *Program) variant(shape lower.Shape) *variant {
+	v := p.variants[shape]
+	if v == nil {
+		v = &variant{shape: shape}
+		v.err, p.variants[shape] = v.compile(p), v
+	}
+	return v
+}
+
+func (v *variant) compile(p *Program) (err error) {
+	defer func() {
+		if bug := recover(); bug != nil {
+			err = fmt.Errorf("the CPU device could not compile %s, which is a bug in Tandem: %v", p.shader.Name, bug)
+		}
+	}()
+	if v.Program, err = p.shader.Lower(v.shape); err != nil {
+		return err
+	}
+	v.layout = widen.Widen(v.Program, p.target.Lanes(v.Width))
+	v.cost = len(v.layout.Code)
+	if v.code, err = p.target.Assemble(v.layout.Program); err != nil {
+		return fmt.Errorf("%w, as %w", ErrDeclined, err)
+	}
+	v.calls = make([]*vm.Operation, len(v.layout.Calls))
+	for i, c := range v.layout.Calls {
+		if c.Host.Builtin != nil {
+			if v.operations == nil {
+				v.operations = vm.NewOperations(p.shader.Program)
+			}
+			v.calls[i] = v.operations.Add(c.Host.Builtin)
+		}
+	}
+	v.Before, v.Body, v.Nodes, v.layout.Code = nil, nil, nil, nil
+	return nil
+}
