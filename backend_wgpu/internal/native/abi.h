@@ -47,6 +47,12 @@ typedef struct { head h; const pass_times *times; } pass_desc;
 typedef struct { const void *next, *layout_next; u64 offset; u32 stride, height; handle buffer; } buffer_rows;
 typedef struct { const void *next; handle texture; u32 level; triple origin; u32 aspect; } texture_corner;
 
+// Xlib and Win32 have a display and a window. Metal has only a layer, in the first place.
+typedef struct { extension link; uintptr_t first, second; } window_desc;
+typedef struct { void *next; u32 usages; size_t format_count; const u32 *formats; size_t mode_count; const u32 *modes; size_t alpha_count; const u32 *alphas; } surface_caps;
+typedef struct { const void *next; handle device; u32 format, usage; size_t view_count; const u32 *views; u32 alpha, width, height, present_mode; } surface_config;
+typedef struct { handle texture; u32 suboptimal, status; } surface_texture;
+
 typedef void (*status_callback)(u32 status, void *user);
 typedef void (*message_callback)(u32 kind, text message, void *user);
 typedef void (*device_callback)(u32 status, handle device, text message, void *user);
@@ -66,6 +72,9 @@ typedef struct {
 } device_desc;
 
 enum {
+	EXTENSION_METAL = 1,
+	EXTENSION_WIN32 = 2,
+	EXTENSION_XLIB = 3,
 	EXTENSION_WGSL = 6,
 	EXTENSION_INSTANCE = 0x30006,
 	BACKENDS_PRIMARY = 0x2d,
@@ -75,12 +84,26 @@ enum {
 	FILTER_MEMORY = 1,
 	ERROR_MEMORY = 2,
 	MAP_DEVICE_ERROR = 3,
+	FORMAT_RGBA8 = 0x12,
+	FORMAT_BGRA8 = 0x17,
+	USAGE_COPY_SRC = 1,
+	USAGE_COPY_DST = 2,
+	USAGE_RENDER = 0x10,
+	PRESENT_FIFO = 0,
+	SURFACE_TIMEOUT = 1,
 };
 
 #ifndef LAYOUTS_ONLY
 handle wgpuCreateInstance(const instance_desc *);
 u32 wgpuAdapterGetLimits(handle, limit_list *);
 void wgpuAdapterRequestDevice(handle, const device_desc *, device_callback, void *);
+
+handle wgpuInstanceCreateSurface(handle, const head *);
+void wgpuSurfaceGetCapabilities(handle, handle adapter, surface_caps *);
+void wgpuSurfaceCapabilitiesFreeMembers(surface_caps);
+void wgpuSurfaceConfigure(handle, const surface_config *);
+void wgpuSurfaceGetCurrentTexture(handle, surface_texture *);
+void wgpuSurfacePresent(handle);
 
 handle wgpuDeviceGetQueue(handle);
 u32 wgpuDevicePoll(handle, u32 wait, const void *submission);
@@ -122,10 +145,11 @@ void wgpuComputePassEncoderDispatchWorkgroupsIndirect(handle, handle buffer, u64
 void wgpuComputePassEncoderEnd(handle);
 
 void wgpuDeviceReference(handle), wgpuBufferReference(handle), wgpuTextureReference(handle),
-	wgpuBindGroupLayoutReference(handle);
+	wgpuBindGroupLayoutReference(handle), wgpuInstanceReference(handle), wgpuAdapterReference(handle);
 void wgpuDeviceRelease(handle), wgpuQueueRelease(handle), wgpuBufferRelease(handle), wgpuTextureRelease(handle),
 	wgpuTextureViewRelease(handle), wgpuSamplerRelease(handle), wgpuQuerySetRelease(handle),
 	wgpuBindGroupLayoutRelease(handle), wgpuBindGroupRelease(handle), wgpuShaderModuleRelease(handle),
 	wgpuPipelineLayoutRelease(handle), wgpuComputePipelineRelease(handle), wgpuCommandEncoderRelease(handle),
-	wgpuCommandBufferRelease(handle), wgpuComputePassEncoderRelease(handle);
+	wgpuCommandBufferRelease(handle), wgpuComputePassEncoderRelease(handle), wgpuInstanceRelease(handle),
+	wgpuAdapterRelease(handle), wgpuSurfaceRelease(handle);
 #endif

@@ -116,20 +116,20 @@ func (a *adapter) Open(context.Context, binding.Events) (binding.Device, error) 
 	if a.nth >= len(twins) {
 		return nil, errors.New("the device is gone; list the devices again")
 	}
-	return a.request(twins[a.nth])
+	return a.request(instance, twins[a.nth])
 }
 
-func (a *adapter) request(ref *wgpu.Adapter) (binding.Device, error) {
+func (a *adapter) request(instance *wgpu.Instance, ref *wgpu.Adapter) (binding.Device, error) {
+	adapter := *(*C.handle)(unsafe.Pointer(ref))
 	var wanted []C.u32
 	for _, f := range features {
 		if ref.HasFeature(f.code) {
 			wanted = append(wanted, C.u32(f.code))
 		}
 	}
-	made := C.tandem_request(*(*C.handle)(unsafe.Pointer(ref)), unsafe.SliceData(wanted), C.size_t(len(wanted)),
-		C.u64(a.caps.Limits.BufferSize))
+	made := C.tandem_request(adapter, unsafe.SliceData(wanted), C.size_t(len(wanted)), C.u64(a.caps.Limits.BufferSize))
 	if err := takeError(made.error); err != nil {
 		return nil, err
 	}
-	return attach(made.ref, a.caps, false)
+	return attach(made.ref, *(*C.handle)(unsafe.Pointer(instance)), adapter, a.caps)
 }

@@ -45,7 +45,7 @@ type borrowed struct {
 func (b borrowed) Caps() *binding.Caps { return b.caps }
 
 func (b borrowed) Open(context.Context, binding.Events) (binding.Device, error) {
-	return attach(b.device, b.caps, true)
+	return attach(b.device, nil, nil, b.caps)
 }
 
 // Import gives an application's buffer an id, and keeps it alive until that is released.

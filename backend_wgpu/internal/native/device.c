@@ -38,11 +38,12 @@ tandem_made tandem_request(handle adapter, const u32 *features, size_t count, u6
 	return (tandem_made){r.device, error};
 }
 
-tandem_device *tandem_attach(handle device, int borrowed) {
+tandem_device *tandem_attach(handle device, handle instance, handle adapter) {
 	tandem_device *d = malloc(sizeof *d);
 	if (!d) return NULL;
-	if (borrowed) wgpuDeviceReference(device);
-	*d = (tandem_device){device, wgpuDeviceGetQueue(device), borrowed};
+	*d = (tandem_device){device, wgpuDeviceGetQueue(device), instance, adapter, .borrowed = !instance};
+	if (d->borrowed) wgpuDeviceReference(device);
+	else wgpuInstanceReference(instance), wgpuAdapterReference(adapter);
 	return d;
 }
 
@@ -56,6 +57,7 @@ static void release_all(void *arg) {
 
 static void release_device(void *arg) {
 	tandem_device *d = arg;
+	if (!d->borrowed) wgpuAdapterRelease(d->adapter), wgpuInstanceRelease(d->instance);
 	wgpuDeviceRelease(d->device);
 	wgpuQueueRelease(d->queue);
 }

@@ -52,16 +52,13 @@ type waiter struct {
 	result *binding.Result
 }
 
-func attach(ref C.handle, caps *binding.Caps, borrowed bool) (binding.Device, error) {
-	var flag C.int
-	if borrowed {
-		flag = 1
-	}
-	c := C.tandem_attach(ref, flag)
+// attach takes a device with the instance and adapter that made it. An application's has neither.
+func attach(ref, instance, adapter C.handle, caps *binding.Caps) (binding.Device, error) {
+	c := C.tandem_attach(ref, instance, adapter)
 	if c == nil {
 		return nil, &binding.Error{Fault: binding.OutOfMemory, Message: "the host is out of memory"}
 	}
-	d := &device{caps: caps, borrowed: borrowed, c: c}
+	d := &device{caps: caps, borrowed: instance == nil, c: c}
 	d.sweeper = time.AfterFunc(sweepDelay, d.poll)
 	d.sweeper.Stop()
 	return d, nil
@@ -227,6 +224,15 @@ func (d *device) ReadMapped(buffer binding.ID, offset int, dst []byte) error {
 	return err
 }
 
+// fence returns a result that is ready when the work submitted so far is over.
+func (d *device) fence() *binding.Result {
+	var c binding.Commands
+	idle := new(binding.Result)
+	c.Fence()
+	d.Run(&c, nil, idle)
+	return idle
+}
+
 // closePatience is how long Close waits for unfinished work.
 const closePatience = 250 * time.Millisecond
 
@@ -234,10 +240,7 @@ const closePatience = 250 * time.Millisecond
 // give it five seconds and then free what it uses. If that takes long, it happens
 // after Close has returned, so that an endless kernel cannot hang the program.
 func (d *device) Close() {
-	var fence binding.Commands
-	idle := new(binding.Result)
-	fence.Fence()
-	d.Run(&fence, nil, idle)
+	idle := d.fence()
 	ctx, cancel := context.WithTimeout(context.Background(), closePatience)
 	defer cancel()
 	if errors.Is(d.Wait(ctx, idle), context.DeadlineExceeded) {

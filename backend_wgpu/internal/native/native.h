@@ -19,6 +19,7 @@ typedef struct { handle ref; void (*release)(handle); size_t mapped; } tandem_ob
 
 typedef struct {
 	handle device, queue;
+	handle instance, adapter; // that made it; null if it is borrowed
 	int borrowed; // the device is an application's, with its own error handler
 	tandem_object *objects; // by binding.ID
 	u32 capacity;
@@ -30,7 +31,7 @@ typedef struct { tandem_ticket *ticket; tandem_error error; } tandem_outcome;
 
 handle tandem_instance(void);
 tandem_made tandem_request(handle adapter, const u32 *features, size_t count, u64 max_buffer);
-tandem_device *tandem_attach(handle device, int borrowed);
+tandem_device *tandem_attach(handle device, handle instance, handle adapter);
 tandem_error tandem_detach(tandem_device *d);
 tandem_error tandem_poll(tandem_device *d);
 tandem_outcome tandem_run(tandem_device *d, const u32 *words, size_t count, const uint8_t *data);
@@ -42,6 +43,14 @@ void tandem_put(tandem_device *d, u32 id, handle ref, void (*release)(handle));
 void tandem_put_pipeline(tandem_device *d, u32 id, handle pipeline);
 void tandem_put_buffer(tandem_device *d, u32 id, handle buffer);
 int tandem_waiting(tandem_ticket *t);
+
+typedef struct { handle ref; u32 format; } tandem_surface;
+// pixels is a buffer's id. outdated says afterwards that the surface must be configured again.
+typedef struct { tandem_surface surface; u32 pixels, width, height, stride; int configure, outdated; } tandem_frame;
+
+tandem_error tandem_surface_open(tandem_device *d, u32 system, uintptr_t display, uintptr_t window, tandem_surface *s);
+tandem_error tandem_surface_close(handle surface);
+tandem_error tandem_present(tandem_device *d, tandem_frame *frame);
 
 // tandem_call runs f, and returns the first error that the library reported
 // meanwhile on this thread. d may be null.
