@@ -3,6 +3,7 @@ package canvas
 import (
 	"context"
 	"fmt"
+	"image"
 	"runtime"
 	"strings"
 	"syscall/js"
@@ -17,7 +18,7 @@ import (
 // called from any goroutine.
 type Canvas struct {
 	dev                   *compute.Device
-	element, context, gpu js.Value
+	element, context, gpu js.Value            // gpu is undefined, and the context 2-D, unless the device is WebGPU
 	format                js.Value            // of the canvas
 	pipelines             map[string]js.Value // by their code
 }
@@ -44,29 +45,33 @@ func Element(id string) js.Value {
 	return element
 }
 
-// New takes over a <canvas> or an OffscreenCanvas for a WebGPU device.
+// New takes over a <canvas> or an OffscreenCanvas for a device. A WebGPU device
+// draws on it directly, and any other through a copy.
 func New(ctx context.Context, dev *compute.Device, element js.Value) (*Canvas, error) {
 	if element.Type() != js.TypeObject || element.Get("getContext").Type() != js.TypeFunction {
 		return nil, bridge.Invalid("the element is not a canvas; pass a <canvas>, or get one from canvas.Element")
 	}
-	gpu, err := interop.Device(ctx, dev)
-	if err != nil {
+	if err := dev.Err(); err != nil {
 		return nil, err
 	}
-	c := &Canvas{
-		dev: dev, element: element, gpu: gpu, pipelines: map[string]js.Value{},
-		format: js.Global().Get("navigator").Get("gpu").Call("getPreferredCanvasFormat"),
+	c, kind := &Canvas{dev: dev, element: element, pipelines: map[string]js.Value{}}, "2d"
+	if dev.Info().Backend == "wgpu" {
+		gpu, err := interop.Device(ctx, dev)
+		if err != nil {
+			return nil, err
+		}
+		kind, c.gpu, c.format = "webgpu", gpu, js.Global().Get("navigator").Get("gpu").Call("getPreferredCanvasFormat")
 	}
-	err = try(func() {
-		if c.context = element.Call("getContext", "webgpu"); c.context.Truthy() {
-			c.context.Call("configure", object{"device": gpu, "format": c.format, "alphaMode": "premultiplied"})
+	err := try(func() {
+		if c.context = element.Call("getContext", kind); c.context.Truthy() && c.gpu.Truthy() {
+			c.context.Call("configure", object{"device": c.gpu, "format": c.format, "alphaMode": "premultiplied"})
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
 	if !c.context.Truthy() {
-		return nil, bridge.Invalid("the canvas already has a 2-D or WebGL context; use another canvas")
+		return nil, bridge.Invalid("the canvas already has a context that is not %q; use another canvas", kind)
 	}
 	return c, nil
 }
@@ -89,7 +94,7 @@ func try(f func()) (err error) {
 }
 
 // Show draws a 2-D image, or a level, region or layer of one, as the work queued
-// so far leaves it. It does not wait for that work.
+// so far leaves it. On WebGPU it does not wait for that work.
 // The canvas takes the image's size in pixels; CSS decides how large it appears.
 //
 // Row 0 is at the top. Floats from 0 to 1, and integers from 0 to 255, run from
@@ -107,10 +112,13 @@ func (c *Canvas) Show(ctx context.Context, image *compute.Image) error {
 	switch {
 	case image.Device() != c.dev:
 		return bridge.Invalid("the image is on another device than the canvas; copy it over first")
-	case image.Spec().Kind == compute.Image3D:
+	case image.Spec().Kind == compute.Image3D && c.gpu.Truthy():
 		return bridge.Invalid("a canvas cannot show a 3-D image; copy a slice into a 2-D image first")
 	case part.Extent[2] != 1 || part.Extent[0]*part.Extent[1] == 0:
 		return bridge.Invalid("a canvas shows one layer that is not empty; choose it with Region")
+	}
+	if !c.gpu.Truthy() {
+		return c.put(ctx, image)
 	}
 	texture, err := interop.Texture(ctx, image)
 	if err != nil {
@@ -119,12 +127,42 @@ func (c *Canvas) Show(ctx context.Context, image *compute.Image) error {
 	return try(func() { c.draw(texture, part) })
 }
 
-func (c *Canvas) draw(texture js.Value, part bridge.Memory) {
-	for axis, side := range []string{"width", "height"} {
-		if c.element.Get(side).Int() != part.Extent[axis] {
-			c.element.Set(side, part.Extent[axis])
+// resize leaves a side that is right alone, since setting it clears the canvas.
+func (c *Canvas) resize(width, height int) {
+	for side, pixels := range map[string]int{"width": width, "height": height} {
+		if c.element.Get(side).Int() != pixels {
+			c.element.Set(side, pixels)
 		}
 	}
+}
+
+// put shows an image through the 2-D context.
+func (c *Canvas) put(ctx context.Context, from *compute.Image) error {
+	picture, err := from.Picture(ctx)
+	if err != nil {
+		return err
+	}
+	var pixels []byte
+	switch picture := picture.(type) {
+	case *image.NRGBA:
+		pixels = picture.Pix
+	case *image.NRGBA64:
+		pixels = make([]byte, len(picture.Pix)/2)
+		for i := range pixels {
+			pixels[i] = byte((int(picture.Pix[2*i])<<8 + int(picture.Pix[2*i+1]) + 0x80) / 0x101)
+		}
+	}
+	size := picture.Bounds().Size()
+	return try(func() {
+		c.resize(size.X, size.Y)
+		data := c.context.Call("createImageData", size.X, size.Y)
+		js.CopyBytesToJS(data.Get("data"), pixels)
+		c.context.Call("putImageData", data, 0, 0)
+	})
+}
+
+func (c *Canvas) draw(texture js.Value, part bridge.Memory) {
+	c.resize(part.Extent[0], part.Extent[1])
 	view := texture.Call("createView", object{"dimension": "2d", "baseMipLevel": part.Level, "baseArrayLayer": part.Origin[2]})
 	pipeline := c.pipeline(texture.Get("format").String())
 	group := c.gpu.Call("createBindGroup", object{

@@ -1,6 +1,7 @@
 package canvas
 
 import (
+	"cmp"
 	"context"
 	"syscall/js"
 	"time"
@@ -27,9 +28,6 @@ const framesInFlight = 2
 // device cannot keep up. It calls it on this goroutine, where it may wait. Loop
 // returns frame's first error, or why ctx or the device has ended.
 func (c *Canvas) Loop(ctx context.Context, frame func(Frame) error) error {
-	if err := jscallback.Check(); err != nil {
-		return err
-	}
 	var inFlight [framesInFlight]*compute.Event
 	var start, last time.Duration
 	for index := 0; ; index++ {
@@ -39,7 +37,7 @@ func (c *Canvas) Loop(ctx context.Context, frame func(Frame) error) error {
 				return err
 			}
 		}
-		now, err := c.nextPaint(ctx)
+		now, err := c.NextPaint(ctx)
 		if err != nil {
 			return err
 		}
@@ -56,8 +54,10 @@ func (c *Canvas) Loop(ctx context.Context, frame func(Frame) error) error {
 	}
 }
 
-func (c *Canvas) nextPaint(ctx context.Context) (time.Duration, error) {
-	if err := ctx.Err(); err != nil {
+// NextPaint waits until the browser is about to paint, for a program with a loop of
+// its own, and returns the page's age.
+func (c *Canvas) NextPaint(ctx context.Context) (time.Duration, error) {
+	if err := cmp.Or(jscallback.Check(), ctx.Err()); err != nil {
 		return 0, err
 	}
 	paint := make(chan float64, 1)
