@@ -70,6 +70,19 @@ func (kit) InOrder(ctx context.Context, owner any, f func(driver.Device, bridge.
 	return on(owner.(*Device), bridge.Memory{})
 }
 
+func (kit) Bytes(buffer any) (any, reflect.Type, error) {
+	b, ok := buffer.(anyBuffer)
+	if !ok {
+		return nil, nil, errorf(ErrInvalid, "a %T is not a buffer", buffer)
+	}
+	s, err := b.whole()
+	if err != nil {
+		return nil, nil, err
+	}
+	view, err := Reinterpret[byte](&Buffer[byte]{s})
+	return view, s.Element.Type, err
+}
+
 func (kit) AdoptBuffer(device, into any, size int64, options any, adopt func(driver.Device) (driver.Buffer, error)) error {
 	d := device.(*Device)
 	s, t := into.(anyBuffer).parts()

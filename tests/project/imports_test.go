@@ -37,6 +37,7 @@ var layers = map[string][]string{
 	"internal/wasm":        {"internal", "internal/web"},
 	"web":                  {"shaders", "compute/inspect", "datafile", "internal/web", "compute", "backend_cpu/debugger"},
 	"wasm":                 {"internal", "shaders", "compute/driver", "compute", "backend_cpu", "backend_wgpu", "backend_wgpu/interop", "internal/web"},
+	"window":               {"shaders", "compute/driver", "compute", "backend_gl/interop", "wasm"},
 }
 
 // unlayered may import anything, and nothing imports them.

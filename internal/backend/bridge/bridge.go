@@ -1,5 +1,5 @@
-// Package bridge lets the backends' interop packages reach behind package
-// compute, without compute exporting what only they should use.
+// Package bridge lets the backends' interop packages, and package window, reach behind
+// package compute, without compute exporting what only they should use.
 //
 // Package compute sets Kit when it is imported. Its types appear here
 // as any, since it imports this package.
@@ -7,6 +7,7 @@ package bridge
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
 )
@@ -32,6 +33,9 @@ var Kit interface {
 	// call reaches the driver. owner is the *compute.Device, or a *compute.Buffer[T]
 	// or *compute.Image, which must be open.
 	InOrder(ctx context.Context, owner any, f func(driver.Device, Memory) error) error
+
+	// Bytes returns a *compute.Buffer[byte] that views all of a *compute.Buffer[T], and T.
+	Bytes(buffer any) (view any, element reflect.Type, err error)
 
 	// AdoptBuffer makes into, a zero *compute.Buffer[T], hold the driver's buffer of
 	// size bytes that adopt returns, and release it when closed. adopt is called
