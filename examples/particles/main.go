@@ -1,10 +1,8 @@
-//go:build cgo && !darwin && !egl
-
-// Particles draws particles straight from the buffer that a kernel updates. The
-// data never leaves the GPU. They orbit the centre, or the pointer while the
-// left button is held.
+// Particles draws particles straight from the buffer that a kernel updates. They
+// orbit the centre, or the pointer while the left button is held.
 //
 //	go run ./examples/particles -n 200000
+//	tandem serve ./examples/particles
 package main
 
 import (
@@ -12,27 +10,28 @@ import (
 	_ "embed"
 	"errors"
 	"flag"
+	"image/color"
 	"log"
 	"math"
 	"math/rand/v2"
-	"runtime"
 
-	"github.com/go-gl/glfw/v3.3/glfw"
-
-	"github.com/tandem-gpu/tandem/backend_gl/interop"
+	_ "github.com/tandem-gpu/tandem/backend_cpu"
+	_ "github.com/tandem-gpu/tandem/backend_gl"
+	_ "github.com/tandem-gpu/tandem/backend_wgpu"
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/window"
 )
 
 //go:embed step.comp
 var stepSource string
 
-// particle is the shader's Particle, and also the vertex that is drawn.
+// particle is the shader's Particle.
 type particle struct{ Position, Velocity [2]float32 }
 
-const timeStep = 1.0 / 60
-
-// GLFW works on the main thread only.
-func init() { runtime.LockOSThread() }
+const (
+	timeStep   = 1.0 / 60
+	windowSize = 480
+)
 
 func main() {
 	n := flag.Uint("n", 100000, "the number of particles")
@@ -41,10 +40,7 @@ func main() {
 	if flag.Parse(); flag.NArg() > 0 || *n < 1 || *n > 8_000_000 {
 		log.Fatal("usage: particles [-n 1..8000000] [-frames N]")
 	}
-	err := run(context.Background(), disc(int(*n)), func(w *glfw.Window, drawn int) bool {
-		return !w.ShouldClose() && drawn != *frames
-	})
-	if err != nil {
+	if err := run(context.Background(), disc(int(*n)), func(_ *window.Window, drawn int) bool { return drawn != *frames }); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -62,61 +58,36 @@ func disc(n int) []particle {
 	return particles
 }
 
-// run animates the particles while more, which is asked after each frame is
-// drawn and before it is shown, says so.
-func run(ctx context.Context, start []particle, more func(w *glfw.Window, drawn int) bool) (err error) {
-	window, hidden, err := openWindows()
-	if err != nil {
-		return err
-	}
-	defer glfw.Terminate()
-
-	dev, err := interop.Open(ctx, interop.Context{MakeCurrent: hidden.MakeContextCurrent, Release: glfw.DetachCurrentContext})
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, dev.Close()) }()
-	step, err := dev.Compile(ctx, stepSource)
-	if err != nil {
-		return err
-	}
-	particles, err := compute.Upload(dev, start)
-	if err != nil {
-		return err
-	}
-	name, _, err := interop.BufferName(ctx, particles)
-	if err != nil {
-		return err
-	}
-	program, err := pointProgram()
-	if err != nil {
-		return err
-	}
-
-	for drawn := 1; ; drawn++ {
-		// The kernel waits for the last frame's drawing, and the drawing for the kernel.
-		if err := errors.Join(
-			interop.Acquire(ctx, dev),
-			step.Run(len(start), compute.Args{"particles": particles, "attractor": attractor(window), "dt": timeStep}),
-			interop.Release(ctx, dev),
-		); err != nil {
-			return err
-		}
-		draw(window, program, name, len(start))
-		if !more(window, drawn) {
-			return dev.Wait(ctx)
-		}
-		window.SwapBuffers()
-		glfw.PollEvents()
-	}
+// dots are a pixel each, and coloured by their speed.
+var dots = window.Dots{
+	Bounds: window.Bounds{Left: -1, Right: 1, Bottom: -1, Top: 1}, Radius: 1.0 / windowSize,
+	ColorBy: "Velocity", Colors: window.ColorMap{color.RGBA{51, 128, 255, 255}, color.RGBA{255, 153, 51, 255}}, Min: 0.3, Max: 0.6,
 }
 
-// attractor returns the point that pulls the particles.
-func attractor(window *glfw.Window) [2]float32 {
-	if window.GetMouseButton(glfw.MouseButtonLeft) != glfw.Press {
-		return [2]float32{}
+// run animates the particles while more, which is asked after each frame is drawn, says so.
+func run(ctx context.Context, start []particle, more func(win *window.Window, drawn int) bool) error {
+	win, err := window.Open(ctx, "Particles", windowSize, windowSize)
+	if err != nil {
+		return err
 	}
-	x, y := window.GetCursorPos()
-	width, height := window.GetSize()
-	return [2]float32{float32(2*x/float64(width) - 1), float32(1 - 2*y/float64(height))}
+	defer win.Close()
+	step, err := win.Device().Compile(ctx, stepSource)
+	if err != nil {
+		return err
+	}
+	particles, err := compute.Upload(win.Device(), start)
+	if err != nil {
+		return err
+	}
+	return win.Loop(ctx, func(f *window.Frame) error {
+		var attractor [2]float32
+		if f.Held(window.MouseLeft) {
+			attractor = f.Pointer.At
+		}
+		err := errors.Join(step.Run(len(start), compute.Args{"particles": particles, "attractor": attractor, "dt": timeStep}), f.Points(particles, dots))
+		if err == nil && !more(win, f.Index+1) {
+			return window.ErrDone
+		}
+		return err
+	})
 }

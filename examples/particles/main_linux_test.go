@@ -5,15 +5,12 @@ package main
 import (
 	"image"
 	"math"
-	"runtime"
 	"slices"
 	"testing"
 
-	"github.com/go-gl/gl/v4.3-core/gl"
-	"github.com/go-gl/glfw/v3.3/glfw"
-
 	"github.com/tandem-gpu/tandem/internal/prereq"
 	"github.com/tandem-gpu/tandem/internal/rerun"
+	"github.com/tandem-gpu/tandem/window"
 )
 
 // advance is step.comp in Go, with the attractor at the centre.
@@ -26,11 +23,14 @@ func (p *particle) advance() {
 	}
 }
 
-func litPixels() (lit []image.Point) {
-	pixels := make([]uint32, windowSize*windowSize)
-	gl.ReadPixels(0, 0, windowSize, windowSize, gl.RGBA, gl.UNSIGNED_INT_8_8_8_8, gl.Ptr(pixels))
-	for i, rgba := range pixels {
-		if rgba>>8 != 0 {
+// litPixels counts rows from the bottom, as the particles do.
+func litPixels(t *testing.T, win *window.Window) (lit []image.Point) {
+	picture, err := win.Picture(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := range windowSize * windowSize {
+		if c := picture.RGBAAt(i%windowSize, windowSize-1-i/windowSize); c.R|c.G|c.B != 0 {
 			lit = append(lit, image.Pt(i%windowSize, i/windowSize))
 		}
 	}
@@ -42,15 +42,14 @@ func TestEveryFrameShowsTheParticlesWhereGoPutsThem(t *testing.T) {
 	if prereq.Tool(t, "xvfb-run"); !rerun.Inside(t, "xvfb-run", "-a") {
 		return
 	}
-	runtime.LockOSThread()
 	model, checked := disc(100), 0
 	near := func(p particle, pixel image.Point) bool {
 		const half, slack = windowSize / 2, 0.55
 		return math.Abs(float64(p.Position[0]*half+half)-(float64(pixel.X)+0.5)) < slack &&
 			math.Abs(float64(p.Position[1]*half+half)-(float64(pixel.Y)+0.5)) < slack
 	}
-	err := run(t.Context(), disc(100), func(_ *glfw.Window, drawn int) bool {
-		lit := litPixels()
+	err := run(t.Context(), disc(100), func(win *window.Window, drawn int) bool {
+		lit := litPixels(t, win)
 		for i := range model {
 			model[i].advance()
 			if !slices.ContainsFunc(lit, func(pixel image.Point) bool { return near(model[i], pixel) }) {

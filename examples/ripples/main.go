@@ -1,12 +1,18 @@
-// Ripples animates a shader on a canvas. Run it with `tandem serve ./examples/ripples`.
+// Ripples animates a shader in a window.
+//
+//	go run ./examples/ripples
+//	tandem serve ./examples/ripples
 package main
 
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"log"
 
+	_ "github.com/tandem-gpu/tandem/backend_wgpu"
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/window"
 )
 
 //go:embed ripples.comp
@@ -19,6 +25,19 @@ func main() {
 	if err := animate(context.Background()); err != nil {
 		log.Fatal(err)
 	}
+}
+
+func animate(ctx context.Context) error {
+	win, err := window.Open(ctx, "Ripples", width, height)
+	if err != nil {
+		return err
+	}
+	defer win.Close()
+	picture, paint, err := newPainter(ctx, win.Device())
+	if err != nil {
+		return err
+	}
+	return win.Loop(ctx, func(f *window.Frame) error { return errors.Join(paint(f.Time.Seconds()), f.Image(picture)) })
 }
 
 // newPainter returns an image, and a function that paints it for a moment in time.

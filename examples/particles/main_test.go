@@ -1,11 +1,8 @@
-//go:build cgo && !darwin && !egl
-
 package main
 
 import (
 	"testing"
 
-	_ "github.com/tandem-gpu/tandem/backend_cpu"
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/compute/computetest"
 )
