@@ -26,6 +26,9 @@ func Groups(x, y, z int) Grid { return Grid{size: [3]int{x, y, z}, inGroups: tru
 // of a buffer or view, as the work queued before the launch leaves them.
 func Indirect(counts *Buffer[uint32]) Grid { return Grid{indirect: true, counts: countsIn{counts}} }
 
+// Size returns the counts that Count or Groups was given, and whether they are of groups. An indirect grid has zeros.
+func (g Grid) Size() (size [3]int, inGroups bool) { return g.size, g.inGroups }
+
 // The limits of a launch, on every device.
 const (
 	maxOnAxis      = 1 << 32 // an id is a uint

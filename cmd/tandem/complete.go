@@ -33,6 +33,7 @@ var flagValues = map[string]cobra.CompletionFunc{
 	"image":     completeAssignment(imageNames, formatNames),
 	"sampler":   completeAssignment(samplerNames, samplerChoices),
 	"swap":      completeSwap,
+	"show":      completeShow,
 }
 
 var (

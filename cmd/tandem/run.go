@@ -25,7 +25,7 @@ type runFlags struct {
 	trace                        runner.Trace
 	check, checkNaN, debug, dash bool
 	launches                     []compute.Grid
-	swaps, decimals              []string
+	swaps, decimals, shows       []string
 }
 
 func runCommand() *cobra.Command {
@@ -53,7 +53,8 @@ inputs. It is replayed, and the results are compared with those that it holds.`,
   tandem run forces.comp move.comp --n 4096 --in pos=start.npy --zero vel=4096 \
       --steps 1000 --swap pos,next --every 100 --out pos=pos-%05d.npy
   tandem run sum.comp --n 8 --zero sums=8 --trace 3,0,0
-  tandem run bug.tcap --device all`,
+  tandem run bug.tcap --device all
+  tandem run heat.comp --n 256,256 --zero u=65536 --swap u,next --steps 10000 --every 20 --show u`,
 		Args: someShaders,
 		RunE: f.run,
 	}
@@ -68,6 +69,7 @@ inputs. It is replayed, and the results are compared with those that it holds.`,
 	flags.StringArray("image", nil, "give an image's format and size, as `NAME=FORMAT:WxH[xD]`")
 	flags.StringArray("sampler", nil, "set a filter (nearest, linear) and wraps (clamp, repeat, mirror, border), as `NAME=WORD[,WORD...]`")
 	flags.StringArray("out", nil, "write a result, as `NAME=FILE`; a FILE of - prints it")
+	flags.StringArrayVar(&f.shows, "show", nil, "draw a buffer or image in a window as it changes, as `NAME[=WORD,...]`, with words such as points, 640x480, inferno or 0:1")
 	flags.StringVar(&f.job.Device, "device", "", "the device's `selector`, or all (default: TANDEM_DEVICE, or the best)")
 	flags.BoolVar(&f.check, "check", false, "run on the CPU device, and report races and stray accesses")
 	flags.BoolVar(&f.checkNaN, "check-nan", false, "as --check, and report where a NaN or infinity arises")
@@ -77,7 +79,7 @@ inputs. It is replayed, and the results are compared with those that it holds.`,
 	flags.Float64Var(&f.job.Tolerance, "tolerance", 1e-4, "with --device all, the `share` by which floats may differ")
 	flags.IntVar(&f.job.Steps, "steps", 1, "run the shaders in turn `N` times")
 	flags.StringArrayVar(&f.swaps, "swap", nil, "exchange two buffers or images after each step, as `X,Y`")
-	flags.IntVar(&f.job.Every, "every", 0, "write the outputs that have a %d in their name every `K` steps")
+	flags.IntVar(&f.job.Every, "every", 0, "write the outputs that have a %d in their name, and draw, every `K` steps")
 	flags.StringArray("columns", nil, "take these columns of an input, as `NAME=A,B,...`")
 	flags.StringArray("skip-rows", nil, "pass over the first lines of an input, as `NAME=N`")
 	flags.StringArrayVar(&f.decimals, "decimal", nil, "the decimal mark of one table or all, as `[NAME=]MARK`: point or comma (default: as the numbers show)")
@@ -161,6 +163,9 @@ func (f *runFlags) parse(cmd *cobra.Command, shaders int) (err error) {
 	job.Images = given(cmd, "image", &err, parseImage)
 	job.Samplers = given(cmd, "sampler", &err, parseSampler)
 	job.Outputs = given(cmd, "out", &err, parseFile)
+	if err == nil {
+		job.Show, err = parseShow(f.shows)
+	}
 	for _, text := range f.swaps {
 		x, y, ok := strings.Cut(text, ",")
 		if !ok || strings.Contains(y, ",") {
@@ -180,7 +185,7 @@ func (f *runFlags) parse(cmd *cobra.Command, shaders int) (err error) {
 		return usagef("--check runs on the CPU device; leave out --device %s", job.Device)
 	case !(job.Tolerance >= 0):
 		return usagef("--tolerance takes a number from 0")
-	case err == nil && job.Every > 0 && !f.hasOutput(runner.File.IsNumbered):
+	case err == nil && job.Every > 0 && job.Show == nil && !f.hasOutput(runner.File.IsNumbered):
 		return usagef("--every needs an output with the step in its name, such as --out pos=pos-%%05d.npy, or one that is printed")
 	}
 	return err

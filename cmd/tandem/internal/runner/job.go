@@ -38,6 +38,8 @@ type Job struct {
 	Capture *capture.Capture
 	Trace   *Trace // or nil
 
+	Show *Given[Look] // drawn in a window after each step, or as Every says; the goroutine of Open must then do the rest
+
 	Steps     int     // from 1
 	Every     int     // the steps between writings of the numbered outputs, or 0
 	Tolerance float64 // the share by which two devices' floats may differ

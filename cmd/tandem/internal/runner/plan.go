@@ -71,6 +71,7 @@ func (r *Runner) resolve(ctx context.Context) (err error) {
 	}
 	// Outputs come before inputs, so that a mistake in one shows before a long read.
 	each(&err, r.Outputs, r.addOutput)
+	err = cmp.Or(err, r.viewer.resolve())
 	each(&err, r.Images, r.addImage)
 	each(&err, r.Samplers, r.addSampler)
 	each(&err, r.Zeros, r.addZeros)
@@ -79,7 +80,10 @@ func (r *Runner) resolve(ctx context.Context) (err error) {
 	each(&err, r.Swaps, r.addSwap)
 	each(&err, r.variables, r.settle)
 	each(&err, r.stages, (*stage).checkComplete)
-	return err
+	if err != nil {
+		return err
+	}
+	return r.viewer.prepare()
 }
 
 // each applies f to the items until there is an error.

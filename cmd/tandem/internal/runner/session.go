@@ -46,7 +46,7 @@ func (r *Runner) openSession(ctx context.Context, selector string) error {
 	if r.Debug != nil {
 		options = append(options, compute.Debug(func(report compute.Report) { fmt.Fprint(r.Debug, report.Output()) }))
 	}
-	device, err := compute.Open(ctx, options...)
+	device, err := r.openDevice(ctx, options)
 	if err != nil {
 		return err
 	}

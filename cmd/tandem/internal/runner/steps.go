@@ -23,6 +23,7 @@ type Runner struct {
 	exchanges [][2]*variable
 	outputs   []*output
 	cleanups  []func() // of the inputs
+	viewer    *viewer  // nil unless something is shown
 }
 
 // Open opens the job's device and compiles its shaders. Of "all", it leaves out
@@ -49,6 +50,7 @@ func Open(ctx context.Context, job Job) (*Runner, error) {
 		}
 	}
 	if r.sessions == nil { // The CPU device, which takes the most, is the last that is listed.
+		r.viewer.close()
 		last := len(leftOut) - 1
 		if last > 0 && selectors[last] == browser {
 			last--
@@ -104,6 +106,7 @@ func (r *Runner) Warnings() (list diag.List) {
 
 // Close closes the devices.
 func (r *Runner) Close() {
+	r.viewer.close()
 	for _, s := range r.sessions {
 		_ = s.device.Close() // Every result has been read, or given up.
 	}
@@ -144,6 +147,7 @@ func (r *Runner) runSteps(ctx context.Context) error {
 		err := r.onEach(func(i int, s *session) error {
 			err := s.step(ctx, func(share float64) {
 				r.Progress.Show((float64(step-1) + (float64(i)+share)/float64(len(r.sessions))) / float64(r.Steps))
+				r.viewer.keepAlive(ctx)
 			})
 			if err == nil && wait {
 				err = s.device.Wait(ctx)
@@ -160,6 +164,12 @@ func (r *Runner) runSteps(ctx context.Context) error {
 				err = r.compare(ctx, step)
 			}
 		}
+		if err == nil {
+			err = r.viewer.show(ctx, step)
+		}
+		if errors.Is(err, errWindowClosed) {
+			break
+		}
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return errors.Join(r.failures(), err)
 		}
@@ -172,7 +182,7 @@ func (r *Runner) runSteps(ctx context.Context) error {
 
 // wanted reports whether further steps are of use: not if every output is given up.
 func (r *Runner) wanted() bool {
-	return len(r.outputs) == 0 || slices.ContainsFunc(r.outputs, func(o *output) bool { return o.failure == nil })
+	return len(r.outputs) == 0 || r.viewer != nil && !r.viewer.closed || slices.ContainsFunc(r.outputs, func(o *output) bool { return o.failure == nil })
 }
 
 // A pacer says when to wait for the devices: often enough for a true progress bar
