@@ -57,7 +57,7 @@ lint:
 	@unformatted=$$(git ls-files '*.go' | xargs gofmt -l); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet ./...
 	$(GOLANGCI_LINT) run
-	GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run $(BROWSER) ./compute/... ./wasm/dash/... ./wasm/internal/engine ./examples/ripples
+	GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run $(BROWSER) ./compute/... ./wasm/dash/... ./wasm/internal/engine ./window/... ./examples/ripples
 	shellcheck scripts/*.sh .ci/run
 	npm ci --no-audit --no-fund
 	npm run check

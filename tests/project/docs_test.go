@@ -72,6 +72,7 @@ var (
 	imports     = regexp.MustCompile(`(?ms)^import (\(.*?\)|[^\n]*)$`)
 	declaration = regexp.MustCompile(`(?m)^func \w`)
 	inBrowser   = regexp.MustCompile(`\b(js|canvas|dash)\.[A-Z]`)
+	inWindow    = regexp.MustCompile(`\bwindow\.(Open|Grid|Dots|ErrDone)`)
 )
 
 // complete makes a file of a fragment, unless it is a whole program.
@@ -105,7 +106,9 @@ func TestGoInTheDocsCompiles(t *testing.T) {
 		env: wasm, packages: []string{"syscall/js", module + "wasm/canvas", module + "wasm/dash"},
 		context: "var button js.Value\nfunc step(context.Context)",
 	}
+	drawing := &platform{packages: []string{module + "window"}, context: "var f *window.Frame"}
 	native.load(t, files)
+	drawing.load(t, files)
 	browser.load(t, files)
 	context, texts := readFile(t, "testdata/context.go"), pages(t)
 	for _, page := range slices.Sorted(maps.Keys(texts)) {
@@ -113,6 +116,8 @@ func TestGoInTheDocsCompiles(t *testing.T) {
 			p := native
 			if inBrowser.MatchString(block[1]) {
 				p = browser
+			} else if inWindow.MatchString(block[1]) {
+				p = drawing
 			}
 			code, whole := p.complete(block[1])
 			sources := []string{code}
