@@ -73,6 +73,9 @@ func (k *Kernel) Bind(args Args) (_ *Call, err error) {
 			return nil, err
 		}
 	}
+	if hook := p.device.observed.Hook(); hook != nil {
+		hook.Bound(p.record, c.slots)
+	}
 	return c, nil
 }
 

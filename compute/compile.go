@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tandem-gpu/tandem/compute/inspect"
+	"github.com/tandem-gpu/tandem/compute/internal/observe"
 	"github.com/tandem-gpu/tandem/compute/internal/transfer"
 	"github.com/tandem-gpu/tandem/shaders"
 )
@@ -88,7 +89,7 @@ func NoReshape() CompileOption { return func(c *compileConfig) { c.keepShape = t
 func NoGuards() CompileOption { return func(c *compileConfig) { c.noGuards = true } }
 
 func newCompileConfig(options []CompileOption) *compileConfig {
-	c := &compileConfig{name: "shader", defines: map[string]string{}, constants: map[string]string{}}
+	c := &compileConfig{name: observe.Unnamed, defines: map[string]string{}, constants: map[string]string{}}
 	for _, option := range options {
 		if option != nil {
 			option(c)

@@ -40,7 +40,11 @@ func (e *Event) Wait(ctx context.Context) error {
 	if hook := e.device.observed.Hook(); hook != nil {
 		defer hook.Waited(inspect.Now())
 	}
-	ctx = orBackground(ctx)
+	return e.await(orBackground(ctx))
+}
+
+// await is Wait, unseen by observers.
+func (e *Event) await(ctx context.Context) error {
 	return e.device.queue.GiveUp(ctx, e.queued.Await(ctx))
 }
 

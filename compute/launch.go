@@ -87,9 +87,10 @@ type runOptions struct {
 	event *queue.Event
 	timed bool
 	trace any
-	// A slice of a launch has the caller's context, and its part of the grid.
-	ctx  context.Context
-	part *box
+	// A slice of a launch has the caller's context, its part of the grid, and what observers know it by.
+	ctx   context.Context
+	part  *box
+	slice *observe.Slice
 }
 
 func (c *Call) launch(grid Grid, options runOptions) (err error) {
@@ -116,7 +117,7 @@ func (c *Call) launch(grid Grid, options runOptions) (err error) {
 	}
 	if hook := d.observed.Hook(); hook != nil && err == nil {
 		var finish func(error)
-		if options.trace, finish = hook.Launch(c.describe(grid, options.part)); finish != nil {
+		if options.trace, finish = hook.Launch(c.describe(grid, options.slice)); finish != nil {
 			defer func() { finish(err) }()
 		}
 		options.timed = options.timed || options.trace != nil && d.info.Timers
@@ -136,11 +137,9 @@ func (c *Call) launch(grid Grid, options runOptions) (err error) {
 }
 
 // describe returns a launch as an observer is shown it.
-func (c *Call) describe(grid Grid, part *box) observe.Launch {
-	l := observe.Launch{Kernel: c.p.record, Slots: c.slots, Kind: c.kind, Amount: c.amount, Unit: "invocations"}
+func (c *Call) describe(grid Grid, slice *observe.Slice) observe.Launch {
+	l := observe.Launch{Kernel: c.p.record, Slots: c.slots, Kind: c.kind, Amount: c.amount, Unit: "invocations", Slice: slice}
 	switch l.Size = [3]int64{int64(grid.size[0]), int64(grid.size[1]), int64(grid.size[2])}; {
-	case part != nil:
-		l.Unit, l.Size, l.First = "slice", part.count, part.first
 	case grid.indirect:
 		counts, _ := grid.counts.whole() // launch reports a mistake
 		l.Counts = counts.Span

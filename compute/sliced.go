@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/tandem-gpu/tandem/compute/inspect"
+	"github.com/tandem-gpu/tandem/compute/internal/observe"
 	"github.com/tandem-gpu/tandem/compute/internal/pace"
 )
 
@@ -17,7 +19,7 @@ import (
 // After each slice progress, if not nil, is told how many invocations have run.
 // When ctx ends no further slice starts, and the buffers hold a partial result. The
 // CPU device also stops the slice under way, and reads of what that wrote say so.
-func (c *Call) RunSliced(ctx context.Context, grid Grid, progress func(done, total int64)) error {
+func (c *Call) RunSliced(ctx context.Context, grid Grid, progress func(done, total int64)) (err error) {
 	if err := c.check(); err != nil {
 		return err
 	}
@@ -36,7 +38,12 @@ func (c *Call) RunSliced(ctx context.Context, grid Grid, progress func(done, tot
 		busy = 128 * int64(runtime.NumCPU())
 	}
 	pacer := pace.New(all.total[0]*all.total[1]*all.total[2], int64(size[0]*size[1]*size[2]), busy)
-	for done := int64(0); ; {
+	if hook := d.observed.Hook(); hook != nil {
+		defer hook.Waited(inspect.Now())
+	}
+	slice := &observe.Slice{Total: all.invocations()}
+	defer func() { slice.End(err) }()
+	for {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -45,18 +52,20 @@ func (c *Call) RunSliced(ctx context.Context, grid Grid, progress func(done, tot
 			part, taken = c.p.nextSlice(all, &at, pacer.Next())
 		}
 		start := time.Now()
-		e, err := c.start(grid, runOptions{ctx: ctx, part: &part})
+		slice.Size, slice.First = part.count, part.first
+		e, err := c.start(grid, runOptions{ctx: ctx, part: &part, slice: slice})
 		if err == nil {
-			err = e.Wait(ctx)
+			err = e.await(ctx)
 		}
 		if err != nil {
 			return err
 		}
 		pacer.Took(taken, time.Since(start))
-		if done += part.invocations(); progress != nil {
-			progress(done, all.invocations())
+		c.amount = 0 // the first slice has counted the run
+		if slice.Done += part.invocations(); progress != nil {
+			progress(slice.Done, slice.Total)
 		}
-		if done == all.invocations() {
+		if slice.Done == slice.Total {
 			return nil
 		}
 	}

@@ -20,7 +20,7 @@ import (
 const maxPageCells = 256 * inspect.MaxColumns
 
 // endpoints answer the page's questions about one kernel or resource, which the
-// parameters program, device and id name. Closing the request stops the work.
+// parameters program, process, device and id name. Closing the request stops the work.
 var endpoints = map[string]func(*query) error{
 	"api/code":     (*query).serveCode,
 	"api/capture":  (*query).serveCapture,
@@ -29,6 +29,7 @@ var endpoints = map[string]func(*query) error{
 	"api/summary":  (*query).serveSummary,
 	"api/diff":     (*query).serveDiff,
 	"api/picture":  (*query).servePicture,
+	"api/survey":   (*query).serveSurvey,
 	"api/download": (*query).serveDownload,
 }
 
@@ -51,9 +52,9 @@ type query struct {
 
 func (h *handler) serveEndpoint(w http.ResponseWriter, r *http.Request, serve func(*query) error) (err error) {
 	q := &query{w: w, ctx: r.Context(), method: r.Method, params: r.URL.Query()}
-	program := q.number("program", 1)
+	program := q.number("program", 0)
 	q.device, q.target = inspect.ID(q.number("device", 0)), inspect.ID(q.number("id", 0))
-	if q.link, err = h.hub.find(int(program)); err != nil {
+	if q.link, err = h.hub.find(int(program), q.params.Get("process")); err != nil {
 		return err
 	}
 	return serve(q)
@@ -229,6 +230,15 @@ func (q *query) serveDiff() error {
 	}
 	t.Progress = q.progress
 	return q.finish(t.Compare(q.reader(after), from))
+}
+
+func (q *query) serveSurvey() error {
+	width := q.number("width", 256)
+	t, _, err := q.table()
+	if err != nil {
+		return err
+	}
+	return q.finish(t.Survey(width))
 }
 
 func (q *query) servePicture() error {

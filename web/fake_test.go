@@ -111,7 +111,7 @@ func dial(t *testing.T, url string, protocols ...string) *websocket.Conn {
 // seenProgram is a programFrame as a page reads it.
 type seenProgram struct {
 	ID, Run, First int
-	Name           string
+	Name, Process  string
 	Ended          bool
 	Dropped        int
 	Devices        []inspect.Snapshot

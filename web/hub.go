@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,7 +29,8 @@ type link interface {
 // hub holds what is known of each program. Programs write to it and viewers
 // read from it, each at their own pace; neither ever waits for the other.
 type hub struct {
-	open bool // to programs that join
+	open     bool   // to programs that join
+	instance string // lets a page tell a restarted server from a broken connection
 
 	mu       sync.Mutex // guards the rest, and every program
 	programs []*program
@@ -38,14 +40,16 @@ type hub struct {
 }
 
 func newHub(open bool) *hub {
-	h := &hub{open: open, changed: make(chan struct{})}
+	h := &hub{open: open, instance: dashlink.NewIdentity(), changed: make(chan struct{})}
 	if !open {
 		local := new(localLink)
-		p, _ := h.add(executableName(), local) // an empty hub has room
+		p, _ := h.add(executableName(), thisProcess(), local) // an empty hub has room
 		local.feed.Deliver = func(update inspect.Update) { h.update(p, update) }
 	}
 	return h
 }
+
+var thisProcess = sync.OnceValue(dashlink.NewIdentity)
 
 func executableName() string {
 	if len(os.Args) == 0 {
@@ -63,17 +67,25 @@ func (l *localLink) call(ctx context.Context, request dashlink.Request) (*dashli
 	return dashlink.Answer(ctx, request), nil
 }
 
-// add enters a program. One that has run before takes over its own place and
-// number, so that links to it outlive a restart.
-func (h *hub) add(name string, l link) (*program, error) {
+// add enters a program. One that joins again takes over its own place, and one that
+// has restarted that of its last run. A number comes from the name, so that a link
+// outlives a restart of either side and never leads to a program of another name.
+func (h *hub) add(name, process string, l link) (*program, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.joins++
-	p := &program{id: h.joins, run: h.joins, name: name, link: l}
-	if i := slices.IndexFunc(h.programs, func(old *program) bool { return old.ended() && old.name == name }); i >= 0 {
+	p := &program{id: 1 + int(crc32.ChecksumIEEE([]byte(name))>>2), run: h.joins, name: name, process: process, link: l}
+	i := slices.IndexFunc(h.programs, func(old *program) bool { return old.process == process })
+	if i < 0 {
+		i = slices.IndexFunc(h.programs, func(old *program) bool { return old.ended() && old.name == name })
+	}
+	if i >= 0 {
 		p.id = h.programs[i].id
 		h.programs[i] = p
 	} else {
+		for slices.ContainsFunc(h.programs, func(other *program) bool { return other.id == p.id }) {
+			p.id++
+		}
 		if len(h.programs) == maxPrograms {
 			oldest := slices.IndexFunc(h.programs, (*program).ended)
 			if oldest < 0 {
@@ -128,11 +140,12 @@ func (h *hub) addViewers(count int) {
 	}
 }
 
-func (h *hub) find(id int) (link, error) {
+// find returns the link to the first running program that fits. A zero id or an empty process fits any.
+func (h *hub) find(id int, process string) (link, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, p := range h.programs {
-		if p.id == id && !p.ended() {
+		if (id == 0 || p.id == id) && (process == "" || p.process == process) && !p.ended() {
 			return p.link, nil
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -124,6 +125,23 @@ func TestProgramsShowSideBySideAndKeepTheirNumbers(t *testing.T) {
 	after := until(t, viewer, func(all []seenProgram) bool { return !all[0].Ended })
 	if len(after) != 2 || after[0].ID != before[0].ID || after[0].Run == before[0].Run {
 		t.Errorf("after it came back: %+v", after)
+	}
+}
+
+func TestQuestionForAnEarlierRunIsRefused(t *testing.T) {
+	d := newFakeDevice(t, 4)
+	base, full := serve(t, Hub())
+	viewer := dial(t, base+"api/live")
+	leave := join(t, full)
+	before := until(t, viewer, func(all []seenProgram) bool { return len(all) == 1 })[0]
+	leave()
+	until(t, viewer, func(all []seenProgram) bool { return all[0].Ended })
+	join(t, full)
+	after := until(t, viewer, func(all []seenProgram) bool { return !all[0].Ended })[0]
+	for process, want := range map[string]int{before.Process: http.StatusGone, after.Process: http.StatusOK} {
+		if status, body := get(t, "%sapi/rows?program=%d&process=%s&device=%d", base, after.ID, process, d.id); status != want || before.Process == after.Process {
+			t.Errorf("process %q of %+v: %d %s", process, after, status, body)
+		}
 	}
 }
 

@@ -63,10 +63,11 @@ func socketAddress(hubURL string) (string, error) {
 	}
 	u = u.JoinPath(dashlink.JoinPath)
 	u.Scheme, u.Fragment = strings.Replace(u.Scheme, "http", "ws", 1), ""
-	if query := u.Query(); !query.Has("name") {
+	query := u.Query()
+	if query.Set(dashlink.ProcessParameter, dashlink.NewIdentity()); !query.Has("name") {
 		query.Set("name", executableName())
-		u.RawQuery = query.Encode()
 	}
+	u.RawQuery = query.Encode()
 	return u.String(), nil
 }
 

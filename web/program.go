@@ -15,10 +15,11 @@ const (
 
 // program is one process or page. State is kept as JSON, made once for all viewers.
 type program struct {
-	id   int // in URLs; the same after a restart
-	run  int // new after a restart
-	name string
-	link link // nil once it has ended
+	id      int    // in URLs; the same after a restart
+	run     int    // new each time that it joins; its events are numbered within that
+	process string // new after a restart; the IDs of its devices, resources and kernels hold within that
+	name    string
+	link    link // nil once it has ended
 
 	began   inspect.Time // on the hub's clock
 	now     inspect.Time // on its own

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -30,12 +31,16 @@ func (h *handler) serveJoin(w http.ResponseWriter, r *http.Request) {
 	ctx, hangUp := closeWith(h.ctx, conn)
 	defer hangUp()
 	l := newRemoteLink(ctx)
-	p, err := h.hub.add(programName(r), l)
+	p, err := h.hub.add(parameter(r, "name", "program"), parameter(r, dashlink.ProcessParameter, dashlink.NewIdentity()), l)
 	if err != nil {
 		_ = write(conn, websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseTryAgainLater, err.Error()))
 		return
 	}
-	defer h.hub.end(p)
+	defer func() {
+		if h.ctx.Err() == nil { // else it is the hub that ends, and a page's last frame must not blame the program
+			h.hub.end(p)
+		}
+	}()
 	go func() {
 		defer hangUp()
 		l.writeRequests(conn)
@@ -65,12 +70,10 @@ func (h *handler) checkJoin(r *http.Request) (status int, err error) {
 	return http.StatusOK, nil
 }
 
-func programName(r *http.Request) string {
-	name := []rune(r.URL.Query().Get("name"))
-	if len(name) == 0 {
-		return "program"
-	}
-	return string(name[:min(len(name), maxNameLength)])
+// parameter returns what a program says of itself, cut to a name's length.
+func parameter(r *http.Request, name, otherwise string) string {
+	text := []rune(r.URL.Query().Get(name))
+	return cmp.Or(string(text[:min(len(text), maxNameLength)]), otherwise)
 }
 
 func readMessage(conn *websocket.Conn) (dashlink.Message, error) {

@@ -3,10 +3,8 @@ package web
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -25,9 +23,6 @@ const (
 	peerTimeout = time.Minute
 )
 
-// instance lets a page tell a restarted server from a broken connection.
-var instance = sync.OnceValue(rand.Text)
-
 // frame is the hub's state, as assets/types.d.ts describes it.
 type frame struct {
 	Instance string
@@ -38,6 +33,7 @@ type frame struct {
 type programFrame struct {
 	ID, Run int
 	Name    string
+	Process string
 	Ended   bool
 	Began   inspect.Time
 	Now     inspect.Time
@@ -75,9 +71,9 @@ type cursors map[int]int
 func (h *hub) frame(seen cursors) (frame, cursors, <-chan struct{}) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	f, next := frame{Instance: instance(), Hub: h.open}, cursors{}
+	f, next := frame{Instance: h.instance, Hub: h.open}, cursors{}
 	for _, p := range h.programs {
-		pf := programFrame{ID: p.id, Run: p.run, Name: p.name, Ended: p.ended(), Began: p.began, Now: p.now, Dropped: p.dropped, Devices: p.devices}
+		pf := programFrame{ID: p.id, Run: p.run, Name: p.name, Process: p.process, Ended: p.ended(), Began: p.began, Now: p.now, Dropped: p.dropped, Devices: p.devices}
 		pf.Events, pf.First, next[p.run] = p.history.since(seen[p.run])
 		f.Programs = append(f.Programs, pf)
 	}

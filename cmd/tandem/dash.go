@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tandem-gpu/tandem/cmd/tandem/internal/runner"
+	"github.com/tandem-gpu/tandem/compute/inspect"
 	"github.com/tandem-gpu/tandem/internal/web/token"
 	"github.com/tandem-gpu/tandem/web"
 )
@@ -51,11 +53,25 @@ programs and pages find the hub again after a restart.`,
 	return cmd
 }
 
-// recordDashboard serves this process's dashboard, collecting from now on. The
-// function it returns prints the URL, and waits until the user interrupts.
-func recordDashboard(ctx context.Context, w io.Writer) (show func(), err error) {
+// recordDashboard serves this process's dashboard, collecting from now on. The page opens
+// too late to ask for a capture, so the job's last step is captured, and its first in case
+// it fails before that. The function it returns prints the URL, and waits until the user interrupts.
+func recordDashboard(ctx context.Context, job *runner.Job, w io.Writer) (show func(), err error) {
+	job.BeforeStep = func(step int) {
+		if step != 1 && step != job.Steps {
+			return
+		}
+		for _, device := range inspect.Devices() {
+			for _, kernel := range device.Snapshot().Kernels {
+				_ = device.Capture(kernel.ID, true) // Only a kernel that is gone refuses.
+			}
+		}
+	}
 	url, err := web.Serve(ctx, web.Record())
 	return func() {
+		for _, device := range inspect.Devices() {
+			device.Finish()
+		}
 		fmt.Fprintf(w, "Dashboard: %s (Ctrl-C stops)\n", url)
 		<-ctx.Done()
 	}, err

@@ -12,9 +12,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/chromedp"
 	"github.com/gorilla/websocket"
 
 	"github.com/tandem-gpu/tandem/compute/inspect"
+	"github.com/tandem-gpu/tandem/internal/chromium/chromiumtest"
 	"github.com/tandem-gpu/tandem/internal/wasm/site"
 	"github.com/tandem-gpu/tandem/web"
 )
@@ -124,4 +126,34 @@ func TestDashShowsTheRunThatCameBeforeIt(t *testing.T) {
 		}
 	}
 	wantPhrases(t, strings.ToLower(shown), `y {"result":[["6"]]}`)
+}
+
+func TestDashHasTheLastRunCaptured(t *testing.T) {
+	inFolder(t, "s.comp", `#version 430
+layout(local_size_x = 8) in;
+struct Body { vec2 at; uint steps; };
+layout(std430, binding = 0) buffer Bodies { Body bodies[]; };
+void main() { bodies[gl_GlobalInvocationID.x].steps++; }`)
+	url := startServing(t, "run s.comp --device cpu --n 800 --zero bodies=800 --steps 3 --dash")
+	tab := chromiumtest.Tab(t)
+	// shows waits until the page's text, with single spaces, holds a phrase.
+	shows := func(phrase string) {
+		t.Helper()
+		text := ""
+		for deadline := time.Now().Add(30 * time.Second); !strings.Contains(text, phrase); time.Sleep(25 * time.Millisecond) {
+			if text, _ = chromedp.Run(tab, chromedp.Evaluate[string](`document.body.innerText.replace(/\s+/g, " ")`)); time.Now().After(deadline) {
+				t.Fatalf("the page says %.1000q, without %q", text, phrase)
+			}
+		}
+	}
+	if err := chromedp.Do(tab, chromedp.Navigate(url+"#/capture")); err != nil {
+		t.Fatal(err)
+	}
+	for _, phrase := range []string{"Finished", "3 runs", "s.comp The program has finished its runs", "800 of 800 elements changed", "0 steps 2 3"} {
+		shows(phrase)
+	}
+	if err := chromedp.Do(tab, chromedp.KeyEvent("2")); err != nil {
+		t.Fatal(err)
+	}
+	shows("Type Body[] Size")
 }

@@ -108,7 +108,7 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	}
 	var show func()
 	if f.dash {
-		if show, err = recordDashboard(ctx, stderr); err != nil {
+		if show, err = recordDashboard(ctx, &job, stderr); err != nil {
 			return err
 		}
 	}

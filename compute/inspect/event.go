@@ -21,6 +21,8 @@ const (
 	KindUpload   Kind = "upload"
 	KindDownload Kind = "download"
 	KindWait     Kind = "wait"
+	// KindSlice is a part of a sliced launch. The KindRun of the whole follows the last.
+	KindSlice Kind = "slice"
 )
 
 // Event is one finished command, or one wait for the device.
@@ -28,7 +30,8 @@ type Event struct {
 	Device ID
 	Kind   Kind
 	Name   string // of the kernel or resource
-	Kernel ID     // of a run
+	Kernel ID     // of a run or a slice
+	Slices int    // of a run that had several; its GPUTime is their sum
 	Bytes  int64  // moved by a transfer
 	Site   Site
 	Args   []Arg

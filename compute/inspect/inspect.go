@@ -50,6 +50,10 @@ type Device interface {
 	// Capture keeps the inputs and outputs of the kernel's next run, in place
 	// of those kept before. With keep false it frees them instead.
 	Capture(kernel ID, keep bool) error
+
+	// Finish says that the program will run nothing more on the device, which
+	// stays open to be looked at. No capture waits for a run after that.
+	Finish()
 }
 
 // Watchable is a Device that wants to know whether anybody watches. Watched must not wait.

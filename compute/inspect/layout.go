@@ -28,6 +28,7 @@ type Column struct {
 	Name   string // such as "position.x"
 	Scalar Scalar
 	Offset int64 // from the start of the row
+	Shift  int   // of a packed scalar: its lowest bit in the word at Offset
 }
 
 // Scalar is a way to store one number. All are little-endian.
@@ -53,14 +54,24 @@ const (
 	Snorm16 Scalar = "snorm16"
 )
 
-// Size returns the scalar's size in bytes, or 0 if s is none of the above.
+// The packed scalars are channels of a texel, which share a word of four bytes. The floats have no sign.
+const (
+	Unorm2  Scalar = "unorm2"
+	Unorm10 Scalar = "unorm10"
+	Uint2   Scalar = "uint2"
+	Uint10  Scalar = "uint10"
+	Float10 Scalar = "float10"
+	Float11 Scalar = "float11"
+)
+
+// Size returns the size in bytes of the scalar or its word, or 0 if s is none of the above.
 func (s Scalar) Size() int64 {
 	switch s {
 	case Int8, Uint8, Unorm8, Snorm8:
 		return 1
 	case Int16, Uint16, Float16, Unorm16, Snorm16:
 		return 2
-	case Bool, Int32, Uint32, Float32:
+	case Bool, Int32, Uint32, Float32, Unorm2, Unorm10, Uint2, Uint10, Float10, Float11:
 		return 4
 	case Int64, Uint64, Float64:
 		return 8

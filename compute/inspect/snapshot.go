@@ -13,6 +13,7 @@ type Snapshot struct {
 	Type       string
 	Timer      bool   // whether it can measure GPU time
 	Closed     bool   // this is its last snapshot
+	Finished   bool   // the program will run nothing more on it
 	Lost       string // why it was lost; empty if it was not
 	Properties []Property
 	Counters   Counters
@@ -47,7 +48,7 @@ type Counters struct {
 type Resource struct {
 	ID     ID
 	Label  string
-	Type   string // the Go element type, or an image's format
+	Type   string // the Go element type, for plain bytes that of their block, or an image's format
 	Size   int64  // in bytes
 	Extent [3]int // an image's width, height, and depth or layers; zero for a buffer
 	Site   Site   // where it was made
@@ -65,6 +66,7 @@ type Kernel struct {
 	CacheHits   uint64 // compilations that the cache in memory or on disk answered
 	Warnings    int
 	Runs        uint64
+	Launches    []Launch // where it was run while somebody watched; the first MaxLaunches lines
 
 	// Runs are timed only while somebody watches. Total is exact, and the
 	// quantiles are within 2%.
@@ -73,6 +75,15 @@ type Kernel struct {
 
 	Armed   bool     // its next run will be captured
 	Capture *Capture // the run last captured, if any
+}
+
+// MaxLaunches is the most lines that a Kernel lists.
+const MaxLaunches = 16
+
+// Launch is a line that runs a kernel.
+type Launch struct {
+	Site Site
+	Runs uint64 // that have ended
 }
 
 // Capture is what one run of a kernel was given, and what it left.

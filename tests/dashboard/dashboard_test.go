@@ -9,10 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/cdp"
-	devtools "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
+	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/compute/inspect"
 	"github.com/tandem-gpu/tandem/internal/chromium/chromiumtest"
 	"github.com/tandem-gpu/tandem/internal/wasm/site"
@@ -42,9 +41,11 @@ func background(t testing.TB, work func(context.Context) error) {
 	})
 }
 
-func startWorkload(t *testing.T, selector string) {
+func startWorkload(t *testing.T, selector string) { start(t, selector, workload.Run) }
+
+func start(t *testing.T, selector string, work func(context.Context, *compute.Device) error) {
 	dev := backends.Open(t, selector)
-	background(t, func(ctx context.Context) error { return workload.Run(ctx, dev) })
+	background(t, func(ctx context.Context) error { return work(ctx, dev) })
 }
 
 func TestEveryView(t *testing.T) {
@@ -83,16 +84,43 @@ func TestEveryView(t *testing.T) {
 		p := openPage(t, browser, hub)
 		p.shows("#status", "Live")
 		openPage(t, browser, program).shows("#state", "Finished")
-		p.do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
-			_, err := chromedp.Call(ctx, devtools.BringToFront, cdp.Empty{})
-			return err
-		}))
+		p.front()
 		p.shows(".device .badge", "ended")
 		p.press("4")
 		p.shows("#events tbody tr", `^download answer .*\nupload answer .*brief/main\.go:\d+$`)
 		p.choose("2", "answer")
 		p.shows(".details .note", "The program has ended")
 	})
+}
+
+func TestNothingIsHiddenOrStale(t *testing.T) {
+	browser := chromiumtest.Tab(t)
+	t.Run("native", func(t *testing.T) {
+		start(t, "gl", workload.Awkward)
+		checkAwkward(openPage(t, browser, must(web.Serve(t.Context()))(t)))
+	})
+	t.Run("native restarts", func(t *testing.T) {
+		startWorkload(t, "cpu")
+		h := startHub(t)
+		checkRestarts(t, browser, h, func() func() { return must(web.Join(t.Context(), h.url+"&name=native"))(t) })
+	})
+	t.Run("wasm", func(t *testing.T) {
+		h := startHub(t)
+		program := buildSite(t, "testdata/inbrowser", h.url)
+		run := func(address string) (stop func()) {
+			running := openPage(t, browser, address)
+			running.shows("#state", "Running")
+			return running.close
+		}
+		stop := run(program + "#awkward")
+		p := openPage(t, browser, h.url)
+		checkAwkward(p)
+		stop()
+		p.shows("#status", "Ended")
+		p.close()
+		checkRestarts(t, browser, h, func() func() { return run(program) })
+	})
+	t.Run("mock", func(t *testing.T) { checkMockPrograms(t, browser) })
 }
 
 // buildSite serves a program as wasm, as `tandem serve` does, and returns its URL.

@@ -166,6 +166,76 @@ func TestCaptureKeepsOneRunOfAView(t *testing.T) {
 	})
 }
 
+func TestSlicedLaunchIsOneRun(t *testing.T) {
+	eachWatched(t, func(t *testing.T, w watched) {
+		const length = 16
+		data := must(compute.Alloc[uint32](w.Device, length))(t)
+		args, id := compute.Args{"data": data, "amount": 7}, w.seen.Snapshot().Kernels[0].ID
+		must(0, w.seen.Capture(id, true))(t)
+		parts := 0
+		must(0, w.add.RunSliced(t.Context(), compute.Count(length, 1, 1), args, func(_, _ int64) { parts++ }))(t)
+
+		events, kernel := w.events(), w.seen.Snapshot().Kernels[0]
+		if len(events) != parts+2 && parts > 1 || parts == 1 && !strings.Contains(t.Name(), "check") {
+			t.Fatalf("%d slices gave %+v", parts, events)
+		}
+		run, sum := events[len(events)-2], time.Duration(0)
+		for _, e := range events[:len(events)-2] {
+			if sum += e.GPUTime; e.Kind != inspect.KindSlice {
+				t.Errorf("among the slices: %+v", e)
+			}
+		}
+		if run.Kind != inspect.KindRun || run.Args[0].Value != "16" || parts > 1 && (run.Slices != parts || run.GPUTime != sum) {
+			t.Errorf("after %d slices of %v: %+v", parts, sum, run)
+		}
+		if kernel.Runs != 1 || w.Counters().Runs != 1 || kernel.Total != run.GPUTime || run.Timed != w.Info().Timers || kernel.TimedRuns > 1 {
+			t.Errorf("the kernel is %+v, after %+v", kernel, run)
+		}
+		bound := kernel.Capture.Resources[0]
+		if before, after := w.read(t, bound.Before, 0, 4*length), w.read(t, bound.After, 0, 4*length); !bytes.Equal(before, make([]byte, 4*length)) || !bytes.Equal(after, bytes.Repeat([]byte{7, 0, 0, 0}, length)) {
+			t.Errorf("the capture went from %v to %v", before, after)
+		}
+		runtime.KeepAlive(data)
+	})
+}
+
+func TestSlicedLaunchThatIsSeenInPart(t *testing.T) {
+	w := watch(t, "cpu")
+	args, id := compute.Args{"data": must(compute.Alloc[uint32](w.Device, 16))(t), "amount": 7}, w.seen.Snapshot().Kernels[0].ID
+	must(0, w.seen.Capture(id, true))(t)
+	w.watcher.Stop()
+	must(0, w.add.RunSliced(t.Context(), compute.Count(16, 1, 1), args, func(done, _ int64) {
+		if done == 1 {
+			w.watcher = inspect.Watch(nil)
+			t.Cleanup(w.watcher.Stop)
+		}
+	}))(t)
+	if k := w.seen.Snapshot().Kernels[0]; k.Runs != 1 || k.TimedRuns != 0 || !k.Armed || k.Capture != nil {
+		t.Errorf("after a run whose start nobody saw: %+v", k)
+	}
+
+	w.events()
+	ctx, cancel := context.WithCancel(t.Context())
+	_ = w.add.RunSliced(ctx, compute.Count(16, 1, 1), args, func(_, _ int64) { cancel() })
+	must(0, w.Wait(t.Context()))(t)
+	runs := slices.DeleteFunc(w.events(), func(e inspect.Event) bool { return e.Kind != inspect.KindRun })
+	if k := w.seen.Snapshot().Kernels[0]; k.Runs != 2 || k.TimedRuns != 0 || !strings.Contains(k.Capture.Error, "canceled") || len(runs) != 1 || runs[0].Error == "" {
+		t.Errorf("after a run that was stopped: %+v, %+v", k, runs)
+	}
+}
+
+func TestLaunchesAreNotedOnlyForAWatcher(t *testing.T) {
+	w := watch(t, "cpu")
+	call := must(w.add.Bind(compute.Args{"data": must(compute.Alloc[uint32](w.Device, 1))(t), "amount": 1}))(t)
+	_, file, line, _ := runtime.Caller(0)
+	must(0, errors.Join(call.Run(1), call.Run(1), w.Wait(t.Context())))(t)
+	w.watcher.Stop()
+	must(0, errors.Join(call.Run(1), w.Wait(t.Context())))(t)
+	if got := w.seen.Snapshot().Kernels[0].Launches; len(got) != 1 || got[0].Site.File != file || got[0].Site.Line != line+1 || got[0].Runs != 2 {
+		t.Errorf("the launches are %+v, want two at line %d", got, line+1)
+	}
+}
+
 func TestErrorsAreKeptWithNoWatcher(t *testing.T) {
 	w := watch(t, "cpu:check")
 	w.watcher.Stop()

@@ -13,7 +13,9 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
+	devtools "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 )
 
@@ -23,7 +25,8 @@ const patience = 30 * time.Second
 // page is a browser tab that shows the dashboard.
 type page struct {
 	testing.TB
-	tab context.Context
+	tab   context.Context
+	close func()
 }
 
 // watchForFaults makes a script's exception, or anything that the content
@@ -38,7 +41,7 @@ func openPage(t testing.TB, browser context.Context, url string) page {
 	t.Helper()
 	tab, closeTab := chromedp.NewContext(browser)
 	t.Cleanup(closeTab)
-	p := page{t, tab}
+	p := page{t, tab, closeTab}
 	p.do(chromedp.EmulateViewport(1280, 800), chromedp.Navigate(url))
 	// Or else Chromium sends the test a copy of every frame of the page's socket.
 	must(chromedp.Call(tab, network.Disable, cdp.Empty{}))(t)
@@ -111,6 +114,28 @@ func (p page) click(selector string) {
 	p.settle()
 }
 
+// pointAt moves the mouse to a place on an element, given as shares of its width and height, and returns that place.
+func (p page) pointAt(selector string, across, down float64) (x, y float64) {
+	p.Helper()
+	place := p.expect(fmt.Sprintf(`((box) => box && [box.x + %v * box.width, box.y + %v * box.height])(%s)`, across, down, property(selector, "getBoundingClientRect()")), `^([\d.]+),([\d.]+)$`)
+	x, y = must(strconv.ParseFloat(place[1], 64))(p), must(strconv.ParseFloat(place[2], 64))(p)
+	p.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x, y))
+	p.settle()
+	return x, y
+}
+
+func (p page) clickAt(selector string, across, down float64) {
+	p.Helper()
+	p.do(chromedp.MouseClickXY(p.pointAt(selector, across, down)))
+	p.settle()
+}
+
+// front shows the tab, as one behind another is not drawn.
+func (p page) front() {
+	p.Helper()
+	must(chromedp.Call(p.tab, devtools.BringToFront, cdp.Empty{}))(p)
+}
+
 func (p page) press(keys string) {
 	p.Helper()
 	for _, key := range keys {
@@ -154,22 +179,24 @@ func pixel(x, y int) string {
 	return property(".raster", fmt.Sprintf(`getContext("2d").getImageData(%d, %d, 1, 1).data`, x, y))
 }
 
-// screenshot saves the page in both themes, if TANDEM_SCREENSHOTS names a folder.
+// screenshot saves the page in both themes, and as on a phone, if TANDEM_SCREENSHOTS names a folder.
 func (p page) screenshot(name string) {
 	p.Helper()
 	folder := os.Getenv("TANDEM_SCREENSHOTS")
 	if folder == "" {
 		return
 	}
+	save := func(look string) {
+		file := strings.ReplaceAll(p.Name(), "/", "-") + "-" + name + "-" + look + ".png"
+		must(0, os.WriteFile(filepath.Join(folder, file), must(chromedp.Run(p.tab, chromedp.CaptureScreenshot()))(p), 0o600))(p)
+	}
 	for range 2 {
-		file := strings.ReplaceAll(p.Name(), "/", "-") + "-" + name + "-" + p.eval("document.documentElement.dataset.theme") + ".png"
-		picture, err := chromedp.Run(p.tab, chromedp.CaptureScreenshot())
-		if err == nil {
-			err = os.WriteFile(filepath.Join(folder, file), picture, 0o600)
-		}
-		if err != nil {
-			p.Fatal(err)
-		}
+		save(p.eval("document.documentElement.dataset.theme"))
 		p.press("t")
 	}
+	p.do(chromedp.EmulateViewport(390, 1400))
+	p.settle()
+	save("phone")
+	p.do(chromedp.EmulateViewport(1280, 800))
+	p.settle()
 }

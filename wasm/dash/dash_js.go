@@ -86,6 +86,7 @@ func socketAddress(page string) (address string, err error) {
 		hub.Set("protocol", "ws:")
 	}
 	hub.Get("searchParams").Call("set", "name", programName(location))
+	hub.Get("searchParams").Call("set", dashlink.ProcessParameter, dashlink.NewIdentity())
 	return hub.Get("href").String(), nil
 }
 

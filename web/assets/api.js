@@ -10,6 +10,8 @@ import { encode } from "./route.js";
  * @typedef {object} Answer
  * @property {T} [result] the latest, which stays while a newer one is fetched
  * @property {Params} params those that gave the result
+ * @property {number} at when the result was asked for, by performance.now
+ * @property {boolean} outdated the result is for other parameters than the latest
  * @property {string} error
  * @property {boolean} busy
  * @property {number} progress from 0 to 1
@@ -20,6 +22,8 @@ import { encode } from "./route.js";
 /** A live answer is refreshed after this many milliseconds, or more if it is slow to get. */
 const livePeriod = 400;
 const restFactor = 4;
+/** A question that failed is asked again after this long, as the cause may have passed. */
+const retryPeriod = 1000;
 
 /** @type {Map<string, Entry>} */
 const entries = new Map();
@@ -68,7 +72,18 @@ export function address(endpoint, params = {}) {
  */
 export async function request(endpoint, params, init, onProgress) {
   if (!trusted) throw new Error("the connection is lost");
-  const response = await fetch(address(endpoint, params), init);
+  return receive(address(endpoint, params), init, onProgress).catch((error) => {
+    throw error instanceof TypeError ? new Error("the connection is lost") : error; // that is how fetch fails
+  });
+}
+
+/**
+ * @param {string} url
+ * @param {RequestInit} init
+ * @param {(share: number) => void} [onProgress]
+ */
+async function receive(url, init, onProgress) {
+  const response = await fetch(url, init);
   if (!response.ok || !response.body) throw new Error((await response.text()).trim());
   if (response.headers.get("Content-Type") === "image/png") return createImageBitmap(await response.blob());
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
@@ -99,13 +114,13 @@ export function ask(subject, endpoint, params, { live = false, stamp } = {}) {
   const asked = String(encode(params));
   let entry = entries.get(name);
   if (!entry) {
-    entry = { params, error: "", busy: false, progress: 0, asked: "", stamp, due: 0, used: true, stop: new AbortController() };
+    entry = { params, at: 0, outdated: false, error: "", busy: false, progress: 0, asked: "", stamp, due: 0, used: true, stop: new AbortController() };
     entries.set(name, entry);
   }
-  const stale = entry.stamp !== stamp || (live && performance.now() >= entry.due);
+  const stale = entry.stamp !== stamp || ((live || entry.error !== "") && performance.now() >= entry.due);
   if (entry.asked !== asked || (stale && !entry.busy)) {
     entry.stop.abort();
-    Object.assign(entry, { asked, stamp, busy: true, progress: 0, stop: new AbortController() });
+    Object.assign(entry, { asked, stamp, outdated: String(encode(entry.params)) !== asked, busy: true, progress: 0, stop: new AbortController() });
     void fill(entry, endpoint, params);
   }
   entry.used = true;
@@ -124,12 +139,12 @@ async function fill(entry, endpoint, params) {
     entry.progress = share;
     redraw();
   }).then(
-    (result) => ({ result, params, error: "" }),
-    (error) => ({ result: undefined, error: String(error.message) }),
+    (result) => ({ result, params, at: began, error: "" }),
+    (error) => ({ result: entry.outdated ? undefined : entry.result, error: String(error.message) }),
   );
   if (signal.aborted) return;
   const now = performance.now();
-  Object.assign(entry, outcome, { busy: false, due: now + Math.max(livePeriod, restFactor * (now - began)) });
+  Object.assign(entry, outcome, { busy: false, outdated: false, due: now + Math.max(outcome.error ? retryPeriod : livePeriod, restFactor * (now - began)) });
   redraw();
 }
 

@@ -20,9 +20,11 @@ export function buffersView() {
       place,
       id: resource.ID,
       title: resourceName(resource),
+      named: resource.Label !== "",
       subtitle: resourceType(resource) + (resource.WriterName && ` · written by ${resource.WriterName}`),
       aside: bytes(resource.Size),
       share: resource.Size / largest,
+      ranks: { Age: -resource.ID, Size: resource.Size, Name: resourceName(resource) },
       details: () => details(place, resource),
     }));
   });

@@ -55,7 +55,7 @@ export function ticks(low, high, most, least = 0) {
   const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
   const first = Math.ceil(low / step);
   const values = Array.from({ length: Math.ceil(most) + 1 }, (_, i) => (first + i) * step + 0);
-  return { step, values: values.filter((value) => value <= high) };
+  return { step, values: [...new Set(values)].filter((value) => value >= low && value <= high) };
 }
 
 const tip = document.body.appendChild(h("div", { class: "tip", hidden: true }));
@@ -72,7 +72,7 @@ export function hideTip() {
 export function showTip(event, text) {
   tip.hidden = !text;
   tip.textContent = text ?? "";
-  tip.style.left = `${Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 8)}px`;
+  tip.style.left = `${Math.max(0, Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 8))}px`;
   tip.style.top = `${Math.min(event.clientY + 16, innerHeight - tip.offsetHeight - 8)}px`;
 }
 

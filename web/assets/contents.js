@@ -2,17 +2,19 @@
 
 import { address, ask } from "./api.js";
 import { h } from "./dom.js";
-import { bytes, count, isImage, plural, resourceName } from "./format.js";
+import { ago, bytes, count, isImage, plural, resourceName } from "./format.js";
 import { picture } from "./picture.js";
 import { heatMap, histogram, linePlot } from "./plots.js";
 import { redraw } from "./redraw.js";
 import * as route from "./route.js";
-import { answered, button, card, menu, note, numberField, row, spacer, table, tabs, toggle, toolbar, whyUnreadable } from "./ui.js";
+import { alarms, statistics } from "./statistics.js";
+import { answered, badge, button, card, menu, note, numberField, spacer, table, tabs, toggle, toolbar, whyUnreadable } from "./ui.js";
 
 /** @import { Answer } from "./api.js" */
+/** @import { Children } from "./dom.js" */
 /** @import { Params } from "./route.js" */
 /** @import { Place } from "./store.js" */
-/** @import { Layout, Occurrence, Resource, Summary, Table } from "./types.js" */
+/** @import { Layout, Resource, Summary, Table } from "./types.js" */
 
 /**
  * One table of one resource.
@@ -21,10 +23,16 @@ import { answered, button, card, menu, note, numberField, row, spacer, table, ta
  * @property {Table} table
  * @property {Params} params that name it
  * @property {(endpoint: string, params: Params, variant?: string) => Answer<any>} ask
+ * @property {(params: Params) => string} link the address of a view of it
+ * @property {(answer: Answer<any>) => Children} age says when an answer was read, if it can have changed since
  */
 
-/** More bytes than this are read only when the viewer asks for them. */
+/** More bytes than this are read only when the viewer asks for them: beside a table, and for a plot or a picture. */
 const unaskedBytes = 4 << 20;
+const plottedBytes = 64 << 20;
+
+/** The parameters that mean something in one table only, cleared. */
+export const newTable = { at: "", paged: "", column: "", start: "", count: "", width: "", layer: "", from: "" };
 
 let refreshes = 0;
 
@@ -43,23 +51,30 @@ export function contents(place, resource, frozen = false) {
   if (resource.Size === 0) return note("info", "This buffer is empty.");
   const ids = { ...place.ids, id: resource.ID };
   const subject = `${place.key}/${resource.ID}`;
-  // A kernel that binds the buffer gives it its layout.
-  const answer = ask(subject, "layout", ids, { stamp: `${refreshes} ${resource.Writer}` });
+  const freshness = { live: !frozen && route.text("live") !== "", stamp: refreshes };
+  // A kernel that binds the buffer gives it its layout, and growing gives it more rows.
+  const answer = ask(subject, "layout", ids, { ...freshness, stamp: `${refreshes} ${resource.Writer} ${resource.Type} ${resource.Size}` });
   return answered(answer, (/** @type {Layout} */ layout) => {
     const tables = layout.Tables ?? [];
     if (tables.length === 0) return note("info", "This holds no whole element.");
-    const index = route.text("table") ? route.index("table", tables.length) : largest(tables);
-    const params = { ...ids, table: index };
-    const freshness = { live: !frozen && route.text("live") !== "", stamp: refreshes };
-    /** @type {Source} */
-    const source = {
+    const chosen = route.text("table") ? route.index("table", tables.length) : largest(tables);
+    /** @type {Source[]} */
+    const sources = tables.map((each, table) => ({
       layout,
-      table: tables[index],
-      params,
-      ask: (endpoint, more, variant = "") => ask(`${subject}/${index}/${layout.Origin}/${variant}`, endpoint, { ...params, ...more }, freshness),
-    };
-    return viewer(source, resource, frozen);
+      table: each,
+      params: { ...ids, table },
+      ask: (endpoint, more, variant = "") => ask(`${subject}/${table}/${layout.Origin}/${layout.Size}/${variant}`, endpoint, { ...ids, table, ...more }, freshness),
+      link: (params) => route.amended({ ...(table !== chosen && newTable), table, ...params }),
+      age: (read) => !frozen && age(read),
+    }));
+    return viewer(sources, sources[chosen], resource, frozen);
   });
+}
+
+/** @param {Answer<any>} answer */
+function age({ result, at }) {
+  const elapsed = performance.now() - at;
+  return result !== undefined && h("span", { class: "age" }, badge(`Read ${ago(elapsed)}`, elapsed > 5000 ? "warn" : ""));
 }
 
 /** @param {Table[]} tables */
@@ -68,43 +83,54 @@ export function largest(tables) {
 }
 
 /**
- * @param {Source} source
+ * @param {Source[]} sources
+ * @param {Source} source the one on show
  * @param {Resource} resource
  * @param {boolean} frozen
  */
-function viewer(source, resource, frozen) {
+function viewer(sources, source, resource, frozen) {
   const { layout, table: chosen } = source;
   const labels = { ...(isImage(resource) && { picture: "Picture" }), table: "Table", line: "Line", histogram: "Histogram", heat: "Heat map" };
   const show = Object.hasOwn(labels, route.text("show")) ? route.text("show") : Object.keys(labels)[0];
-  const names = (layout.Tables ?? []).map((each) => `${each.Name} (${count(each.Rows)})`);
+  const names = sources.map(({ table: each }) => `${each.Name} (${count(each.Rows)})`);
   const download = (/** @type {string} */ format) =>
     h("a", { class: "button", download: "", "data-format": format, href: address("download", { ...source.params, format, name: resourceName(resource) }) }, `↓ .${format}`);
+  const { body, answer } = panel(source, show);
+  const members = sources.map((each) => ({ source: each, answer: each === source ? answer : summaryOf(each, unaskedBytes) }));
   return [
     toolbar(
       tabs("show", labels, show),
-      names.length > 1 && menu("Member", "table", names, Number(source.params.table)),
+      names.length > 1 && menu("Member", "table", names, Number(source.params.table), newTable),
+      h("span", { class: "badges" }, alarms(members)),
       spacer(),
-      !frozen && [toggle("Live", "live", { "data-shortcut": "l" }), button("Refresh", refresh, { "data-shortcut": "r", name: "refresh" })],
+      !frozen && [toggle("Auto-refresh", "live", { "data-shortcut": "l" }), button("Refresh", refresh, { "data-shortcut": "r", name: "refresh" })],
       h("span", { class: "joined" }, ["bin", "npy", "csv"].map(download)),
     ),
-    ...panels(source, show),
+    card("", body),
+    statistics(members),
     h("p", { class: "dim" }, `Decoded as ${layout.Origin}: ${plural(chosen.Rows, "element")} of ${bytes(chosen.Stride)}.`, chosen.Omitted > 0 && ` ${count(chosen.Omitted)} more numbers in each are not shown; the .bin file has them.`),
   ];
 }
 
 /**
  * @param {Source} source
+ * @param {number} most bytes to read unasked
+ * @returns {Answer<Summary> | undefined}
+ */
+function summaryOf(source, most) {
+  return source.table.Rows * source.table.Stride <= most || route.text("scan") ? source.ask("summary", {}) : undefined;
+}
+
+/**
+ * One view of a table, with the statistics of the rows that it covers.
+ * @param {Source} source
  * @param {string} show
  */
-function panels(source, show) {
-  if (show !== "table" && show !== "picture") return plotted(source, show);
-  const size = source.table.Rows * source.table.Stride;
-  const wanted = size <= unaskedBytes || route.text("scan") !== "" || (show === "picture" && route.text("stretch") !== "");
-  const summary = wanted ? source.ask("summary", {}) : undefined;
-  return [
-    card("", show === "table" ? page(source) : picture(source, summary?.result)),
-    card("Statistics", summary ? statistics(source, summary) : toolbar(toggle(`Read all ${bytes(size)}`, "scan"), h("span", { class: "dim" }, "to find the range, the mean, and any NaN or infinity."))),
-  ];
+function panel(source, show) {
+  if (show === "table") return { body: page(source), answer: summaryOf(source, unaskedBytes) };
+  if (show !== "picture") return plotted(source, show);
+  const answer = summaryOf(source, route.number("stretch") ? Infinity : plottedBytes);
+  return { body: picture(source, answer), answer };
 }
 
 /** @param {Source} source */
@@ -114,44 +140,55 @@ function page(source) {
   const at = route.index("at", Rows);
   const start = at - (at % size);
   const marked = route.text("at") !== "" && route.text("paged") === "";
+  const column = route.text("column") ? route.index("column", Columns.length) : -1;
   const move = (/** @type {string} */ label, /** @type {number} */ to, /** @type {string} */ name, key = "") =>
     button(label, () => route.amend({ at: to, paged: 1 }), { disabled: to < 0 || to >= Rows || to - (to % size) === start, "aria-label": `${name} page`, "data-shortcut": key || undefined });
   const answer = source.ask("rows", { start, count: size });
-  const head = ["Index", ...Columns.map((column) => [h("span", {}, column.Name), h("small", {}, column.Scalar)])];
+  const head = ["Index", ...Columns.map((each) => [h("span", {}, each.Name), h("small", {}, each.Scalar)])];
   const onchange = (/** @type {any} */ event) => route.amend({ at: event.target.value, paged: "" });
   return [
     toolbar(
       h("span", { class: "joined" }, move("«", 0, "first"), move("‹", start - size, "previous", "["), move("›", start + size, "next", "]"), move("»", Rows - 1, "last")),
       h("span", { class: "dim" }, `${count(start)} to ${count(Math.max(0, Math.min(start + size, Rows) - 1))} of ${count(Rows)}`),
       spacer(),
+      source.age(answer),
       numberField("Go to index", "at", marked ? at : "", { "data-shortcut": "g", onchange }),
     ),
     answered(answer, (/** @type {string[][]} */ rows) => {
       const first = Number(answer.params.start);
-      const body = rows.map((cells, i) => dataRow(first + i, cells, marked && first + i === at));
+      const body = rows.map((cells, i) => dataRow(first + i, cells, marked && first + i === at, column));
       return h("div", { "data-key": first }, table(head, body, { class: "numbers data", id: "rows" }));
     }),
   ];
 }
 
-/** The row to which the table was last scrolled. @type {Element | undefined} */
+/** The mark to which the table was last scrolled. @type {Element | undefined} */
 let revealed;
+
+// A link to the present address changes nothing, and must still lead to its number.
+addEventListener("click", ({ target }) => {
+  if (!(target instanceof Element) || target.closest("a")?.hash !== location.hash) return;
+  revealed = undefined;
+  redraw();
+});
 
 /**
  * @param {number} index
  * @param {string[]} cells
  * @param {boolean} marked
+ * @param {number} column the one to mark in a marked row, or -1
  */
-function dataRow(index, cells, marked) {
+function dataRow(index, cells, marked, column) {
   const reveal = (/** @type {Element} */ marker) => {
-    if (marker !== revealed) marker.scrollIntoView({ block: "center" });
+    if (marker !== revealed) marker.scrollIntoView({ block: "center", inline: "center" });
     revealed = marker;
   };
+  const marker = (/** @type {number} */ i) => marked && i === column && h("span", { paint: reveal });
   return h(
     "tr",
     { "data-index": index, "aria-current": marked && "true" },
-    h("td", {}, index, marked && h("span", { paint: reveal })),
-    cells.map((cell) => h("td", { class: /NaN|Inf/.test(cell) && "broken" }, cell)),
+    h("td", {}, index, marker(-1)),
+    cells.map((cell, i) => h("td", { class: /NaN|Inf/.test(cell) && "broken", "data-marked": marked && i === column }, cell, marker(i))),
   );
 }
 
@@ -163,7 +200,7 @@ function plotted(source, plot) {
   const { Rows, Stride, Columns } = source.table;
   const column = route.index("column", Columns.length);
   const start = route.index("start", Rows);
-  const asked = Math.floor(route.number("count", unaskedBytes / Stride));
+  const asked = Math.floor(route.number("count", plottedBytes / Stride));
   const length = Math.max(1, Math.min(asked, Rows - start));
   const width = Math.max(1, Math.floor(route.number("width", source.layout.Extent[0] || 2 ** Math.ceil(Math.log2(length) / 2))));
   const answer = source.ask("summary", { plot, column, start, count: length, width: plot === "heat" ? width : undefined }, plot);
@@ -171,30 +208,16 @@ function plotted(source, plot) {
     Columns.length > 1 && menu("Field", "column", Columns.map((each) => each.Name), column),
     plot === "heat" && numberField("Width", "width", width, { min: 1 }),
     spacer(),
+    source.age(answer),
     numberField("From", "start", start),
     numberField("Count", "count", length, { min: 1 }),
     button(`All ${count(Rows)}`, () => route.amend({ start: "", count: Rows }), { disabled: length >= Rows, name: "all" }),
   );
   const chart = (/** @type {Summary<any>} */ summary) => {
-    if (plot === "heat") return heatMap(summary, Number(answer.params.width));
-    return plot === "line" ? linePlot(summary) : histogram(summary);
+    const shown = Number(answer.params.column);
+    if (plot === "heat") return heatMap(summary, shown, Math.min(Number(answer.params.width), summary.Count));
+    return plot === "line" ? linePlot(summary, shown) : histogram(summary, shown);
   };
-  return [card("", controls, answered(answer, chart)), card("Statistics", statistics(source, answer))];
-}
-
-/**
- * @param {Source} source
- * @param {Answer<Summary>} answer
- */
-function statistics(source, answer) {
-  const found = (/** @type {Occurrence} */ { Count, First }) =>
-    Count === 0 ? "0" : h("a", { class: "broken", href: route.amended({ show: "table", at: First, paged: "" }) }, `${count(Count)}, first at ${count(First)}`);
-  return answered(answer, ({ Stats, Start, Count }) => [
-    table(
-      ["Field", "Minimum", "Maximum", "Mean", "NaN", "Infinite"],
-      Stats.map((stats, i) => row([source.table.Columns[i]?.Name, stats.Min || "–", stats.Max || "–", stats.Mean || "–", found(stats.NaN), found(stats.Inf)])),
-      { class: "numbers", id: "statistics" },
-    ),
-    Count < source.table.Rows && note("info", `These cover elements ${count(Start)} to ${count(Start + Count - 1)} of ${count(source.table.Rows)}.`),
-  ]);
+  const partial = length < Rows && !route.text("count") && note("warn", `This plots only ${count(length)} of the ${count(Rows)} elements.`);
+  return { body: [controls, h("div", { class: "stack" }, partial), answered(answer, chart)], answer };
 }

@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { bytes, count, plural } from "./format.js";
 import * as route from "./route.js";
 import { places, programs, store } from "./store.js";
-import { badge, empty, facts, note } from "./ui.js";
+import { badge, empty, facts, note, programName } from "./ui.js";
 
 /** @import { Place, Program, Sample } from "./store.js" */
 /** @import { Counters, Device } from "./types.js" */
@@ -35,7 +35,7 @@ function deviceCard(place) {
   return h(
     "section",
     { class: "card device", "data-key": place.key },
-    h("header", {}, h("div", {}, store.hub && h("small", {}, program.frame.Name), h("h2", {}, device.Name)), badges(place)),
+    h("header", {}, h("div", {}, store.hub && h("small", {}, programName(program.frame)), h("h2", {}, device.Name)), badges(place)),
     device.Lost && note("bad", `The device is lost: ${device.Lost}`),
     h(
       "div",
@@ -61,6 +61,7 @@ function badges({ device, program }) {
     device.Timer ? badge("GPU timer") : badge("no GPU timer", "warn"),
     device.Counters.Errors > 0 && h("a", { href: route.link("errors") }, badge(plural(device.Counters.Errors, "error"), "bad")),
     (program.frame.Ended || device.Closed) && badge(program.frame.Ended ? "ended" : "closed", "warn"),
+    device.Finished && badge("finished"),
   );
 }
 

@@ -1,8 +1,9 @@
 // The Errors view: refused calls, failed work and checked mode's findings, newest first.
 
 import { h } from "./dom.js";
-import { count, duration, plural } from "./format.js";
-import { places } from "./store.js";
+import { ago, count, plural } from "./format.js";
+import { steadyOrder } from "./steady.js";
+import { places, silence } from "./store.js";
 import { badge, empty, placeName, siteText, spacer, toolbar } from "./ui.js";
 
 /** @import { Place } from "./store.js" */
@@ -16,10 +17,11 @@ export function errorsView() {
     return empty("No errors", "Refused calls, shader errors and failed work show here as they happen. To look for races and stray accesses too, run on the checking device.", "TANDEM_DEVICE=cpu:check go run .");
   }
   const earlier = errorCount() - all.reduce((sum, { failure }) => sum + failure.Count, 0);
+  const ordered = steadyOrder(".failure", [], all.sort((a, b) => b.at - a.at), ({ place, failure }) => JSON.stringify([place.key, failure.Site, failure.Message]));
   return h(
     "div",
     { class: "page" },
-    all.sort((a, b) => b.at - a.at).map(({ place, failure }) => entry(place, failure)),
+    ordered.map(({ place, failure }) => entry(place, failure)),
     earlier > 0 && h("p", { class: "dim" }, `The details of ${plural(earlier, "earlier error")} are no longer kept.`),
   );
 }
@@ -29,8 +31,7 @@ export function errorsView() {
  * @param {Failure} failure
  */
 function entry(place, failure) {
-  const age = place.program.frame.Now - failure.At;
-  const when = age < 1e9 ? "just now" : `${age < 120e9 ? duration(Math.round(age / 1e9) * 1e9) : `${count(age / 60e9)} min`} ago`;
+  const when = ago((place.program.frame.Now - failure.At) / 1e6 + silence(place.program));
   return h(
     "article",
     { class: "card failure" },

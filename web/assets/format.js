@@ -40,14 +40,25 @@ export function moment(nanoseconds, step = 1e3) {
   return `${(nanoseconds / 1e9).toFixed(Math.max(0, Math.min(9, Math.ceil(9 - Math.log10(step) - 1e-9))))} s`;
 }
 
+/** @param {number} milliseconds */
+export function ago(milliseconds) {
+  const seconds = Math.floor(milliseconds / 1000);
+  if (seconds < 1) return "just now";
+  return `${seconds < 120 ? `${seconds} s` : seconds < 7200 ? `${Math.floor(seconds / 60)} min` : `${count(Math.floor(seconds / 3600))} h`} ago`;
+}
+
 /**
- * A short form for an axis or a legend.
+ * A short form for an axis or a legend, with enough digits to tell it from a value a step away.
  * @param {number} value
+ * @param {number} step
  */
-export function brief(value) {
+export function brief(value, step = 0) {
   const size = Math.abs(value);
-  if (Number.isInteger(value) && size < 1e9) return count(value);
-  return size >= 1e9 || size < 1e-4 ? value.toExponential(2) : String(Number(value.toPrecision(6)));
+  if (Number.isInteger(value) && size < 1e9) return step > 0 && step < 1 ? String(value) : count(value);
+  const plain = size >= 1e-4 && size < 1e9;
+  const needed = step > 0 ? Math.floor(Math.log10(size)) - Math.floor(Math.log10(step)) + 2 : 0;
+  const rounded = Number(value.toPrecision(Math.min(17, Math.max(plain ? 6 : 3, needed))));
+  return plain ? String(rounded) : rounded.toExponential();
 }
 
 /** @param {Resource} resource */

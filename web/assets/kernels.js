@@ -32,6 +32,7 @@ function details(place, kernel) {
   return [
     h("header", {}, h("div", {}, h("small", {}, placeName(place)), h("h2", {}, kernel.Name)), captureButton(place, kernel)),
     facts(figures, "figures"),
+    facts({ "Launched from": launches(kernel), "Compiled at": siteText(kernel.Site) }),
     timingNote(place, kernel),
     place.live ? answered(ask(`${place.key}/${kernel.ID}`, "code", { ...place.ids, id: kernel.ID }), code) : whyUnreadable(place),
   ];
@@ -44,7 +45,13 @@ function details(place, kernel) {
 function timingNote({ device }, kernel) {
   if (!device.Timer) return note("warn", "This device has no GPU timer, so there are no GPU times.");
   const coverage = kernel.TimedRuns < kernel.Runs ? `Runs are timed while a page is open: ${plural(kernel.TimedRuns, "run")} so far.` : "Every run has been timed.";
-  return h("p", { class: "dim" }, "Compiled at ", siteText(kernel.Site), ". ", coverage);
+  return kernel.Runs > 0 && h("p", { class: "dim" }, coverage);
+}
+
+/** @param {Kernel} kernel */
+function launches({ Launches, Runs }) {
+  if (!Launches) return h("span", { class: "dim" }, Runs > 0 ? "not known: it has not run while a page was open" : "it has not run");
+  return Launches.map((each) => h("div", {}, siteText(each.Site), h("span", { class: "dim" }, ` ${plural(each.Runs, "run")} seen`)));
 }
 
 /** @param {Code} code */

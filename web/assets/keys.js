@@ -7,10 +7,10 @@ import { button, facts } from "./ui.js";
 const shortcuts = {
   "1 to 6": "Go to a view",
   "j, k": "Next and previous in the list",
-  "/": "Filter the list",
+  "/": "Filter the list or the timeline",
   "g": "Go to an index",
   "[, ]": "Previous and next page",
-  "l, r": "Live refresh, or follow; refresh now",
+  "l, r": "Auto-refresh, or follow; refresh now",
   "c": "Capture the kernel's next run",
   "w, s": "Zoom the timeline in and out",
   "a, d": "Pan it",

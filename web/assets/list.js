@@ -2,12 +2,14 @@
 
 import { h } from "./dom.js";
 import { count, duration, plural } from "./format.js";
+import { redraw } from "./redraw.js";
 import * as route from "./route.js";
-import { places } from "./store.js";
-import { empty, placeName } from "./ui.js";
+import { steadyOrder } from "./steady.js";
+import { linkedProgram, places } from "./store.js";
+import { empty, filterField, menu, note, placeName } from "./ui.js";
 
 /** @import { Children } from "./dom.js" */
-/** @import { Place } from "./store.js" */
+/** @import { Place, Program } from "./store.js" */
 /** @import { Kernel } from "./types.js" */
 
 /**
@@ -15,13 +17,18 @@ import { empty, placeName } from "./ui.js";
  * @property {Place} place
  * @property {number} id
  * @property {string} title
+ * @property {boolean} named its title would be the same in another run of the program
  * @property {string} subtitle
  * @property {Children} aside
  * @property {number} share from 0 to 1, drawn as a bar
+ * @property {Record<string, number | string>} ranks by the name of each order, the usual one first
  * @property {() => Children} details
  */
 
 const listed = 200;
+
+/** @param {Item} item */
+const keyOf = (item) => `${item.place.key}/${item.id}`;
 
 /**
  * @param {Item[]} items
@@ -29,38 +36,71 @@ const listed = 200;
  */
 export function listAndDetails(items, hidden) {
   const filter = route.text("filter").toLowerCase();
-  const matching = items.filter((item) => `${item.title} ${item.subtitle}`.toLowerCase().includes(filter));
-  const chosen = route.text("id")
-    ? items.find((item) => item.id === route.number("id") && item.place.ids.program === route.number("program", 1))
-    : matching[0];
+  const orders = Object.keys(items[0].ranks);
+  const order = route.index("sort", orders.length);
+  const sorted = inOrder(items.filter((item) => `${item.title} ${item.subtitle}`.toLowerCase().includes(filter)), orders[order]);
+  const matching = steadyOrder(".items", [route.currentView(), filter, order], sorted, keyOf);
+  const { program, restarted } = linkedProgram();
+  const chosen = route.text("id") ? linkedItem(items.filter((item) => item.place.program === program), restarted) : matching[0];
   // Pinned in the address, or the choice would follow the list as it changes.
-  if (chosen && !route.text("id")) route.amend({ ...chosen.place.ids, id: chosen.id });
+  if (chosen && !(route.text("id") && route.text("process") && (restarted || route.text("name") === chosen.title))) route.amend(address(chosen));
   const more = hidden + Math.max(0, matching.length - listed);
-  const search = h("input", {
-    type: "search",
-    placeholder: "Filter",
-    "aria-label": "Filter",
-    "data-shortcut": "/",
-    value: route.text("filter"),
-    oninput: (event) => route.amend({ filter: event.target.value }),
-  });
   return h(
     "div",
     { class: "split" },
     h(
       "div",
       { class: "list" },
-      search,
-      h("div", { class: "items" }, entries(matching.slice(0, listed), chosen)),
+      filterField("Filter"),
+      menu("Sort by", "sort", orders, order),
+      h("div", { class: "items", onpointerleave: redraw }, entries(matching.slice(0, listed), chosen)),
       matching.length === 0 && h("p", { class: "dim" }, "Nothing matches."),
       more > 0 && h("p", { class: "dim" }, `${count(more)} more are not listed.`),
     ),
     h(
       "div",
-      { class: "details", "data-key": chosen && `${chosen.place.key}/${chosen.id}` },
-      chosen ? chosen.details() : empty("It is not here now", "It has been closed, or the program has not made it yet. Choose another from the list."),
+      { class: "details", "data-key": chosen && keyOf(chosen) },
+      h("div", {}, chosen && restarted && note("info", `The program has restarted since this was chosen. This is the new run's “${chosen.title}”.`)),
+      chosen ? chosen.details() : missing(program, restarted),
     ),
   );
+}
+
+/** @param {Item} item */
+const address = (item) => ({ ...item.place.ids, id: item.id, name: item.title });
+
+/**
+ * Sorts each device's items: numbers from the largest down, and texts from A on.
+ * @param {Item[]} items
+ * @param {string} order
+ */
+function inOrder(items, order) {
+  const devices = places().map((place) => place.key);
+  return items.sort((a, b) => {
+    const [x, y] = [a.ranks[order], b.ranks[order]];
+    const byRank = typeof x === "string" ? x.localeCompare(String(y), "en", { numeric: true }) : Number(y) - x;
+    return devices.indexOf(a.place.key) - devices.indexOf(b.place.key) || byRank;
+  });
+}
+
+/**
+ * The item that the address names. A new run numbers things afresh, so only a name can find one there.
+ * @param {Item[]} items of the program that it names
+ * @param {boolean} restarted
+ */
+function linkedItem(items, restarted) {
+  const fitting = restarted ? items.filter((item) => item.named && item.title === route.text("name")) : items;
+  return fitting.find((item) => item.id === route.number("id")) ?? (restarted && fitting.length === 1 ? fitting[0] : undefined);
+}
+
+/**
+ * @param {Program | undefined} program
+ * @param {boolean} restarted
+ */
+function missing(program, restarted) {
+  if (!program) return empty("Its program is not here", "It will show again if that program joins. Until then, choose another from the list.");
+  if (restarted) return empty("The program has restarted", "What was chosen belonged to an earlier run, and no name finds it in this one yet. Choose another from the list.");
+  return empty("It is not here now", "It has been closed, or the program has not made it yet. Choose another from the list.");
 }
 
 /**
@@ -69,18 +109,21 @@ export function listAndDetails(items, hidden) {
  */
 function entries(items, chosen) {
   const grouped = places().length > 1;
+  const settings = { filter: route.text("filter"), sort: route.text("sort"), live: route.text("live") };
+  const isTwin = (/** @type {Item} */ item) => items.some((other) => other.title === item.title && other !== item && other.place === item.place);
   return items.flatMap((item, i) => [
     grouped && item.place.key !== items[i - 1]?.place.key && h("h4", { title: placeName(item.place) }, placeName(item.place)),
     h(
       "a",
       {
         class: "item",
-        href: route.link(route.currentView(), { ...item.place.ids, id: item.id, filter: route.text("filter"), live: route.text("live") }),
+        href: route.link(route.currentView(), { ...address(item), ...settings }),
+        title: item.title,
         "data-item": item.title,
         "aria-current": item === chosen && "true",
         style: `--share: ${item.share}`,
       },
-      h("strong", {}, item.title),
+      h("strong", {}, item.title, isTwin(item) && h("span", { class: "dim" }, ` #${item.id}`)),
       h("span", { class: "aside" }, item.aside),
       h("small", {}, item.subtitle),
     ),
@@ -90,7 +133,7 @@ function entries(items, chosen) {
 /**
  * The list of kernels, each with a bar for its share of its device's GPU time.
  * @param {(place: Place, kernel: Kernel) => Children} details
- * @param {(kernel: Kernel) => Children} aside
+ * @param {(kernel: Kernel, place: Place) => Children} aside
  */
 export function kernelList(details, aside) {
   const all = places();
@@ -101,9 +144,11 @@ export function kernelList(details, aside) {
       place,
       id: kernel.ID,
       title: kernel.Name,
+      named: true,
       subtitle: plural(kernel.Runs, "run") + (kernel.TimedRuns > 0 ? ` · median ${duration(kernel.Median)}` : ""),
-      aside: aside(kernel),
+      aside: aside(kernel, place),
       share: kernel.Total / (total || 1),
+      ranks: { "Total GPU time": kernel.Total, "Median GPU time": kernel.Median, Runs: kernel.Runs, Name: kernel.Name, Age: -kernel.ID },
       details: () => details(place, kernel),
     }));
   });

@@ -11,10 +11,11 @@ import { kernelsView } from "./kernels.js";
 import { showKeys } from "./keys.js";
 import { onRedraw, redraw } from "./redraw.js";
 import * as route from "./route.js";
+import { banners, statusLight } from "./status.js";
 import { connect, store } from "./store.js";
 import { isDark, switchTheme } from "./theme.js";
 import { timelineView } from "./timeline.js";
-import { badge, button, empty, spacer } from "./ui.js";
+import { badge, button, empty, programName, spacer } from "./ui.js";
 
 const views = [
   { name: "devices", title: "Devices", draw: devicesView },
@@ -24,8 +25,6 @@ const views = [
   { name: "capture", title: "Capture", draw: captureView },
   { name: "errors", title: "Errors", draw: errorsView },
 ];
-
-const statusTexts = { connecting: "Connecting", live: "Live", reconnecting: "Reconnecting", refused: "Refused" };
 
 /** @param {(typeof views)[number]} current */
 function topBar(current) {
@@ -45,7 +44,7 @@ function topBar(current) {
     h("nav", { "aria-label": "Views" }, links),
     spacer(),
     programChooser(current.name),
-    h("span", { id: "status", role: "status", class: store.status }, statusTexts[store.status]),
+    statusLight(),
     button(isDark() ? "Light" : "Dark", switchTheme, { class: "quiet", name: "theme", "data-shortcut": "t" }),
     button("Keys", showKeys, { class: "quiet", "data-shortcut": "?" }),
   );
@@ -54,7 +53,7 @@ function topBar(current) {
 /** @param {string} view */
 function programChooser(view) {
   if (store.programs.length < 2) return h("span", { class: "dim" }, store.programs[0]?.frame.Name);
-  const options = store.programs.map(({ frame }) => h("option", { value: frame.ID, selected: frame.ID === route.number("only") }, frame.Name, frame.Ended && " (ended)"));
+  const options = store.programs.map(({ frame }) => h("option", { value: frame.ID, selected: frame.ID === route.number("only") }, programName(frame), frame.Ended && " (ended)"));
   const onchange = (/** @type {any} */ event) => (location.hash = route.link(view, { only: event.target.value }));
   return h("select", { "aria-label": "Program", onchange }, h("option", { value: "" }, `All ${options.length} programs`), options);
 }
@@ -75,16 +74,16 @@ function noProgram() {
 onRedraw(() => {
   const view = views.find(({ name }) => name === route.currentView()) ?? views[0];
   document.title = `${view.title} · Tandem`;
-  const stale = store.status === "reconnecting" && store.programs.length > 0;
   render(
     /** @type {HTMLElement} */ (document.getElementById("app")),
     topBar(view),
-    h("div", { class: "banner", hidden: !stale }, "The connection is lost, so this is the last state seen. The page keeps trying to reconnect."),
+    banners(),
     h("main", { "data-key": view.name }, noProgram() ?? view.draw()),
   );
   sweep();
 });
 
 addEventListener("resize", redraw);
+setInterval(redraw, 1000); // ages grow, and failed questions are asked again, while nothing comes
 connect();
 redraw();

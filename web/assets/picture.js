@@ -1,89 +1,77 @@
 // An image as a picture.
 
-import { cleared, hideTip, showTip } from "./canvas.js";
 import { h } from "./dom.js";
 import { brief } from "./format.js";
+import { raster } from "./raster.js";
 import * as route from "./route.js";
-import { answered, numberField, spacer, toggle, toolbar } from "./ui.js";
+import { answered, button, numberField, spacer, toggle, toolbar } from "./ui.js";
 
+/** @import { Answer } from "./api.js" */
 /** @import { Source } from "./contents.js" */
-/** @import { Summary } from "./types.js" */
+/** @import { Stats, Summary, Survey } from "./types.js" */
 
-/** @type {WeakMap<Element, unknown>} */
-const shown = new WeakMap();
-
-/**
- * Shows a grid of cells with sharp edges, as large as fits.
- * @param {ImageBitmap | ImageData} pixels
- * @param {string} label
- * @param {(x: number, y: number) => {text: string, index: number} | undefined} probe given a place from 0 to 1
- */
-export function raster(pixels, label, probe) {
-  const paint = (/** @type {HTMLCanvasElement} */ element) => {
-    if (shown.get(element) === pixels) return;
-    shown.set(element, pixels);
-    const context = cleared(element, pixels.width, pixels.height);
-    if (pixels instanceof ImageData) context?.putImageData(pixels, 0, 0);
-    else context?.drawImage(pixels, 0, 0);
-  };
-  const under = (/** @type {any} */ event) => {
-    const inside = (/** @type {number} */ share) => Math.max(0, Math.min(share, 1 - 1e-9));
-    return probe(inside(event.offsetX / event.target.clientWidth), inside(event.offsetY / event.target.clientHeight));
-  };
-  const onclick = (/** @type {MouseEvent} */ event) => {
-    const cell = under(event);
-    if (cell) location.hash = route.amended({ show: "table", at: cell.index, paged: "" });
-  };
-  const ratio = Math.max(1 / 16, Math.min(pixels.width / pixels.height, 32));
-  return h("canvas", {
-    class: "raster",
-    role: "img",
-    "aria-label": label,
-    style: `--ratio: ${ratio}`,
-    paint,
-    onclick,
-    onpointermove: (event) => showTip(event, under(event)?.text),
-    onpointerleave: hideTip,
-  });
-}
+/** Values that take less than this share of their format's range are too close to tell apart. */
+const faint = 1 / 16;
 
 /**
  * @param {Source} source
- * @param {Summary | undefined} summary
+ * @param {Answer<Summary> | undefined} summary
  */
 export function picture(source, summary) {
   const [width, height, layers] = source.layout.Extent;
+  const { Columns } = source.table;
   const layer = route.index("layer", layers);
-  const [low, high] = range(source, summary);
-  const hasAlpha = source.table.Columns.length === 4;
-  const answer = source.ask("picture", { layer, low, high, alpha: route.text("alpha") && 1 });
+  const { low, high, stretched, clipped } = range(Columns[0].Scalar, summary?.result?.Stats ?? []);
+  const texels = { start: layer * width * height, count: width * height, width };
+  /** @type {Survey | undefined} */
+  const survey = Columns[0].Scalar.startsWith("float") ? source.ask("survey", texels, String(layer)).result : undefined;
+  // Asked for only once the range is known, or it would first show in the wrong one.
+  const rangeIsOpen = summary?.busy && !summary.result && !summary.error;
+  const answer = rangeIsOpen ? summary : source.ask("picture", { layer, low, high, alpha: route.text("alpha") && 1 });
+  const name = (/** @type {number} */ row) => `x ${row % width}, y ${Math.floor(row / width) % height}`;
   const probe = (/** @type {number} */ across, /** @type {number} */ down) => {
-    const [x, y] = [Math.floor(across * width), Math.floor(down * height)];
-    return { text: `x ${x}, y ${y}\nClick for its value`, index: (layer * height + y) * width + x };
+    const row = texels.start + Math.floor(down * height) * width + Math.floor(across * width);
+    return { row, text: `${name(row)}\nClick for its value` };
   };
+  const marks = survey && { grid: survey, spots: survey.Spots, cells: [width / survey.StepX, height / survey.StepY], name };
+  const legend = `Black is ${brief(low, high - low)}, full is ${brief(high, high - low)}${clipped ? ", and some values lie beyond" : ""}. Row 0 is at the top.`;
   return [
     toolbar(
       layers > 1 && numberField("Layer", "layer", layer, { max: layers - 1 }),
-      toggle("Stretch to range", "stretch"),
-      hasAlpha && toggle("Alpha", "alpha"),
+      button("Stretch to range", () => route.amend({ stretch: stretched ? 0 : 1 }), { "aria-pressed": String(stretched), name: "stretch" }),
+      Columns.length === 4 && toggle("Alpha", "alpha"),
       spacer(),
-      h("span", { class: "dim" }, `Black is ${brief(low)}, full is ${brief(high)}. Row 0 is at the top; magenta is NaN or infinity.`),
+      source.age(answer),
     ),
-    answered(answer, (bitmap) => raster(bitmap, "The image", probe)),
+    answered(answer, (bitmap) => raster(bitmap, { label: "The image", shape: width / height, marks }, probe)),
+    h("div", { class: "legend dim" }, legend, survey && " Magenta is NaN or infinity."),
   ];
 }
 
 /**
- * The values to show as black and as full brightness.
- * @param {Source} source
- * @param {Summary | undefined} summary
+ * The range of a format's channels. Floats and wide integers have none, so theirs is a convention.
+ * @param {string} scalar
  */
-function range(source, summary) {
-  const colours = summary?.Stats.slice(0, 3).filter((stats) => stats.Min) ?? [];
-  if (route.text("stretch") && colours.length > 0) {
-    return [Math.min(...colours.map((stats) => Number(stats.Min))), Math.max(...colours.map((stats) => Number(stats.Max)))];
-  }
-  const scalar = source.table.Columns[0].Scalar;
-  if (scalar.includes("int")) return [0, 255];
+function usualRange(scalar) {
+  if (scalar.startsWith("uint")) return [0, scalar === "uint10" ? 1023 : 255];
+  if (scalar.startsWith("int")) return [0, scalar === "int8" ? 127 : 255];
   return [scalar.startsWith("snorm") ? -1 : 0, 1];
+}
+
+/**
+ * The values to show as black and as full brightness. Until the viewer chooses, they
+ * are the format's, unless the picture would then be blank or lose whole numbers.
+ * @param {string} scalar
+ * @param {Stats[]} channels
+ */
+function range(scalar, channels) {
+  const [low, high] = usualRange(scalar);
+  const colours = channels.slice(0, 3).filter((stats) => stats.Min);
+  if (colours.length === 0) return { low, high, stretched: false, clipped: false };
+  const [least, most] = [Math.min(...colours.map((stats) => Number(stats.Min))), Math.max(...colours.map((stats) => Number(stats.Max)))];
+  const clipped = least < low || most > high;
+  const mostlyClipped = colours.some((stats) => Number(stats.Mean) < low || Number(stats.Mean) > high);
+  const hidden = mostlyClipped || Math.min(most, high) - Math.max(least, low) < faint * (high - low) || (clipped && scalar.includes("int"));
+  const stretched = route.text("stretch") ? route.number("stretch") !== 0 : hidden && least < most && !scalar.includes("norm");
+  return stretched ? { low: least, high: most, stretched, clipped: false } : { low, high, stretched, clipped };
 }

@@ -3,14 +3,14 @@
 import { canvas, colour, hideTip, showTip, ticks } from "./canvas.js";
 import { h } from "./dom.js";
 import { brief, count, plural } from "./format.js";
-import { raster } from "./picture.js";
+import { foundSpot, inTable, raster, reach } from "./raster.js";
 import * as route from "./route.js";
 import { note } from "./ui.js";
 
 /** @import { Surface } from "./canvas.js" */
-/** @import { Heat, Histogram, Line, Series, Summary } from "./types.js" */
+/** @import { Heat, Histogram, Line, Series, Spot, Summary } from "./types.js" */
 
-const margin = { left: 72, right: 24, top: 10, bottom: 24 };
+const margin = { right: 24, top: 10, bottom: 24 };
 
 /** The heat map's colours, from low to high, rising steadily in lightness. */
 const ramp = [
@@ -42,51 +42,91 @@ function extent(values) {
 const share = (value, [low, high]) => (high > low ? (value / 2 - low / 2) / (high / 2 - low / 2) : 0.5);
 
 /**
- * Draws a grid and its labels, and returns the functions that place a value.
+ * Round values in a range, each with a label that no other has.
+ * @param {number[]} range
+ * @param {number} most
+ * @param {number} least the smallest step
+ */
+function labelled([low, high], most, least) {
+  const { step, values } = ticks(low, high, Math.max(2, most), least);
+  if (high > low && values.length > 0) return values.map((value) => ({ value, text: brief(value, step) }));
+  return [...new Set([low, high])].map((value) => ({ value, text: String(value) }));
+}
+
+/**
+ * Draws a grid and its labels, and returns the plot's edges and the functions that place a value.
  * @param {Surface} surface
  * @param {number[]} across
  * @param {number[]} up
  * @param {number[]} least the smallest step on each axis
  */
 function axes({ context, width, height }, across, up, least) {
-  const x = (/** @type {number} */ value) => margin.left + share(value, across) * (width - margin.left - margin.right);
+  const levels = labelled(up, 6, least[1]);
+  const [left, right] = [Math.max(40, ...levels.map(({ text }) => context.measureText(text).width + 12)), width - margin.right];
+  const x = (/** @type {number} */ value) => left + share(value, across) * (right - left);
   const y = (/** @type {number} */ value) => height - margin.bottom - share(value, up) * (height - margin.top - margin.bottom);
-  const marks = (/** @type {number[]} */ [low, high], /** @type {number} */ most, /** @type {number} */ step) =>
-    high > low ? ticks(low, high, most, step).values : [low];
   const [grid, dim] = [colour("line"), colour("dim")];
   context.textAlign = "right";
-  for (const value of marks(up, 6, least[1])) {
+  for (const { value, text } of levels) {
     context.fillStyle = grid;
-    context.fillRect(margin.left, Math.round(y(value)), width - margin.left - margin.right, 1);
+    context.fillRect(left, Math.round(y(value)), right - left, 1);
     context.fillStyle = dim;
-    context.fillText(brief(value), margin.left - 8, y(value));
+    context.fillText(text, left - 8, y(value));
   }
   context.textAlign = "center";
-  for (const value of marks(across, width / 110, least[0])) context.fillText(brief(value), x(value), height - 9);
-  return { x, y };
+  let free = 0;
+  for (const { value, text } of labelled(across, width / 110, least[0])) {
+    const half = context.measureText(text).width / 2;
+    const middle = Math.max(half, Math.min(x(value), width - half));
+    if (middle - half < free) continue;
+    context.fillRect(Math.round(x(value)), height - margin.bottom, 1, 5);
+    context.fillText(text, middle, height - 9);
+    free = middle + half + 12;
+  }
+  return { left, right, x, y };
 }
 
 /**
- * Which of n equal parts of the plot is under the pointer.
- * @param {any} event
- * @param {number} n
+ * Where the pointer is between a plot's edges, from 0 to 1.
+ * @param {MouseEvent} event
+ * @param {{left: number, right: number}} edges
  */
-function partUnder(event, n) {
-  const along = (event.offsetX - margin.left) / (event.target.clientWidth - margin.left - margin.right);
-  return Math.max(0, Math.min(Math.floor(along * n), n - 1));
-}
+const along = (event, { left, right }) => Math.max(0, Math.min((event.offsetX - left) / (right - left), 1 - 1e-9));
+
+/**
+ * An element's value. A chart holds doubles, which not every 64-bit integer fits.
+ * @param {number} value
+ */
+const equals = (value) => `${Math.abs(value) > Number.MAX_SAFE_INTEGER ? "≈" : "="} ${value}`;
+
+/** @param {number} row */
+const indexed = (row) => `[${count(row)}]`;
 
 const nothingFinite = () => note("warn", "There is no finite value to plot.");
 
-/** @param {Summary<Line>} summary */
-export function linePlot({ Start, Count, Plot: { Step, Low, High, Broken } }) {
+/**
+ * Says how a chart treats the values that are not finite, if there are any.
+ * @param {Summary} summary
+ * @param {number} column
+ * @param {string} treatment
+ */
+function notFinite({ Stats }, column, treatment) {
+  const total = Stats[column].NaN.Count + Stats[column].Inf.Count;
+  return total > 0 && h("div", { class: "legend dim" }, `${treatment} ${plural(total, "value")} that ${total === 1 ? "is" : "are"} NaN or infinite.`);
+}
+
+/**
+ * @param {Summary<Line>} summary
+ * @param {number} column
+ */
+export function linePlot(summary, column) {
+  const { Start, Count, Spots = [], Plot: { Step, Low, High } } = summary;
   const range = extent([...Low, ...High]);
   if (!range) return nothingFinite();
+  let plot = { left: 0, right: 1, x: (/** @type {number} */ row) => row };
   const draw = (/** @type {Surface} */ surface) => {
     const { context, height } = surface;
-    const { x, y } = axes(surface, [Start, Start + Count - 1], range, [1, 0]);
-    context.fillStyle = colour("bad");
-    for (const point of Broken ?? []) context.fillRect(x(Start + point * Step) - 0.5, margin.top, 1, height - margin.top - margin.bottom);
+    const { x, y } = (plot = axes(surface, [Start, Start + Count - 1], range, [1, 0]));
     context.strokeStyle = context.fillStyle = colour("accent");
     context.lineJoin = "round";
     context.lineWidth = Step > 1 ? 1 : 1.5;
@@ -97,47 +137,61 @@ export function linePlot({ Start, Count, Plot: { Step, Low, High, Broken } }) {
       if (Low[point - 1] === null) context.moveTo(across, y(low));
       context.lineTo(across, y(low));
       context.lineTo(across, y(High[point] ?? low));
-      if (Low.length <= 100 || (Low[point - 1] === null && Low[point + 1] === null)) context.fillRect(across - 2, y(low) - 2, 4, 4);
+      if (Low.length <= 100 || ((Low[point - 1] ?? null) === null && (Low[point + 1] ?? null) === null)) context.fillRect(across - 2, y(low) - 2, 4, 4);
     });
     context.stroke();
+    // These come last, as a noisy line fills the whole plot.
+    context.fillStyle = colour("bad");
+    for (const [, , row] of Spots) {
+      context.fillRect(Math.round(x(row)) - 1, margin.top, 2, height - margin.top - margin.bottom);
+      context.fillRect(Math.round(x(row)) - 4, 0, 8, margin.top - 2);
+    }
   };
-  const describe = (/** @type {number} */ point) => {
-    const [first, low, high] = [Start + point * Step, Low[point], High[point]];
-    if (low === null || high === null) return `[${count(first)}] is not finite`;
-    if (Step === 1) return `[${count(first)}] = ${low}\nClick to see it in the table`;
-    return `[${count(first)}] to [${count(Math.min(first + Step, Start + Count) - 1)}]: ${brief(low)} to ${brief(high)}\nClick to zoom in`;
-  };
-  const onclick = (/** @type {MouseEvent} */ event) => {
-    const at = Start + partUnder(event, Low.length) * Step;
+  const under = (/** @type {MouseEvent} */ event) => {
+    const point = Math.min(Math.round((along(event, plot) * (Count - 1)) / Step), Low.length - 1);
+    const [first, low, high] = [Start + point * Step, Low[point] ?? NaN, High[point] ?? NaN];
+    const distance = (/** @type {Spot} */ [cell, , row]) => (cell === point ? 0 : Math.abs(plot.x(row) - event.offsetX));
+    const [spot] = Spots.filter((each) => distance(each) <= reach / 2).sort((a, b) => distance(a) - distance(b));
+    if (spot) return { text: foundSpot(spot, indexed).text, address: inTable(spot[2], column) };
+    if (Step === 1) return { text: `${indexed(first)} ${equals(low)}\nClick to see it in the table`, address: inTable(first, column) };
     const zoomed = Math.ceil(Count / 8);
-    location.hash = route.amended(Step === 1 ? { show: "table", at, paged: "" } : { start: Math.max(0, at - Math.floor(zoomed / 2)), count: zoomed });
+    return {
+      text: `${indexed(first)} to ${indexed(Math.min(first + Step, Start + Count) - 1)}: ${brief(low, high - low)} to ${brief(high, high - low)}\nClick to zoom in`,
+      address: route.amended({ start: Math.max(0, first - Math.floor(zoomed / 2)), count: zoomed }),
+    };
   };
-  const onpointermove = (/** @type {MouseEvent} */ event) => showTip(event, describe(partUnder(event, Low.length)));
+  const onclick = (/** @type {MouseEvent} */ event) => (location.hash = under(event).address);
+  const onpointermove = (/** @type {MouseEvent} */ event) => showTip(event, under(event).text);
   const label = `Line plot of ${plural(Count, "value")} from ${range[0]} to ${range[1]}`;
-  return canvas(label, draw, { class: "plot", onclick, onpointermove, onpointerleave: hideTip });
+  return [canvas(label, draw, { class: "plot", onclick, onpointermove, onpointerleave: hideTip }), notFinite(summary, column, "Red marks the")];
 }
 
-/** @param {Summary<Histogram>} summary */
-export function histogram({ Plot: { Low, Width, Whole, Counts } }) {
+/**
+ * @param {Summary<Histogram>} summary
+ * @param {number} column
+ */
+export function histogram(summary, column) {
+  const { Low, Width, Whole, Counts } = summary.Plot;
   if (!Counts) return nothingFinite();
   const edge = (/** @type {number} */ bin) => Low + (bin * Width) / 2 + (bin * Width) / 2;
+  let plot = { left: 0, right: 1 };
   const draw = (/** @type {Surface} */ surface) => {
     const shift = Whole ? 0.5 : 0; // centres a bar on its integer
-    const { y } = axes(surface, [Low - shift, edge(Counts.length) - shift], [0, Math.max(...Counts)], [Whole ? 1 : 0, 1]);
-    const bar = (surface.width - margin.left - margin.right) / Counts.length;
+    const { left, right, y } = (plot = axes(surface, [Low - shift, edge(Counts.length) - shift], [0, Math.max(...Counts)], [Whole ? 1 : 0, 1]));
+    const bar = (right - left) / Counts.length;
     surface.context.fillStyle = colour("accent");
     Counts.forEach((n, bin) => {
       const tall = n === 0 ? 0 : Math.max(2, y(0) - y(n));
-      surface.context.fillRect(margin.left + bin * bar + 0.5, y(0) - tall, bar - 1, tall);
+      surface.context.fillRect(left + bin * bar + 0.5, y(0) - tall, bar - 1, tall);
     });
   };
   const describe = (/** @type {number} */ bin) => {
-    const [from, to] = [brief(edge(bin)), brief(edge(bin + 1) - (Whole ? 1 : 0))];
+    const [from, to] = [brief(edge(bin), Width), brief(edge(bin + 1) - (Whole ? 1 : 0), Width)];
     return `${from === to ? from : `${from} to ${to}`}: ${plural(Counts[bin], "value")}`;
   };
-  const onpointermove = (/** @type {MouseEvent} */ event) => showTip(event, describe(partUnder(event, Counts.length)));
+  const onpointermove = (/** @type {MouseEvent} */ event) => showTip(event, describe(Math.floor(along(event, plot) * Counts.length)));
   const label = `Histogram. The fullest bin is ${describe(Counts.indexOf(Math.max(...Counts)))}`;
-  return canvas(label, draw, { class: "plot", onpointermove, onpointerleave: hideTip });
+  return [canvas(label, draw, { class: "plot", onpointermove, onpointerleave: hideTip }), notFinite(summary, column, "No bar counts the")];
 }
 
 /** @type {WeakMap<Heat, {pixels: ImageData, range: number[]}>} */
@@ -149,9 +203,9 @@ function colourIn(heat) {
   const pixels = new ImageData(heat.Width, heat.Height);
   heat.Cells.forEach((value, cell) => {
     if (value === null) return pixels.data.set([255, 0, 255, 255], cell * 4);
-    const along = share(value, range) * (ramp.length - 1);
-    const stop = Math.min(Math.floor(along), ramp.length - 2);
-    for (let c = 0; c < 3; c++) pixels.data[cell * 4 + c] = ramp[stop][c] + (ramp[stop + 1][c] - ramp[stop][c]) * (along - stop);
+    const level = share(value, range) * (ramp.length - 1);
+    const stop = Math.min(Math.floor(level), ramp.length - 2);
+    for (let c = 0; c < 3; c++) pixels.data[cell * 4 + c] = ramp[stop][c] + (ramp[stop + 1][c] - ramp[stop][c]) * (level - stop);
     pixels.data[cell * 4 + 3] = 255;
   });
   coloured.set(heat, { pixels, range });
@@ -160,21 +214,29 @@ function colourIn(heat) {
 
 /**
  * @param {Summary<Heat>} summary
+ * @param {number} column
  * @param {number} width in elements
  */
-export function heatMap({ Start, Plot: heat }, width) {
+export function heatMap({ Start, Count, Spots, Plot: heat }, column, width) {
   if (heat.Cells.length === 0) return nothingFinite();
   const { pixels, range } = coloured.get(heat) ?? colourIn(heat);
+  const [spread, lines, averaged] = [range[1] - range[0], Math.ceil(Count / width), heat.StepX * heat.StepY > 1];
+  const name = (/** @type {number} */ row) => `x ${(row - Start) % width}, y ${Math.floor((row - Start) / width)}\n${indexed(row)}`;
+  const span = (/** @type {number} */ first, /** @type {number} */ end) => (end - first > 1 ? `${first} to ${end - 1}` : first);
   const probe = (/** @type {number} */ across, /** @type {number} */ down) => {
-    const [x, y] = [Math.floor(across * heat.Width), Math.floor(down * heat.Height)];
-    const value = heat.Cells[y * heat.Width + x];
-    const index = Start + y * heat.StepY * width + x * heat.StepX;
-    return value === undefined ? undefined : { index, text: `x ${x * heat.StepX}, y ${y * heat.StepY}\n[${count(index)}] = ${value ?? "not finite"}` };
+    const [cellX, cellY] = [Math.floor(across * heat.Width), Math.floor(down * heat.Height)];
+    const [x, y, value] = [cellX * heat.StepX, cellY * heat.StepY, heat.Cells[cellY * heat.Width + cellX]];
+    const row = Start + y * width + x;
+    if (typeof value !== "number") return undefined;
+    if (!averaged) return { row, column, text: `${name(row)} ${equals(value)}` };
+    const block = `x ${span(x, Math.min(x + heat.StepX, width))}, y ${span(y, Math.min(y + heat.StepY, lines))}`;
+    return { row, column, text: `${block}\nThe mean of these values is ${brief(value, spread / 100)}\nClick to see the first, ${indexed(row)}` };
   };
+  const marks = Spots && { grid: heat, spots: Spots, cells: [heat.Width, heat.Height], name };
   const gradient = `background: linear-gradient(to right, ${ramp.map((stop) => `rgb(${stop})`)})`;
-  const averaged = heat.StepX * heat.StepY > 1 ? `Each cell is the mean of ${heat.StepX}×${heat.StepY} values. ` : "";
+  const meaning = `${averaged ? `Each cell is the mean of ${heat.StepX}×${heat.StepY} values. ` : ""}Magenta is NaN or infinity.`;
   return [
-    raster(pixels, `Heat map of ${heat.Width} by ${heat.Height} cells from ${range[0]} to ${range[1]}`, probe),
-    h("div", { class: "legend" }, brief(range[0]), h("i", { class: "ramp", style: gradient }), brief(range[1]), h("span", { class: "dim" }, `${averaged}Magenta is NaN or infinity.`)),
+    raster(pixels, { label: `Heat map of ${heat.Width} by ${heat.Height} cells from ${range[0]} to ${range[1]}`, shape: width / lines, marks }, probe),
+    h("div", { class: "legend" }, brief(range[0], spread), h("i", { class: "ramp", style: gradient }), brief(range[1], spread), h("span", { class: "dim" }, meaning)),
   ];
 }

@@ -45,10 +45,10 @@ function describe({ Args, Site, Bytes, Error }) {
 
 /**
  * @param {Place[]} places
- * @param {number} droppedEvents
+ * @param {{droppedEvents: number, agedOutEvents: number}} otherData
  */
-export function saveTrace(places, droppedEvents) {
-  const trace = { traceEvents: places.flatMap((place, i) => traceEvents(place, i + 1)), displayTimeUnit: "ns", otherData: { droppedEvents } };
+export function saveTrace(places, otherData) {
+  const trace = { traceEvents: places.flatMap((place, i) => traceEvents(place, i + 1)), displayTimeUnit: "ns", otherData };
   const href = URL.createObjectURL(new Blob([JSON.stringify(trace)], { type: "application/json" }));
   h("a", { href, download: "tandem-trace.json" }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -2,7 +2,7 @@
 
 import { canvas, colour, hideTip, showTip, ticks } from "./canvas.js";
 import { duration, moment } from "./format.js";
-import { lanesOf, title } from "./lanes.js";
+import { eventsOf, lanesOf, title } from "./lanes.js";
 import { placeName } from "./ui.js";
 
 /** @import { Surface } from "./canvas.js" */
@@ -107,7 +107,7 @@ function pointing(scene, rows) {
 function eachVisible({ place, lane }, range, width, visit) {
   const scale = width / range.span;
   const origin = range.from - place.program.frame.Began;
-  for (const event of place.program.events) {
+  for (const event of eventsOf(place.program)) {
     if (event.Device !== place.device.ID || !lane.has(event)) continue;
     const left = (lane.start(event) - origin) * scale;
     const right = left + lane.length(event) * scale;
@@ -183,7 +183,7 @@ function ruler({ context, width, height }, { from, span }) {
  */
 export function tone(place, event) {
   if (event.Error) return "bad";
-  if (event.Kind !== "run") return ["upload", "download", "wait"].includes(event.Kind) ? event.Kind : "copy";
+  if (!event.Kernel) return ["upload", "download", "wait"].includes(event.Kind) ? event.Kind : "copy";
   return `kernel${Math.max(0, place.device.Kernels?.findIndex(({ ID }) => ID === event.Kernel) ?? 0) % kernelColours}`;
 }
 

@@ -11,6 +11,7 @@ export interface ProgramFrame {
   ID: number;
   Run: number;
   Name: string;
+  Process: string;
   Ended: boolean;
   Began: number;
   Now: number;
@@ -27,6 +28,7 @@ export interface Device {
   Type: string;
   Timer: boolean;
   Closed: boolean;
+  Finished: boolean;
   Lost: string;
   Properties: { Group: string; Name: string; Value: string }[] | null;
   Counters: Counters;
@@ -73,6 +75,7 @@ export interface Kernel {
   CacheHits: number;
   Warnings: number;
   Runs: number;
+  Launches: { Site: Site; Runs: number }[] | null;
   TimedRuns: number;
   Total: number;
   Median: number;
@@ -115,6 +118,7 @@ export interface GpuEvent {
   Kind: string;
   Name: string;
   Kernel: number;
+  Slices: number;
   Bytes: number;
   Site: Site;
   Args: Arg[] | null;
@@ -171,6 +175,20 @@ export interface Summary<Plot = unknown> {
   Count: number;
   Stats: Stats[];
   Plot: Plot;
+  Spots?: Spot[];
+}
+
+export type Spot = [cell: number, count: number, row: number, column: number, value: string];
+
+export interface Grid {
+  Width: number;
+  Height: number;
+  StepX: number;
+  StepY: number;
+}
+
+export interface Survey extends Grid {
+  Spots: Spot[];
 }
 
 export type Series = (number | null)[];
@@ -189,11 +207,7 @@ export interface Histogram {
   Counts: number[] | null;
 }
 
-export interface Heat {
-  Width: number;
-  Height: number;
-  StepX: number;
-  StepY: number;
+export interface Heat extends Grid {
   Cells: Series;
 }
 
@@ -204,5 +218,7 @@ export interface Diff {
   Step: number;
   Buckets: number[];
   Changes: { Row: number; Column: number; Before: string; After: string }[] | null;
+  Earlier: number;
+  Previous: number;
   Next: number;
 }

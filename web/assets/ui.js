@@ -6,8 +6,9 @@ import { store } from "./store.js";
 
 /** @import { Answer } from "./api.js" */
 /** @import { Attributes, Children } from "./dom.js" */
+/** @import { Params } from "./route.js" */
 /** @import { Place } from "./store.js" */
-/** @import { Arg, Site } from "./types.js" */
+/** @import { Arg, ProgramFrame, Site } from "./types.js" */
 
 /**
  * @param {string} title
@@ -93,10 +94,11 @@ export function toggle(label, name, attributes = {}) {
  * @param {string} name
  * @param {Record<string, string>} labels by value
  * @param {string} current
+ * @param {Params} [others] what changes with it
  */
-export function tabs(name, labels, current) {
+export function tabs(name, labels, current, others = {}) {
   const links = Object.entries(labels).map(([value, label]) =>
-    h("a", { href: route.amended({ [name]: value }), "data-tab": value, "aria-current": value === current && "true" }, label),
+    h("a", { href: route.amended({ ...(value !== current && others), [name]: value }), "data-tab": value, "aria-current": value === current && "true" }, label),
   );
   return h("div", { class: "tabs" }, links);
 }
@@ -107,10 +109,11 @@ export function tabs(name, labels, current) {
  * @param {string} name
  * @param {string[]} labels
  * @param {number} current
+ * @param {Params} [others] what changes with it
  */
-export function menu(label, name, labels, current) {
+export function menu(label, name, labels, current, others = {}) {
   const options = labels.map((text, value) => h("option", { value, selected: value === current }, text));
-  return h("label", {}, label, h("select", { name, onchange: (event) => route.amend({ [name]: event.target.value }) }, options));
+  return h("label", {}, label, h("select", { name, onchange: (event) => route.amend({ ...others, [name]: event.target.value }) }, options));
 }
 
 /**
@@ -125,15 +128,34 @@ export function numberField(label, name, value, attributes = {}) {
   return h("label", {}, label, h("input", { type: "number", min: 0, name, value, onchange, ...attributes }));
 }
 
+/**
+ * A field that filters a list.
+ * @param {string} hint
+ * @param {Params} [others] what changes with it
+ */
+export function filterField(hint, others = {}) {
+  const oninput = (/** @type {any} */ event) => route.amend({ ...others, filter: event.target.value });
+  return h("input", { type: "search", name: "filter", placeholder: hint, "aria-label": "Filter", "data-shortcut": "/", value: route.text("filter"), oninput });
+}
+
 /** @param {Site} site */
 export function siteText(site) {
   if (!site.File) return h("span", { class: "dim" }, "unknown");
   return h("code", { title: `${site.Function}\n${site.File}:${site.Line}` }, `${site.File.split("/").slice(-2).join("/")}:${site.Line}`);
 }
 
+/**
+ * A program's name, with a number if an earlier one has the same.
+ * @param {ProgramFrame} frame
+ */
+export function programName({ ID, Name }) {
+  const earlier = store.programs.filter(({ frame }) => frame.Name === Name && frame.ID < ID).length;
+  return earlier > 0 ? `${Name} (${earlier + 1})` : Name;
+}
+
 /** @param {Place} place */
 export function placeName({ program, device }) {
-  return `${store.hub ? `${program.frame.Name} · ` : ""}${device.Backend} · ${device.Name}`;
+  return `${store.hub ? `${programName(program.frame)} · ` : ""}${device.Backend} · ${device.Name}`;
 }
 
 /**
@@ -158,7 +180,7 @@ export function answered(answer, show) {
   const slow = answer.busy && answer.progress > 0;
   return h(
     "div",
-    { class: "answer", "aria-busy": String(answer.busy) },
+    { class: answer.outdated && answer.result !== undefined ? "answer outdated" : "answer", "aria-busy": String(answer.busy) },
     h("progress", { value: answer.progress, hidden: !slow }),
     answer.error && note("bad", `Cannot read this: ${answer.error}.`),
     answer.result === undefined ? !answer.error && h("p", { class: "dim" }, "Reading…") : show(answer.result),

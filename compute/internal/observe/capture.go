@@ -1,6 +1,8 @@
 package observe
 
 import (
+	"errors"
+
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/compute/inspect"
 	"github.com/tandem-gpu/tandem/compute/internal/alloc"
@@ -18,10 +20,16 @@ func (d *Device) Capture(kernel inspect.ID, keep bool) error {
 	if k == nil {
 		return inspect.ErrGone
 	}
+	if keep && d.finished.Load() {
+		return errors.New("the program has finished its runs")
+	}
 	d.keepCapture(k, nil, nil)
 	d.arm(k, keep)
 	return nil
 }
+
+// Finish implements inspect.Device.
+func (d *Device) Finish() { d.finished.Store(true) }
 
 // arm says whether a kernel's next run is captured, and returns what was said before.
 func (d *Device) arm(k *Kernel, armed bool) (was bool) {

@@ -8,7 +8,9 @@ package observe
 
 import (
 	"errors"
+	"path"
 	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 
@@ -26,6 +28,9 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/resource"
 )
 
+// Unnamed is the name of a shader that was given none.
+const Unnamed = "shader"
+
 // Limits on the text that is kept for observers.
 const (
 	maxKeptErrors   = 50
@@ -40,8 +45,11 @@ type Device struct {
 	marks atomic.Uint64 // counts the times that a memory has got another writer
 	clock gpuClock      // used as batches retire, one at a time
 
+	finished atomic.Bool
+
 	mu         sync.Mutex // guards the rest, and the fields of Kernel and record that say so; no other lock is taken under it
 	kernels    map[inspect.ID]*Kernel
+	unnamed    map[string]int // how many kernels have been named after each line
 	errors     []inspect.Error
 	errorCount uint64
 	lastError  *fault.Error
@@ -52,13 +60,15 @@ type Hook interface {
 	// Launch returns the Trace for the steps of a launch, or nil. finish, if not nil,
 	// is called once they are queued, with what kept them from it.
 	Launch(l Launch) (trace any, finish func(error))
+	// Bound is told of a call's first arguments.
+	Bound(k *Kernel, slots []params.Slot)
 	// Waited is told of a wait that has just ended.
 	Waited(began inspect.Time)
 }
 
 // New returns the record of a device, which need not be connected yet.
 func New(on *transfer.Device) *Device {
-	return &Device{id: inspect.NewID(), on: on, kernels: map[inspect.ID]*Kernel{}}
+	return &Device{id: inspect.NewID(), on: on, kernels: map[inspect.ID]*Kernel{}, unnamed: map[string]int{}}
 }
 
 // Hook returns nil unless somebody watches.
@@ -125,23 +135,34 @@ type Kernel struct {
 	compileTime inspect.Time
 
 	// These are guarded by the device's mu.
-	times   Times
-	armed   bool
-	capture *inspect.Capture
-	copies  []*alloc.Memory // the capture's
+	times    Times
+	launches []inspect.Launch
+	armed    bool
+	capture  *inspect.Capture
+	copies   []*alloc.Memory // the capture's
 }
 
-// Compiled lists a user's new program, whose compilation began at began.
+// Compiled lists a user's new program, whose compilation began at began. One with no
+// name goes by the line that compiled it, and a number if that line compiled several.
 func (d *Device) Compiled(k *Kernel, entry string, began inspect.Time) {
-	name := k.Program.Name
+	name, unnamed := k.Program.Name, k.Program.Name == Unnamed
 	if entry != "" {
 		name += ":" + entry
 	}
-	k.device, k.id, k.name, k.compileTime = d, inspect.NewID(), Clip(name, maxNameBytes), inspect.Now()-began
-	k.stack.Here()
+	k.device, k.id, k.compileTime = d, inspect.NewID(), inspect.Now()-began
+	if k.stack.Here(); unnamed {
+		if site := k.stack.Site(); site.File != "" {
+			name += " at " + path.Base(site.File) + ":" + strconv.Itoa(site.Line)
+		}
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.kernels[k.id] = k
+	if unnamed {
+		if d.unnamed[name]++; d.unnamed[name] > 1 {
+			name += " (" + strconv.Itoa(d.unnamed[name]) + ")"
+		}
+	}
+	k.name, d.kernels[k.id] = Clip(name, maxNameBytes), k
 }
 
 // Freed undoes Compiled.
@@ -181,12 +202,12 @@ func (k *Kernel) Ran(slots []params.Slot, before uint64) uint64 {
 	if k.device == nil || before == k.device.marks.Load()+1 {
 		return before
 	}
-	return k.mark(slots)
+	return k.mark(slots, true)
 }
 
 // mark gives a buffer the layout of the block that last wrote it, or else of the first that
-// read it. A reinterpreted view says nothing about its buffer, unless that is plain bytes.
-func (k *Kernel) mark(slots []params.Slot) uint64 {
+// was given it. A reinterpreted view says nothing about its buffer, unless that is plain bytes.
+func (k *Kernel) mark(slots []params.Slot, ran bool) uint64 {
 	d := k.device
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -196,7 +217,7 @@ func (k *Kernel) mark(slots []params.Slot) uint64 {
 			continue
 		}
 		r := s.Memory().Note.(*record)
-		wrote := block.Written && r.writer != k
+		wrote := ran && block.Written && r.writer != k
 		if wrote {
 			r.writer = k
 			d.marks.Add(1)

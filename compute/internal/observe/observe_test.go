@@ -80,6 +80,14 @@ func TestWideRowsAreCutAndCounted(t *testing.T) {
 	}
 }
 
+func TestLargeMembersAreTakenApart(t *testing.T) {
+	block := blockOf(t, "struct G { uint n; float cells[2000]; }; layout(std430) buffer B { G g; float grid[2][1500]; int rows[][1500]; };")
+	const want = "g.n at 0, 1×4: g.n uint32@0; g.cells at 4, 2000×4: value float32@0; grid at 8004, 3000×4: value float32@0; rows at 20004, 4500×4: value int32@0"
+	if got := describe(Block(block, 0, 20004+3*6000)); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
 func TestValue(t *testing.T) {
 	block := blockOf(t, "layout(std140) uniform U { ivec2 size; float a; bool on; uint many[1000]; };")
 	data := append([]byte{0xff, 0xff, 0xff, 0xff, 2, 0, 0, 0, 0, 0, 0xc0, 0x3f, 1, 0, 0, 0}, make([]byte, 16000)...)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -22,7 +23,7 @@ func (d *Device) ID() inspect.ID { return d.id }
 
 func (d *Device) Snapshot() inspect.Snapshot {
 	info := d.on.Info
-	s := inspect.Snapshot{ID: d.id, Name: info.Name, Backend: info.Backend, Type: info.Type.String(), Timer: info.Timers, Properties: Properties(info), Counters: d.Counters()}
+	s := inspect.Snapshot{ID: d.id, Name: info.Name, Backend: info.Backend, Type: info.Type.String(), Timer: info.Timers, Finished: d.finished.Load(), Properties: Properties(info), Counters: d.Counters()}
 	if s.Counters.Lost {
 		s.Lost = d.on.Queue.Err().Error()
 	}
@@ -79,6 +80,11 @@ func (d *Device) resource(m *alloc.Memory) inspect.Resource {
 	if k := r.writer; k != nil {
 		described.Writer, described.WriterName = k.id, k.name
 	}
+	if r.block != nil && r.element != nil && r.element.Type.Kind() == reflect.Uint8 {
+		if described.Type = members(r.block); len(r.block.Layout.Members) == 1 {
+			described.Type = Clip(r.block.Layout.Members[0].Type.String(), maxNameBytes)
+		}
+	}
 	return described
 }
 
@@ -90,7 +96,7 @@ func (d *Device) describe(k *Kernel) inspect.Kernel {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	s.TimedRuns, s.Total, s.Median, s.P99 = k.times.Count, k.times.Total, k.times.Quantile(0.5), k.times.Quantile(0.99)
-	s.Armed, s.Capture = k.armed, k.capture
+	s.Armed, s.Capture, s.Launches = k.armed && !d.finished.Load(), k.capture, slices.Clone(k.launches)
 	return s
 }
 
@@ -143,15 +149,20 @@ func bindingsOf(r *resource.Resource) (list []inspect.Binding) {
 		return list
 	}
 	if r.Layout != nil {
-		var members []string
-		for _, m := range r.Layout.Members {
-			members = append(members, m.Type.String()+" "+m.Name)
-		}
-		b.Type = Clip(strings.Join(members, "; "), maxNameBytes)
+		b.Type = members(r)
 	} else if r.Format != "" {
 		b.Type = string(r.Format) + " " + b.Type
 	}
 	return []inspect.Binding{b}
+}
+
+// members lists a block's members with their types.
+func members(block *resource.Resource) string {
+	var list []string
+	for _, m := range block.Layout.Members {
+		list = append(list, m.Type.String()+" "+m.Name)
+	}
+	return Clip(strings.Join(list, "; "), maxNameBytes)
 }
 
 // memory finds a user's buffer or image, or a capture's copy of one.

@@ -80,7 +80,7 @@ func Block(block *layout.Type, offset, size int64) []inspect.Table {
 		}
 		plain = columns{}
 	}
-	for _, m := range block.Members {
+	for _, m := range parts("", 0, block) {
 		start := offset + int64(m.Offset)
 		if m.Type.Class == tree.Array {
 			flush()
@@ -90,7 +90,7 @@ func Block(block *layout.Type, offset, size int64) []inspect.Table {
 			tables = append(tables, arrayTable(m, start, size)...)
 			continue
 		}
-		if start < plain.Offset { // layout(offset) may go backwards
+		if start < plain.Offset || len(plain.Columns)+m.Type.Components() > inspect.MaxColumns { // layout(offset) may go backwards
 			flush()
 		}
 		if plain.Rows == 0 {
@@ -103,6 +103,25 @@ func Block(block *layout.Type, offset, size int64) []inspect.Table {
 	}
 	flush()
 	return tables
+}
+
+// parts returns a struct's members. One that would not fit a table's columns is taken
+// apart: a struct into its own members, and an array of arrays into one long array.
+func parts(path string, offset int, t *layout.Type) (list []layout.Member) {
+	for _, m := range t.Members {
+		m.Name, m.Offset = member(path, m.Name), offset+m.Offset
+		for m.Type.Class == tree.Array && m.Type.Element.Class == tree.Array && m.Type.Element.Components() > inspect.MaxColumns {
+			flat, long := *m.Type.Element, *m.Type.Element.Type
+			long.Len *= m.Type.Len
+			flat.Type, m.Type = &long, &flat
+		}
+		if m.Type.Class == tree.Struct && m.Type.Components() > inspect.MaxColumns {
+			list = append(list, parts(m.Name, m.Offset, m.Type)...)
+		} else {
+			list = append(list, m)
+		}
+	}
+	return list
 }
 
 // arrayTable returns the table of a block's array, or none if no element fits.
@@ -154,20 +173,21 @@ func (c *columns) addGo(path string, t reflect.Type, offset int) {
 	}
 }
 
-// Texels returns the table of an image. A format whose channels are not whole
-// bytes shows as one word.
+// Texels returns the table of an image.
 func Texels(format tree.Format, count int64) []inspect.Table {
 	info, _ := format.Info()
 	c := columns{inspect.Table{Name: "texels", Stride: int64(info.Size()), Rows: count}}
-	if info.Bits[0]%8 != 0 {
-		c.add("bits", inspect.Uint32, 0)
-		return []inspect.Table{c.Table}
-	}
 	family := [...]string{
 		tree.EncodingFloat: "float", tree.EncodingUnorm: "unorm", tree.EncodingSnorm: "snorm", tree.EncodingInt: "int", tree.EncodingUint: "uint",
 	}[info.Encoding]
-	for i := range info.Channels {
-		c.add("rgba"[i:i+1], inspect.Scalar(family+strconv.Itoa(info.Bits[i])), i*info.Bits[i]/8)
+	first := 0 // the channel's lowest bit
+	for i, width := range info.Bits[:info.Channels] {
+		if name, scalar := "rgba"[i:i+1], inspect.Scalar(family+strconv.Itoa(width)); width%8 == 0 {
+			c.add(name, scalar, first/8)
+		} else {
+			c.Columns = append(c.Columns, inspect.Column{Name: name, Scalar: scalar, Shift: first})
+		}
+		first += width
 	}
 	return []inspect.Table{c.Table}
 }

@@ -25,10 +25,10 @@ type Launch struct {
 	// One of the kit's kernels shows as the transfer that it makes.
 	Kind   queue.Kind
 	Amount uint64
-	// Unit is "invocations" or "groups", or "slice" for Size invocations from First on.
-	Unit        string
-	Size, First [3]int64
-	Counts      transfer.Span // in place of Size, for an indirect launch
+	Unit   string // "invocations" or "groups"
+	Size   [3]int64
+	Counts transfer.Span // in place of Size, for an indirect launch
+	Slice  *Slice        // if only a part is queued now
 }
 
 // tracer is the Hook, and the queue's Observer.
@@ -47,8 +47,14 @@ type trace struct {
 	size, first [3]int64
 	counts      operand
 	operands    []operand // parallel to the program's Resources; or the source and target of a transfer
+	launch      int       // in the kernel's launches, or -1
 
-	// These are filled in as its steps retire.
+	whole *trace // the run that this is a slice of
+	last  bool   // of its slices
+
+	// These are filled in as its steps retire, under the device's mu.
+	slices            int
+	unseen            int64 // the invocations of a sliced run that no timed slice has had
 	timed             bool
 	gpuStart, gpuTime time.Duration
 	err               error
@@ -96,18 +102,43 @@ func (o tracer) Launch(l Launch) (_ any, finish func(error)) {
 		}
 		return t, nil
 	}
-	t := newTrace(inspect.KindRun, 0, len(l.Slots))
-	t.kernel, t.unit, t.size, t.first, t.counts = l.Kernel, l.Unit, l.Size, l.First, operand{l.Counts.Memory, l.Counts.Offset, l.Counts.Size, nil}
+	if s := l.Slice; s != nil && invocations(s.Size) < s.Total {
+		return o.d.slice(l), nil
+	}
+	return o.d.run(l, true)
+}
+
+// run returns the trace of a user's launch. One that is seen from its start may be captured.
+func (d *Device) run(l Launch, fromStart bool) (t *trace, finish func(error)) {
+	t = newTrace(inspect.KindRun, 0, len(l.Slots))
+	t.kernel, t.unit, t.size, t.counts = l.Kernel, l.Unit, l.Size, operand{l.Counts.Memory, l.Counts.Offset, l.Counts.Size, nil}
 	for i := range l.Slots {
 		s := &l.Slots[i]
 		if t.operands[i] = (operand{s.Memory(), s.Buffer.Offset, s.Buffer.Size, nil}); s.Memory() == nil {
 			t.operands[i].data = slices.Clone(s.Data)
 		}
 	}
-	if o.d.arm(l.Kernel, false) {
-		finish = o.d.startCapture(t, l.Slots)
+	if t.launch = d.launchAt(l.Kernel, t.stack.Site()); fromStart && d.arm(l.Kernel, false) {
+		finish = d.startCapture(t, l.Slots)
 	}
 	return t, finish
+}
+
+// launchAt returns a line's place among a kernel's launches, or -1 if there is no room for it.
+func (d *Device) launchAt(k *Kernel, site inspect.Site) int {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	i := slices.IndexFunc(k.launches, func(l inspect.Launch) bool { return l.Site == site })
+	if i < 0 && len(k.launches) < inspect.MaxLaunches {
+		i, k.launches = len(k.launches), append(k.launches, inspect.Launch{Site: site})
+	}
+	return i
+}
+
+func (o tracer) Bound(k *Kernel, slots []params.Slot) {
+	if k.device != nil {
+		k.mark(slots, false)
+	}
 }
 
 func (o tracer) Waited(began inspect.Time) {
@@ -140,7 +171,7 @@ func (o tracer) Retired(steps []queue.Step) {
 	for i := range steps {
 		s := &steps[i]
 		t, ok := s.Trace.(*trace)
-		if !ok {
+		if !ok || t.end != 0 {
 			continue
 		}
 		t.err = cmp.Or(t.err, s.Err)
@@ -151,11 +182,8 @@ func (o tracer) Retired(steps []queue.Step) {
 			t.gpuTime += c.End - c.Start
 			least, most = max(least, t.start-inspect.Time(c.Start)), min(most, now-inspect.Time(c.End))
 		}
-		if s.More {
-			continue
-		}
-		if t.end, ended = now, append(ended, t); t.kernel != nil && t.timed {
-			t.kernel.times.Add(t.gpuTime)
+		if !s.More {
+			ended = t.conclude(ended, now)
 		}
 	}
 	d.mu.Unlock()
@@ -165,8 +193,27 @@ func (o tracer) Retired(steps []queue.Step) {
 	inspect.Publish(len(ended), func(i int) inspect.Event { return ended[i].event(d) })
 }
 
+// conclude appends t to those that have ended, and after a last slice its run. The caller holds the device's mu.
+func (t *trace) conclude(ended []*trace, now inspect.Time) []*trace {
+	t.end, ended = now, append(ended, t)
+	switch {
+	case t.whole != nil:
+		if t.whole.gather(t); t.last {
+			return t.whole.conclude(ended, now)
+		}
+	case t.kernel != nil:
+		if t.timed {
+			t.kernel.times.Add(t.gpuTime)
+		}
+		if t.launch >= 0 {
+			t.kernel.launches[t.launch].Runs++
+		}
+	}
+	return ended
+}
+
 func (t *trace) event(d *Device) inspect.Event {
-	e := inspect.Event{Device: d.id, Kind: t.kind, Bytes: t.bytes, Site: t.stack.Site(), Start: t.start, End: t.end}
+	e := inspect.Event{Device: d.id, Kind: t.kind, Slices: t.slices, Bytes: t.bytes, Site: t.stack.Site(), Start: t.start, End: t.end}
 	if t.timed {
 		e.Timed, e.GPUStart, e.GPUTime = true, inspect.Time(t.gpuStart)+d.clock.offset, t.gpuTime
 	}

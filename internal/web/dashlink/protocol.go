@@ -10,16 +10,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
+	"strconv"
 
 	"github.com/tandem-gpu/tandem/compute/inspect"
 )
 
 // Protocol is the WebSocket subprotocol. The encoding has no field names, so
 // its number rises with every change to a type that a message holds.
-const Protocol = "tandem.1"
+const Protocol = "tandem.2"
 
 // JoinPath is where programs connect, relative to the dashboard's page.
 const JoinPath = "api/join"
+
+// ProcessParameter, in the query of JoinPath, is an identity that a program keeps
+// while it joins again and again. The hub tells a restart from a broken link by it.
+const ProcessParameter = "process"
+
+// NewIdentity returns a name that nothing else is likely to have. It is no secret.
+func NewIdentity() string { return strconv.FormatUint(rand.Uint64()>>16, 36) }
 
 // Limits on what crosses the link, in bytes.
 const (

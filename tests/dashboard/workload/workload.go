@@ -111,6 +111,10 @@ func Run(ctx context.Context, dev *compute.Device) error {
 		)
 		time.Sleep(50 * time.Millisecond)
 	}
+	return p.outcome()
+}
+
+func (p *program) outcome() error {
 	if errors.Is(p.err, context.Canceled) {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"image/color"
 	"math"
 	"reflect"
@@ -123,6 +124,62 @@ func TestCompare(t *testing.T) {
 	same(t, []int64{diff.Rows, diff.ChangedRows, diff.ChangedValues, diff.Next}, []int64{500, 300, 600, 300})
 	same(t, diff.Changes[1], Change{250, 1, "0", "7"})
 	same(t, diff.Buckets[99:101], []int64{0, 2})
+}
+
+func TestPagesOfChanges(t *testing.T) {
+	before, after := make([]int32, 1000), make([]int32, 1000)
+	for i := range 250 {
+		after[2*i] = 1
+	}
+	read, _ := readerOf(after)
+	for from, want := range map[int64][]int64{0: {0, 0, -1, 200}, 200: {200, 100, 0, 400}, 401: {402, 201, 202, -1}, 900: {300, 150, 100, -1}} {
+		diff, _ := open(t, before, inspect.Int32, "v").Compare(read, from)
+		same(t, []int64{diff.Changes[0].Row, diff.Earlier, diff.Previous, diff.Next}, want)
+	}
+}
+
+func TestChangeThatHasNoColumn(t *testing.T) {
+	table := open(t, make([]int32, 6), inspect.Int32, "a", "b")
+	table.Columns, table.Omitted, table.span = table.Columns[:1], 1, 4
+	read, _ := readerOf([]int32{0, 0, 5, 0, 0, 5})
+	diff, _ := table.Compare(read, 0)
+	same(t, diff.Changes, []Change{{1, 0, "0", "5"}, {2, -1, "", ""}})
+}
+
+func TestSpotsLeadToTheirRows(t *testing.T) {
+	values := make([]float32, 2*4096)
+	values[2*5], values[2*6], values[2*4095+1] = -inf, nan, nan
+	table := open(t, values, inspect.Float32, "a", "b")
+	table.Select(4, 4096)
+	for want, plot := range map[string]Plot{`[[0,1,5,0,"-Inf"],[1,1,6,0,"NaN"]]`: NewLine(table.Count), `[[0,2,5,0,"-Inf"]]`: NewHeat(table.Count, 4096)} {
+		summary, _ := table.Summarize(0, plot)
+		got, _ := json.Marshal(summary.Spots)
+		same(t, string(got), want)
+	}
+	survey, _ := table.Survey(4096)
+	got, _ := json.Marshal(survey.Spots)
+	same(t, string(got), `[[0,2,5,0,"-Inf"],[511,1,4095,1,"NaN"]]`)
+}
+
+// The bits follow OpenGL 4.6, table 8.8 and sections 2.3.4.3 and 2.3.4.4.
+func TestPackedTexels(t *testing.T) {
+	texels := func(words []uint32, columns ...inspect.Column) *Table {
+		table := open(t, words, inspect.Uint32, "")
+		table.Columns = columns
+		return table
+	}
+	floats := texels([]uint32{15<<6 | 32 | 31<<6<<11 | (31<<5|1)<<22},
+		inspect.Column{Name: "r", Scalar: inspect.Float11}, inspect.Column{Name: "g", Scalar: inspect.Float11, Shift: 11}, inspect.Column{Name: "b", Scalar: inspect.Float10, Shift: 22})
+	rows, _ := floats.Text()
+	same(t, rows[0], []string{"1.5", "+Inf", "NaN"})
+
+	norms := texels([]uint32{1023 | 2<<30, 5}, inspect.Column{Name: "r", Scalar: inspect.Unorm10}, inspect.Column{Name: "a", Scalar: inspect.Unorm2, Shift: 30})
+	var csv, npy bytes.Buffer
+	same(t, errors.Join(norms.WriteFile(&csv, datafile.CSV, [3]int{}), norms.WriteFile(&npy, datafile.NPY, [3]int{2, 1, 1})), nil)
+	same(t, csv.String(), "r,a\n1023,2\n5,0\n")
+	if file := npy.String(); !strings.Contains(file, "'<u2'") || !strings.Contains(file, "(1, 2, 2)") || !strings.HasSuffix(file, "\xff\x03\x02\x00\x05\x00\x00\x00") {
+		t.Errorf("the image's file is %q", file)
+	}
 }
 
 func TestPicture(t *testing.T) {

@@ -5,9 +5,13 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
+
+	"github.com/tandem-gpu/tandem/compute/inspect"
 )
 
-// pictureSide is a picture's greatest width and height. A larger image is sampled.
+// pictureSide is a picture's greatest width and height. A larger image is sampled,
+// but a texel that is not finite always marks its pixel.
 const pictureSide = 2048
 
 // notFinite marks a texel that holds a NaN or an infinity.
@@ -36,25 +40,34 @@ func (t *Table) Picture(extent [3]int, look Look) (image.Image, error) {
 	for _, c := range t.Columns[:min(4, len(t.Columns))] {
 		channels = append(channels, reader(c))
 	}
+	opaque := 1.0
+	if last := t.Columns[len(channels)-1].Scalar; last == inspect.Uint2 {
+		opaque = 3
+	} else if ones[last] == 0 && !kinds[last].IsFloat() {
+		opaque = math.MaxUint8
+	}
 	t.Select(look.Layer*width*height, width*height)
 	return picture, t.scan(func(index int64, texel []byte) {
-		if x, y := (index-t.Start)%width, (index-t.Start)/width; x%step == 0 && y%step == 0 {
-			picture.SetNRGBA(int(x/step), int(y/step), look.pixel(channels, texel))
+		x, y := (index-t.Start)%width, (index-t.Start)/width
+		if slices.ContainsFunc(channels, func(channel func([]byte) float64) bool { return !finite(channel(texel)) }) {
+			picture.SetNRGBA(int(x/step), int(y/step), notFinite)
+		} else if x%step == 0 && y%step == 0 { // the first of its pixel's texels
+			picture.SetNRGBA(int(x/step), int(y/step), look.pixel(channels, texel, opaque))
 		}
 	})
 }
 
-func (l Look) pixel(channels []func([]byte) float64, texel []byte) color.NRGBA {
+func (l Look) pixel(channels []func([]byte) float64, texel []byte, opaque float64) color.NRGBA {
 	levels := [4]uint8{3: 255}
 	for i, channel := range channels {
 		v := channel(texel)
 		switch {
-		case !finite(v):
-			return notFinite
 		case i < 3 && l.High > l.Low:
-			levels[i] = level((v - l.Low) / (l.High - l.Low))
-		case i < 3 || l.Alpha:
+			levels[i] = level((v/2 - l.Low/2) / (l.High/2 - l.Low/2))
+		case i < 3:
 			levels[i] = level(v)
+		case l.Alpha:
+			levels[i] = level(v / opaque)
 		}
 	}
 	if len(channels) == 1 {

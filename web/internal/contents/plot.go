@@ -10,13 +10,14 @@ import (
 const (
 	linePoints    = 2048
 	histogramBins = 64
-	heatSide      = 512
+	gridSide      = 512
 	keptValues    = 1 << 20
 )
 
 // Plot reduces one column to what a chart needs.
 type Plot interface {
-	add(i int64, v float64) // i counts the selected rows
+	// add takes the value of the selected row i. It returns the point or cell that stands for that row, or -1.
+	add(i int64, v float64) int64
 	finish(t *Table, column *tally) error
 }
 
@@ -55,7 +56,7 @@ type Line struct {
 // NewLine returns a line plot of count rows.
 func NewLine(count int64) *Line { return &Line{Step: max(1, ceilDiv(count, linePoints))} }
 
-func (l *Line) add(i int64, v float64) {
+func (l *Line) add(i int64, v float64) int64 {
 	if i == int64(len(l.Low))*l.Step {
 		l.Low, l.High = append(l.Low, math.Inf(1)), append(l.High, math.Inf(-1))
 	}
@@ -65,6 +66,7 @@ func (l *Line) add(i int64, v float64) {
 	} else if n := len(l.Broken); n == 0 || l.Broken[n-1] != point {
 		l.Broken = append(l.Broken, point)
 	}
+	return int64(point)
 }
 
 func (*Line) finish(*Table, *tally) error { return nil }
@@ -78,10 +80,11 @@ type Histogram struct {
 	kept []float64 // the values, if they are few enough to save a second read
 }
 
-func (h *Histogram) add(i int64, v float64) {
+func (h *Histogram) add(i int64, v float64) int64 {
 	if i < keptValues {
 		h.kept = append(h.kept, v)
 	}
+	return -1
 }
 
 func (h *Histogram) finish(t *Table, column *tally) error {
@@ -121,31 +124,43 @@ func (h *Histogram) count(v float64) {
 	h.Counts[int(min(max(bin, 0), float64(len(h.Counts)-1)))]++
 }
 
-// Heat is the rows laid out in lines of a chosen width. Each cell is the mean
-// of a block of StepX by StepY values, or NaN if any of them is not finite.
-type Heat struct {
+// Grid lays rows out in lines of a chosen length, and covers them with cells of StepX by StepY rows.
+type Grid struct {
 	Width, Height int64 // in cells
 	StepX, StepY  int64
-	Cells         Series // the last line may be short
 
-	line   int64
+	line int64
+}
+
+func newGrid(count, line int64) Grid {
+	line = min(max(line, 1), max(count, 1))
+	lines := ceilDiv(count, line)
+	g := Grid{line: line, StepX: ceilDiv(line, gridSide), StepY: max(1, ceilDiv(lines, gridSide))}
+	g.Width, g.Height = ceilDiv(line, g.StepX), ceilDiv(lines, g.StepY)
+	return g
+}
+
+func (g *Grid) cell(i int64) int64 { return i/g.line/g.StepY*g.Width + i%g.line/g.StepX }
+
+// Heat has the mean of each cell's values, or NaN if any of them is not finite.
+type Heat struct {
+	Grid
+	Cells Series // the last line may be short
+
 	counts []int64
 }
 
 // NewHeat returns a heat map of count rows in lines of the given length.
 func NewHeat(count, line int64) *Heat {
-	line = min(max(line, 1), max(count, 1))
-	lines := ceilDiv(count, line)
-	h := &Heat{line: line, StepX: ceilDiv(line, heatSide), StepY: max(1, ceilDiv(lines, heatSide))}
-	h.Width, h.Height = ceilDiv(line, h.StepX), ceilDiv(lines, h.StepY)
-	h.Cells, h.counts = make(Series, h.Width*h.Height), make([]int64, h.Width*h.Height)
-	return h
+	g := newGrid(count, line)
+	return &Heat{Grid: g, Cells: make(Series, g.Width*g.Height), counts: make([]int64, g.Width*g.Height)}
 }
 
-func (h *Heat) add(i int64, v float64) {
-	cell := i/h.line/h.StepY*h.Width + i%h.line/h.StepX
+func (h *Heat) add(i int64, v float64) int64 {
+	cell := h.cell(i)
 	h.Cells[cell] += v * sumScale
 	h.counts[cell]++
+	return cell
 }
 
 func (h *Heat) finish(*Table, *tally) error {

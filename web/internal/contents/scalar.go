@@ -7,17 +7,41 @@ import (
 
 	"github.com/tandem-gpu/tandem/compute/inspect"
 	"github.com/tandem-gpu/tandem/internal/shaders/eval"
+	"github.com/tandem-gpu/tandem/internal/shaders/texel"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// bits returns a column's bytes in a row, as an unsigned number.
-func bits(c inspect.Column, row []byte) uint64 {
-	return eval.Load(row[c.Offset:], int(c.Scalar.Size()))
+// packed is how each packed scalar is stored in its word.
+var packed = map[inspect.Scalar]struct {
+	encoding tree.Encoding
+	width    int
+}{
+	inspect.Unorm2: {tree.EncodingUnorm, 2}, inspect.Unorm10: {tree.EncodingUnorm, 10},
+	inspect.Uint2: {tree.EncodingUint, 2}, inspect.Uint10: {tree.EncodingUint, 10},
+	inspect.Float10: {tree.EncodingFloat, 10}, inspect.Float11: {tree.EncodingFloat, 11},
+}
+
+// loader returns the function that gives a column's bits in a row. They are those of the
+// scalar's kind, so a packed float comes as a float32.
+func loader(c inspect.Column) func(row []byte) uint64 {
+	size := int(c.Scalar.Size())
+	p, isPacked := packed[c.Scalar]
+	if !isPacked {
+		return func(row []byte) uint64 { return eval.Load(row[c.Offset:], size) }
+	}
+	return func(row []byte) uint64 {
+		stored := eval.Load(row[c.Offset:], size) >> uint(c.Shift) & (1<<p.width - 1)
+		if p.encoding == tree.EncodingFloat {
+			return uint64(texel.DecodeChannel(p.encoding, p.width, uint32(stored)))
+		}
+		return stored
+	}
 }
 
 // ones holds the level that stands for 1 in each norm, by OpenGL 4.6, section 2.3.5.1.
 var ones = map[inspect.Scalar]float64{
 	inspect.Unorm8: math.MaxUint8, inspect.Unorm16: math.MaxUint16, inspect.Snorm8: math.MaxInt8, inspect.Snorm16: math.MaxInt16,
+	inspect.Unorm2: 3, inspect.Unorm10: 1023,
 }
 
 // decoder returns the function that gives a scalar's value from its bits.
@@ -37,11 +61,11 @@ func reader(c inspect.Column) func(row []byte) float64 {
 	if c.Scalar == inspect.Float32 { // by far the most common, and worth inlining
 		return func(row []byte) float64 { return eval.ToFloat(tree.Float, eval.Load(row[c.Offset:], 4)) }
 	}
-	decode, size := decoder(c.Scalar), int(c.Scalar.Size())
-	return func(row []byte) float64 { return decode(eval.Load(row[c.Offset:], size)) }
+	decode, load := decoder(c.Scalar), loader(c)
+	return func(row []byte) float64 { return decode(load(row)) }
 }
 
-func text(c inspect.Column, row []byte) string { return format(c.Scalar, bits(c, row)) }
+func text(c inspect.Column, row []byte) string { return format(c.Scalar, loader(c)(row)) }
 
 func format(s inspect.Scalar, b uint64) string {
 	if kind := kinds[s]; kind.IsFloat() || ones[s] != 0 {

@@ -26,6 +26,7 @@ func (o *Occurrence) note(index int64) {
 type tally struct {
 	column inspect.Column
 	value  func([]byte) float64
+	bits   func([]byte) uint64
 	wide   bool // a 64-bit integer, which a float64 cannot tell from its neighbours
 
 	count            int64
@@ -41,7 +42,7 @@ const sumScale = 1.0 / maxSize
 
 func newTally(c inspect.Column) tally {
 	return tally{
-		column: c, value: reader(c), wide: c.Scalar == inspect.Int64 || c.Scalar == inspect.Uint64,
+		column: c, value: reader(c), bits: loader(c), wide: c.Scalar == inspect.Int64 || c.Scalar == inspect.Uint64,
 		low: math.Inf(1), high: math.Inf(-1),
 	}
 }
@@ -59,11 +60,11 @@ func (t *tally) add(index int64, row []byte) {
 	t.count++
 	t.sum += v * sumScale
 	// Integers that round to one float have one sign, so their bits compare as they do.
-	if v < t.low || t.wide && v == t.low && bits(t.column, row) < t.lowBits {
-		t.low, t.lowBits = v, bits(t.column, row)
+	if v < t.low || t.wide && v == t.low && t.bits(row) < t.lowBits {
+		t.low, t.lowBits = v, t.bits(row)
 	}
-	if v > t.high || t.wide && v == t.high && bits(t.column, row) > t.topBits {
-		t.high, t.topBits = v, bits(t.column, row)
+	if v > t.high || t.wide && v == t.high && t.bits(row) > t.topBits {
+		t.high, t.topBits = v, t.bits(row)
 	}
 }
 
@@ -85,6 +86,7 @@ type Summary struct {
 	Start, Count int64
 	Stats        []Stats // by column
 	Plot         Plot    `json:",omitempty"`
+	Spots        Spots   `json:",omitempty"` // of the plot
 }
 
 // Summarize reads the selected rows. If plot is not nil it is given the values
@@ -94,19 +96,23 @@ func (t *Table) Summarize(column int, plot Plot) (Summary, error) {
 	for i, c := range t.Columns {
 		tallies[i] = newTally(c)
 	}
-	plotted := &tallies[column]
+	plotted, spots := &tallies[column], spotter{}
 	err := t.scan(func(index int64, row []byte) {
 		for i := range tallies {
 			tallies[i].add(index, row)
 		}
-		if plot != nil {
-			plot.add(index-t.Start, plotted.value(row))
+		if plot == nil {
+			return
+		}
+		v := plotted.value(row)
+		if cell := plot.add(index-t.Start, v); cell >= 0 && !finite(v) {
+			spots.note(cell, index, column, v)
 		}
 	})
 	if err == nil && plot != nil {
 		err = plot.finish(t, plotted)
 	}
-	summary := Summary{Start: t.Start, Count: t.Count, Plot: plot}
+	summary := Summary{Start: t.Start, Count: t.Count, Plot: plot, Spots: spots.list()}
 	for i := range tallies {
 		summary.Stats = append(summary.Stats, tallies[i].stats())
 	}

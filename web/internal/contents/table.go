@@ -27,6 +27,7 @@ type Table struct {
 	Progress func(share float64)
 
 	read Read
+	size int64 // of the resource
 	span int64 // from a row's start to the end of its last column
 }
 
@@ -36,7 +37,7 @@ func Open(layout inspect.Layout, index int64, read Read) (*Table, error) {
 	if index < 0 || index >= int64(len(layout.Tables)) {
 		return nil, fmt.Errorf("there is no table %d; this resource has %d", index, len(layout.Tables))
 	}
-	t := &Table{Table: layout.Tables[index], read: read}
+	t := &Table{Table: layout.Tables[index], read: read, size: layout.Size}
 	t.Count = t.Rows
 	malformed := errors.New("the program sent a layout that does not fit its resource")
 	for _, c := range t.Columns {

@@ -49,6 +49,8 @@ type Job struct {
 	Debug    io.Writer // takes what the shaders print; nil leaves printing and asserts off
 	Warn     func(error)
 	Progress Progress
+	// BeforeStep, if not nil, is called before each step is queued. They count from 1.
+	BeforeStep func(step int)
 }
 
 // A Ref names something in the shaders.

@@ -142,6 +142,9 @@ func (r *Runner) runSteps(ctx context.Context) error {
 	defer r.Progress.Clear()
 	pace := pacer{batch: 1, since: time.Now()}
 	for step := 1; step <= r.Steps; step++ {
+		if r.BeforeStep != nil {
+			r.BeforeStep(step)
+		}
 		due := step == r.Steps || r.Every > 0 && step%r.Every == 0
 		wait := pace.due() || due
 		err := r.onEach(func(i int, s *session) error {

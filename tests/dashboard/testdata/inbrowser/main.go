@@ -1,8 +1,9 @@
-// Command inbrowser runs the workload in a page. It does not mention the dashboard.
+// Command inbrowser runs a workload in a page. It does not mention the dashboard.
 package main
 
 import (
 	"context"
+	"syscall/js"
 
 	_ "github.com/tandem-gpu/tandem/backend_wgpu"
 	"github.com/tandem-gpu/tandem/compute"
@@ -13,7 +14,11 @@ func main() {
 	ctx := context.Background()
 	dev, err := compute.Open(ctx)
 	if err == nil {
-		err = workload.Run(ctx, dev)
+		run := workload.Run
+		if js.Global().Get("location").Get("hash").String() == "#awkward" {
+			run = workload.Awkward
+		}
+		err = run(ctx, dev)
 	}
 	panic(err)
 }
