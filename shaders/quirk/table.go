@@ -34,6 +34,7 @@ const (
 	FourthUniform
 	SlowCopies
 	MiscountedLoops
+	SteppedIndices
 
 	SlowLocals
 	IndexLadders
@@ -125,6 +126,8 @@ var table = [...]entry{
 		symptom: "a copy of a whole array is written out, in a time that grows with its square"},
 	MiscountedLoops: {drivers: mesa, seen: 22_03, harmful: true, test: miscompiled,
 		symptom: "a loop ends after one round if a test of its stepped counter would hold for the first value"},
+	SteppedIndices: {drivers: llvmpipe, seen: 22_03, harmful: true, test: miscompiled,
+		symptom: "an invocation's own array is indexed with the next value of a variable, if that has been computed already"},
 
 	SlowLocals: {drivers: mesa | swiftShader, seen: 22_03, harmful: true, test: "TestLargeLocalArrays",
 		symptom: "an invocation's own array of thousands of words takes many seconds to compile"},

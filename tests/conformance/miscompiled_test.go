@@ -55,6 +55,9 @@ var miscompiled = []snippet{
 	{"choice by a swizzle of zeros", "bvec4 g;", "ivec2 v = mix(ivec2(1, 2), ivec2(3, 4), g.zw) + 10 * ivec2(not(g.xy)); r = 100 * v.x + v.y + n;", [4]int32{1112, 1113, 1114, 1115}},
 	{"operations on parts of zeros", "ivec4 g;", "ivec2 v = ivec2(3, 4) / g.zw, w = ivec2(0); w.x = 1; w = w | ivec2(2, 4); r = 1000 * v.x + 100 * v.y + 10 * w.x + w.y + n;", [4]int32{3434, 3435, 3436, 3437}},
 	{"one break for two tests", "", "r = n; for (int i = 0; ;) { r = 10 * r + 1; i++; if (!(i != 0 && r < 1000)) break; }", [4]int32{1111, 1111, 2111, 3111}},
+	{"shift down an unsigned counter", "", "int a[8]; for (int i = 0; i < 8; i++) a[i] = n + i; for (uint k = 7u; k > 0u; k--) a[k] = a[k - 1u]; r = 10 * a[1] + a[7];", [4]int32{6, 17, 28, 39}},
+	{"shift up to a varying end", "int a[8];", "for (int i = 0; i < 8; i++) a[i] = n + i; for (uint k = 0u; k < min(gl_NumWorkGroups.x + 6u, 7u); k++) a[k] = a[k + 1u]; r = 10 * a[0] + a[6];", [4]int32{17, 28, 39, 50}},
+	{"swap of neighbouring columns", "", "mat4 m = mat4(vec4(n), vec4(2), vec4(3), vec4(4)); for (uint k = 3u; k > 0u; k--) { vec4 t = m[k]; m[k] = m[k - 1u]; m[k - 1u] = t; } r = int(100.0 * m[0].x + 10.0 * m[1].x + m[3].x);", [4]int32{403, 413, 423, 433}},
 	{"second test of a stepped counter", "", "r = n; int i = 0; do { r = 10 * r + 1; i++; } while (i != 0 && r < 1000);", [4]int32{1111, 1111, 2111, 3111}},
 }
 

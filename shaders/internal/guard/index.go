@@ -168,6 +168,22 @@ func Clamp(m *tree.Module, robust bool) {
 	})
 }
 
+// CopyIndices makes each index into an invocation's own array or matrix a value of its own, by clamping it.
+// A driver with quirk.SteppedIndices keeps k and k + 1 in one register before it reads its indices, so that
+//
+//	for (uint k = 0u; k < n; k++) a[k] = a[k + 1u];
+//
+// stores to a[k + 1u].
+func CopyIndices(m *tree.Module) {
+	tree.Each(m, func(x *tree.Index) {
+		root, t := tree.Root(x), x.X.Type()
+		inMemory := root != nil && (root.Space.IsBlock() || root.Space == tree.Shared || root.Space == tree.Handle)
+		if _, constant := x.I.(*tree.Const); !constant && !inMemory && t.Class != tree.Vector {
+			x.I = atMost(x.I, tree.NewUint(t.Items()-1))
+		}
+	})
+}
+
 // length returns the count of items in x, as a uint.
 func length(x tree.Expr) tree.Expr {
 	if n := x.Type().Items(); n > 0 {

@@ -122,6 +122,7 @@ var glslPasses = []Pass{
 	{Name: "hold-choices", For: GLSL, After: "flatten", Quirk: quirk.NestedChoices, Run: func(u *Unit) { pass.HoldChoices(u.Module) }},
 	{Name: "clamp-indices", For: GLSL, After: "guard-stores", When: func(u *Unit) bool { return u.Unguarded },
 		Run: func(u *Unit) { guard.Clamp(u.Module, u.Robust) }},
+	{Name: "copy-indices", For: GLSL, After: "zero-variables", Quirk: quirk.SteppedIndices, Run: func(u *Unit) { guard.CopyIndices(u.Module) }},
 	{Name: "hide-components", For: GLSL, After: "whole-vectors", Quirk: quirk.DroppedBranches, Run: func(u *Unit) { pass.HideComponents(u.Module) }},
 	{Name: "fence-barriers", For: GLSL, After: "zero-variables", Quirk: quirk.UnfencedBarriers, Run: func(u *Unit) { glsl.FenceBarriers(u.Module) }},
 
