@@ -1,9 +1,10 @@
 // Package steps writes the steps of package eval as operations on words. Each gives the bits that
-// its eval.Func gives, but for the sign and payload of a NaN. A step that has no such form calls that function.
+// its eval.Func gives, but for the sign and payload of a NaN. Where a form cannot be sure of a lane's
+// result, it calls that function for the lane.
 package steps
 
 import (
-	"math"
+	"strings"
 
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/flow"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/lir"
@@ -54,35 +55,61 @@ func (m Machine) Apply(step eval.Step, operands ...eval.Value) eval.Value {
 	if constant {
 		return m.Const(step.Func()(bits[0], bits[1], bits[2]))
 	}
-	if step.Name == "select" {
-		return m.Select(m.B.Mask(Low(args[2])), args[1], args[0])
+	result, unsure := m.compute(step, args[0], args[1], args[2])
+	if result == none {
+		return m.Call(flow.Host{Func: step.Func()}, operands, step.Result)[0]
 	}
-	if v := m.word(step, Low(args[0]), Low(args[1]), Low(args[2])); v != none {
-		return Pair(v, flow.Zero)
-	}
-	return m.Call(flow.Host{Func: step.Func()}, operands, step.Result)[0]
+	return m.ask(step, unsure, result, operands...)
 }
 
 // none says that a step has no form in words.
-const none flow.Value = -1
+const none = ^eval.Value(0)
 
-func (m Machine) word(step eval.Step, x, y, z flow.Value) flow.Value {
-	switch k := step.Kind; {
-	case step.Name == "convert":
-		return m.convert(k, step.Result, x)
-	case k == tree.Float:
-		return m.float(step.Name, x, y, z)
-	case k == tree.Bool:
-		return m.boolean(step.Name, x, y)
-	case k == tree.Int, k == tree.Uint:
-		return m.integer(step.Name, k == tree.Int, x, y)
+// single returns the scalar of one word.
+func single(word flow.Value) eval.Value { return Pair(word, flow.Zero) }
+
+// compute returns the result of a step, and the mask of the lanes in which it may be wrong.
+func (m Machine) compute(step eval.Step, x, y, z eval.Value) (result eval.Value, unsure flow.Value) {
+	w := words{m.B}
+	if c, ok := codecs[strings.TrimPrefix(step.Name, "to")]; ok {
+		return single(m.Encode(c.encoding, c.width, Low(x))), flow.Zero
 	}
-	return none
+	if c, ok := codecs[strings.TrimPrefix(step.Name, "from")]; ok {
+		return single(m.Decode(c.encoding, c.width, Low(x))), flow.Zero
+	}
+	switch k := step.Kind; {
+	case step.Name == "select":
+		return m.Select(m.B.Mask(Low(z)), y, x), flow.Zero
+	case step.Name == "convert":
+		return m.convert(k, step.Result, x), flow.Zero
+	case k == tree.Half:
+		return m.half(step, x, y, z)
+	case k.IsFloat():
+		return real{w, k == tree.Double}.step(step, x, y, z)
+	case k == tree.Bool:
+		return w.boolean(step.Name, m.B.Mask(Low(x)), m.B.Mask(Low(y))), flow.Zero
+	case k.Size() == 8:
+		return long{w, k.IsSigned()}.step(step.Name, x, y), flow.Zero
+	}
+	return w.integerOf(step.Kind).step(step.Name, Low(x), Low(y), Low(z)), flow.Zero
+}
+
+// ask replaces a result by that of the step's function, where a mask is set.
+func (m Machine) ask(step eval.Step, where flow.Value, result eval.Value, operands ...eval.Value) eval.Value {
+	c := &flow.Call{Host: flow.Host{Func: step.Func()}, Cond: where, Otherwise: []flow.Value{Low(result)}}
+	if step.Result.Size() == 8 {
+		c.Otherwise = append(c.Otherwise, High(result))
+	}
+	return m.call(c, operands, step.Result)[0]
 }
 
 // Call has the host compute scalars of the given kinds.
 func (m Machine) Call(host flow.Host, operands []eval.Value, kinds ...tree.Kind) []eval.Value {
-	c := &flow.Call{Host: host, Pure: host.Func != nil}
+	return m.call(&flow.Call{Host: host}, operands, kinds...)
+}
+
+func (m Machine) call(c *flow.Call, operands []eval.Value, kinds ...tree.Kind) []eval.Value {
+	c.Pure = c.Host.Func != nil
 	for _, v := range operands {
 		if c.Args, c.Host.WideArgs = append(c.Args, Low(v)), append(c.Host.WideArgs, High(v) != flow.Zero); High(v) != flow.Zero {
 			c.Args = append(c.Args, High(v))
@@ -95,10 +122,10 @@ func (m Machine) Call(host flow.Host, operands []eval.Value, kinds ...tree.Kind)
 		}
 	}
 	m.B.Call(c, floats...)
-	results, words := make([]eval.Value, len(kinds)), c.Results
+	results, rest := make([]eval.Value, len(kinds)), c.Results
 	for i, k := range kinds {
-		if results[i], words = Pair(words[0], flow.Zero), words[1:]; k.Size() == 8 {
-			results[i], words = Pair(Low(results[i]), words[0]), words[1:]
+		if results[i], rest = single(rest[0]), rest[1:]; k.Size() == 8 {
+			results[i], rest = Pair(Low(results[i]), rest[0]), rest[1:]
 		}
 	}
 	return results
@@ -109,120 +136,49 @@ func InVectors(k tree.Kind) bool { return k == tree.Float || k == tree.Double }
 
 const sign = 1 << 31
 
-func (m Machine) number(f float32) flow.Value { return m.B.Const(math.Float32bits(f)) }
+// words has short names for the operations that all kinds use.
+type words struct{ *flow.Builder }
 
-func (m Machine) boolean(name string, x, y flow.Value) flow.Value {
-	b := m.B
-	switch x, y = b.Mask(x), b.Mask(y); name {
+func (w words) and(x, y flow.Value) flow.Value { return w.Op(lir.And, x, y) }
+func (w words) or(x, y flow.Value) flow.Value  { return w.Op(lir.Or, x, y) }
+func (w words) xor(x, y flow.Value) flow.Value { return w.Op(lir.Xor, x, y) }
+
+func (w words) choose(mask, yes, no flow.Value) flow.Value { return w.Op(lir.Select, mask, yes, no) }
+
+func (w words) flag(mask flow.Value) eval.Value { return single(w.Flag(mask)) }
+
+// boolean takes masks.
+func (w words) boolean(name string, x, y flow.Value) eval.Value {
+	switch name {
 	case "!":
-		return b.Flag(b.Not(x))
+		return w.flag(w.Not(x))
 	case "&":
-		return b.Flag(b.Op(lir.And, x, y))
+		return w.flag(w.and(x, y))
 	case "|":
-		return b.Flag(b.Op(lir.Or, x, y))
+		return w.flag(w.or(x, y))
 	case "^", "!=":
-		return b.Flag(b.Op(lir.Xor, x, y))
+		return w.flag(w.xor(x, y))
 	case "==":
-		return b.Flag(b.Not(b.Op(lir.Xor, x, y)))
+		return w.flag(w.Not(w.xor(x, y)))
 	}
 	return none
 }
 
-var (
-	integerOps = map[string][2]lir.Op{ // unsigned and signed
-		"+": {lir.Add, lir.Add}, "-": {lir.Sub, lir.Sub}, "*": {lir.Mul, lir.Mul}, "&": {lir.And, lir.And}, "|": {lir.Or, lir.Or},
-		"^": {lir.Xor, lir.Xor}, "min": {lir.MinU, lir.Min}, "max": {lir.MaxU, lir.Max}, "<<": {lir.Shl, lir.Shl}, ">>": {lir.Shr, lir.Sar},
-	}
-	floatOps     = map[string]lir.Op{"+": lir.AddF, "-": lir.SubF, "*": lir.MulF, "/": lir.DivF}
-	floatUnaries = map[string]lir.Op{
-		"sqrt": lir.SqrtF, "floor": lir.Floor, "ceil": lir.Ceil, "trunc": lir.Trunc, "round": lir.Nearest, "roundEven": lir.Nearest,
-	}
-)
-
-func (m Machine) integer(name string, signed bool, x, y flow.Value) flow.Value {
-	b := m.B
-	if ops, ok := integerOps[name]; ok {
-		if name == "<<" || name == ">>" {
-			y = b.With(lir.And, y, 31)
-		}
-		return b.Op(ops[lir.Mask(signed)&1], x, y)
-	}
-	less := b.Below
-	if signed {
-		less = func(x, y flow.Value) flow.Value { return b.Op(lir.Less, x, y) }
-	}
+// compare writes a comparison of integers, given the masks of two.
+func compare[T any](w words, name string, equal, less func(x, y T) flow.Value, x, y T) eval.Value {
 	switch name {
 	case "==":
-		return b.Flag(b.Op(lir.Equal, x, y))
+		return w.flag(equal(x, y))
 	case "!=":
-		return b.Flag(b.Not(b.Op(lir.Equal, x, y)))
+		return w.flag(w.Not(equal(x, y)))
 	case "<":
-		return b.Flag(less(x, y))
+		return w.flag(less(x, y))
 	case ">":
-		return b.Flag(less(y, x))
+		return w.flag(less(y, x))
 	case "<=":
-		return b.Flag(b.Not(less(y, x)))
+		return w.flag(w.Not(less(y, x)))
 	case ">=":
-		return b.Flag(b.Not(less(x, y)))
-	case "~":
-		return b.Not(x)
-	case "negate":
-		return b.Op(lir.Sub, flow.Zero, x)
-	case "/", "%":
-		if d, ok := b.IsConst(y); ok && !signed && name == "/" {
-			return b.Divide(x, max(d, 1))
-		} else if ok && !signed {
-			return b.Remainder(x, max(d, 1))
-		}
-	}
-	return none
-}
-
-func (m Machine) float(name string, x, y, z flow.Value) flow.Value {
-	b := m.B
-	if op, ok := floatOps[name]; ok {
-		return b.Op(op, x, y)
-	}
-	if op, ok := floatUnaries[name]; ok {
-		return b.Op(op, x)
-	}
-	switch name {
-	case "fma":
-		return b.Op(lir.FMA, x, y, z)
-	case "negate":
-		return b.With(lir.Xor, x, sign)
-	case "abs":
-		return b.With(lir.And, x, sign-1)
-	case "==":
-		return b.Flag(b.Op(lir.EqualF, x, y))
-	case "!=":
-		return b.Flag(b.Not(b.Op(lir.EqualF, x, y)))
-	case "<":
-		return b.Flag(b.Op(lir.LessF, x, y))
-	case ">":
-		return b.Flag(b.Op(lir.LessF, y, x))
-	case "<=":
-		return b.Flag(b.Op(lir.AtMostF, x, y))
-	case ">=":
-		return b.Flag(b.Op(lir.AtMostF, y, x))
-	case "min":
-		return b.Op(lir.Select, b.Op(lir.EqualF, x, x), b.Op(lir.LesserF, y, x), y)
-	case "max":
-		return b.Op(lir.Select, b.Op(lir.EqualF, x, x), b.Op(lir.GreaterF, y, x), y)
-	}
-	return none
-}
-
-func (m Machine) convert(from, to tree.Kind, x flow.Value) flow.Value {
-	b := m.B
-	isWord := func(k tree.Kind) bool { return k == tree.Int || k == tree.Uint }
-	switch {
-	case isWord(to) && (isWord(from) || from == tree.Bool):
-		return x
-	case to == tree.Float && (from == tree.Int || from == tree.Bool || from == tree.Uint && b.Most(x) < sign):
-		return b.Op(lir.ToFloat, x)
-	case to == tree.Float && from == tree.Uint:
-		return b.Op(lir.FMA, b.Op(lir.ToFloat, b.With(lir.Shr, x, 16)), m.number(1<<16), b.Op(lir.ToFloat, b.With(lir.And, x, 0xFFFF)))
+		return w.flag(w.Not(less(x, y)))
 	}
 	return none
 }
