@@ -31,6 +31,13 @@ func (Target) Lanes(int) int { return vectorBytes / 4 }
 func (Target) Assemble(p *lir.Program) (lir.Code, error) {
 	a := &assembler{Program: p, homes: p.Allocate(len(scalars), vectors)}
 	a.suspend, a.leave = p.NewLabel(), p.NewLabel()
+	resumes := p.Resumes()
+	after := map[int]lir.Label{} // each Yield
+	for i := range p.Code {
+		if p.Code[i].Op == lir.Yield {
+			after[i] = p.NewLabel()
+		}
+	}
 	a.marks = make([]int, p.Labels)
 	a.gates()
 	entry := len(a.code)
@@ -42,6 +49,8 @@ func (Target) Assemble(p *lir.Program) (lir.Code, error) {
 	}
 	for i := range p.Code {
 		switch in := &p.Code[i]; {
+		case in.Op == lir.Yield:
+			a.yield(i, resumes[i], after)
 		case in.Op >= lir.Mark:
 			if in.Op == lir.Mark && loops[in.Target] {
 				a.align(32)
@@ -124,17 +133,14 @@ func (a *assembler) jumpIf(condition byte, to lir.Label) {
 	a.distance(to)
 }
 
-// returning sets RCX to the address after what f writes.
-func (a *assembler) returning(f func()) {
-	a.bytes(0x48, 0x8D, 0x0D, 0, 0, 0, 0) // lea rcx, [rip+…]
-	end := len(a.code)
-	f()
-	binary.LittleEndian.PutUint32(a.code[end-4:], uint32(len(a.code)-end))
-}
+// leaNear sets RCX to the address that the distance after it leads to.
+var leaNear = []byte{0x48, 0x8D, 0x0D}
 
 func (a *assembler) exit(why int32) {
 	a.constant(rax, why)
-	a.returning(func() { a.jump(a.suspend) })
+	a.bytes(leaNear...)
+	a.word(5) // past the jump
+	a.jump(a.suspend)
 }
 
 func (a *assembler) steer(in *lir.Instr) {
@@ -151,18 +157,29 @@ func (a *assembler) steer(in *lir.Instr) {
 		a.jumpIf(ifNotSign, in.Target)
 		a.exit(lir.Poll)
 		a.jump(in.Target)
-	case lir.Yield:
-		a.returning(func() {
-			a.plain(store|wide, rcx, at(frame, lir.ResumeAt))
-			a.plain(load|wide, frame, at(frame, lir.NextAt))
-			a.plain(0xFF, 4, at(frame, lir.ResumeAt))
-		})
 	case lir.Call:
 		a.exit(in.Imm)
 	case lir.Return:
 		a.constant(rax, lir.Done)
 		a.jump(a.leave)
 	}
+}
+
+func (a *assembler) yield(i int, guesses []int, after map[int]lir.Label) {
+	point := func(at lir.Label) {
+		a.bytes(leaNear...)
+		a.distance(at)
+	}
+	point(after[i])
+	a.plain(store|wide, rcx, at(frame, lir.ResumeAt))
+	a.plain(load|wide, frame, at(frame, lir.NextAt))
+	for _, guess := range guesses {
+		point(after[guess])
+		a.alu(aluCmp, wide, rcx, at(frame, lir.ResumeAt))
+		a.jumpIf(ifEqual, after[guess])
+	}
+	a.plain(0xFF, 4, at(frame, lir.ResumeAt))
+	a.marks[after[i]] = len(a.code)
 }
 
 // home returns where a register is.

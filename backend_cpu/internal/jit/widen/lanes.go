@@ -10,14 +10,20 @@ import (
 // MaxRows is more than the words of any call's arguments, and than those of any access.
 const MaxRows = 48
 
-// inRow returns the place of a lane's word in a row, or that of lane 0 for None.
-func (w *widener) inRow(row int, lane lir.Reg) lir.Instr {
-	return lir.Instr{Size: 4, A: lir.State, B: lane, Imm: w.Rows + int32(row)*RowBytes}
+// lane is the number of one: a register's value, or a constant.
+type lane struct {
+	held  lir.Reg
+	fixed int32
+}
+
+// inRow returns the place of a lane's word in a row.
+func (w *widener) inRow(row int, lane lane) lir.Instr {
+	return lir.Instr{Size: 4, A: lir.State, B: lane.held, Imm: w.Rows + int32(row)*RowBytes + 4*lane.fixed}
 }
 
 // toRow stores the parts of a value, and returns where.
 func (w *widener) toRow(row int, parts []lir.Reg) int32 {
-	place := w.inRow(row, lir.None)
+	place := w.inRow(row, lane{})
 	for i, r := range parts {
 		w.transfer(lir.Store, place, 4*i*w.Lanes, r)
 	}
@@ -27,27 +33,27 @@ func (w *widener) toRow(row int, parts []lir.Reg) int32 {
 // fromRow loads the holders of a value.
 func (w *widener) fromRow(row int, into []lir.Reg) {
 	for i, r := range into {
-		w.transfer(lir.Load, w.inRow(row, lir.None), 4*i*w.Lanes, r)
+		w.transfer(lir.Load, w.inRow(row, lane{}), 4*i*w.Lanes, r)
 	}
 }
 
 // resultFromRow is fromRow for a value that may be Uniform.
 func (w *widener) resultFromRow(row int, v flow.Value, into []lir.Reg) {
 	if w.livesInVector(v) {
-		w.transfer(lir.LoadSplat, w.inRow(row, lir.None), 0, into[0])
+		w.transfer(lir.LoadSplat, w.inRow(row, lane{}), 0, into[0])
 	} else {
 		w.fromRow(row, into)
 	}
 }
 
 // byLane readies a value, in a row if need be, and returns what reads one lane's word.
-func (w *widener) byLane(row int, v flow.Value) func(lane lir.Reg) lir.Reg {
+func (w *widener) byLane(row int, v flow.Value) func(lane lane) lir.Reg {
 	if w.isUniform(v) {
 		r := w.scalarOf(v)
-		return func(lir.Reg) lir.Reg { return r }
+		return func(lane) lir.Reg { return r }
 	}
 	w.toRow(row, w.partsOf(v))
-	return func(lane lir.Reg) lir.Reg { return w.transfer(lir.Load, w.inRow(row, lane), 0, w.NewReg(false)) }
+	return func(lane lane) lir.Reg { return w.transfer(lir.Load, w.inRow(row, lane), 0, w.NewReg(false)) }
 }
 
 // bitsOf returns a new scalar with a bit for each of the lanes.
@@ -63,13 +69,25 @@ func (w *widener) bitsOf(lanes []lir.Reg) lir.Reg {
 	return bits
 }
 
-// eachLane writes a loop over the lanes that have a bit, which it clears.
-func (w *widener) eachLane(bits lir.Reg, f func(lane lir.Reg)) {
+// maxUnrolled is the length of code past which no more is written out for each lane.
+const maxUnrolled = 1 << 14
+
+// eachLane writes a loop over the lanes that have a bit, which it clears. If f is short, it is also written out for all lanes.
+func (w *widener) eachLane(bits lir.Reg, short bool, f func(lane lane)) {
 	head, end := w.NewLabel(), w.NewLabel()
+	if short && !w.cold && len(w.Program.Code) < maxUnrolled {
+		some := w.NewLabel()
+		w.branch(bits, false, allOf(w.source.Width), some)
+		for fixed := range int32(w.source.Width) {
+			f(lane{fixed: fixed})
+		}
+		w.jump(end)
+		w.mark(some)
+	}
 	w.branch(bits, true, 0, end)
 	w.depth++
 	w.mark(head)
-	f(w.scalar(lir.LowestBit, bits, 0))
+	f(lane{held: w.scalar(lir.LowestBit, bits, 0)})
 	w.emit(lir.Instr{Op: lir.And, Dst: bits, A: bits, B: w.scalar(lir.Add, bits, -1)})
 	w.branch(bits, false, 0, head)
 	w.depth--
@@ -125,15 +143,15 @@ func (w *widener) call(c *flow.Call) {
 func (w *widener) atomic(a *flow.Access) {
 	const resultRow = 3
 	bits, index, base := w.bitsOf(w.allowed(a)), w.byLane(0, a.Index), w.base(a.Region)
-	var operands []func(lir.Reg) lir.Reg
+	var operands []func(lane) lir.Reg
 	for i, v := range a.Stored {
 		operands = append(operands, w.byLane(1+i, v))
 	}
 	if len(a.Loaded) > 0 {
 		w.toRow(resultRow, w.partsOf(flow.Zero))
 	}
-	loop := func(update func(op lir.Op, place lir.Instr, x, y lir.Reg) lir.Reg) {
-		w.eachLane(bits, func(lane lir.Reg) {
+	loop := func(short bool, update func(op lir.Op, place lir.Instr, x, y lir.Reg) lir.Reg) {
+		w.eachLane(bits, short, func(lane lane) {
 			place := lir.Instr{Size: 4, A: base, B: index(lane), Imm: int32(a.Offsets[0])}
 			old := update(a.Atomic, place, operands[0](lane), operands[len(operands)-1](lane))
 			if len(a.Loaded) > 0 {
@@ -142,17 +160,17 @@ func (w *widener) atomic(a *flow.Access) {
 		})
 	}
 	if a.Region < 0 {
-		loop(w.updateAlone)
+		loop(true, w.updateAlone)
 	} else {
 		if _, ok := w.Alone[a.Region]; !ok {
 			w.Alone[a.Region] = w.InState(8)
 		}
 		together, end := w.NewLabel(), w.NewLabel()
 		w.branch(w.word(w.Alone[a.Region]), true, 0, together)
-		loop(w.updateAlone)
+		loop(true, w.updateAlone)
 		w.jump(end)
 		w.mark(together)
-		loop(w.updateTogether)
+		loop(false, w.updateTogether)
 		w.mark(end)
 	}
 	for _, v := range a.Loaded {

@@ -233,14 +233,14 @@ func (w *widener) general(a *flow.Access, into [][]lir.Reg) {
 		return
 	}
 	index := w.byLane(0, a.Index)
-	var stored []func(lir.Reg) lir.Reg
+	var stored []func(lane) lir.Reg
 	for i, v := range a.Stored {
 		stored = append(stored, w.byLane(1+i, v))
 	}
 	for i := range into {
 		w.toRow(1+i, w.partsOf(flow.Zero))
 	}
-	w.eachLane(w.bitsOf(lanes), func(lane lir.Reg) {
+	w.eachLane(w.bitsOf(lanes), len(a.Offsets) <= 4, func(lane lane) {
 		place := lir.Instr{Size: uint8(a.Unit), A: base, B: index(lane)}
 		for i, offset := range a.Offsets {
 			if a.Stored != nil {
