@@ -69,6 +69,9 @@ func (p *Program) shapeFor(length uint64, partial bool) lower.Shape {
 	if s.Grouped {
 		length, s.Partial = uint64(p.shader.Module.Invocations()), partial
 	}
+	if p.shader.Brisk { // fewer chunks take turns
+		s.Width = vm.SubgroupSize
+	}
 	lanes := p.target.Lanes(8)
 	switch {
 	case p.shader.Subgroups:

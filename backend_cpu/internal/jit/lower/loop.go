@@ -15,6 +15,7 @@ type facts struct {
 	indexes bool        // it indexes a variable of the invocation's own with something that is no constant
 	senses  bool        // it reads what another invocation may have written with no barrier between
 	loops   bool
+	waits   bool // at a barrier
 }
 
 func (f *facts) change(e tree.Expr) {
@@ -48,7 +49,7 @@ func (s *Shader) factsOf(code tree.Stmt) *facts {
 			_, constant := e.I.(*tree.Const)
 			f.indexes = f.indexes || !constant && isOwn(tree.Root(e))
 		case *tree.Builtin:
-			f.senses = f.senses || e.IsAtomic() && !unused[e]
+			f.senses, f.waits = f.senses || e.IsAtomic() && !unused[e], f.waits || e.IsBarrier()
 			for i, arg := range e.Args {
 				if e.Direction(i) != tree.In {
 					f.change(arg)
@@ -61,7 +62,8 @@ func (s *Shader) factsOf(code tree.Stmt) *facts {
 				}
 			}
 			callee := s.factsOf(e.Func.Body)
-			f.size, f.senses, f.loops = min(f.size+callee.size, maxSize), f.senses || callee.senses, f.loops || callee.loops
+			f.size = min(f.size+callee.size, maxSize)
+			f.senses, f.loops, f.waits = f.senses || callee.senses, f.loops || callee.loops, f.waits || callee.waits
 			for _, v := range callee.changes {
 				if v.Space == tree.Private {
 					f.change(tree.NewRef(v))

@@ -236,6 +236,8 @@ type Shader struct {
 	*shaders.Program
 	// Grouped says that its workgroups must be kept together, and Subgroups that it uses their functions.
 	Grouped, Subgroups bool
+	// Brisk says that it has a loop of barriers with little between them, as a reduction or a scan does.
+	Brisk bool
 
 	used     map[*tree.Var]bool
 	inMemory map[*tree.Var]bool
@@ -247,6 +249,9 @@ func New(p *shaders.Program) *Shader {
 	s := &Shader{Program: p, Grouped: p.Cooperates, used: map[*tree.Var]bool{}, inMemory: map[*tree.Var]bool{}, facts: map[tree.Stmt]*facts{}}
 	tree.Each(p.Module, func(r *tree.Ref) { s.used[r.Var] = true })
 	s.Subgroups = tree.Any(p.Module, (*tree.Builtin).IsSubgroup)
-	tree.EachStmt(p.Module, func(loop *tree.Loop) { s.Grouped = s.Grouped || s.spins(loop) })
+	tree.EachStmt(p.Module, func(loop *tree.Loop) {
+		body := s.factsOf(loop.Body)
+		s.Grouped, s.Brisk = s.Grouped || s.spins(loop), s.Brisk || body.waits && !body.loops
+	})
 	return s
 }

@@ -181,6 +181,11 @@ func (w *widener) block(s *flow.Block, next []flow.Stmt) {
 		w.mask = w.newMask(b.lanes)
 	}
 	for i, param := range s.Params {
+		if w.Ring && split { // should it last across a barrier, only the copy is in memory
+			copies := w.holders(param)
+			w.moveAll(copies, b.params[i])
+			b.params[i] = copies
+		}
 		w.define(param, b.params[i]...)
 	}
 	if len(next) > 0 {

@@ -85,6 +85,9 @@ func (w *widener) place(a *flow.Access) lir.Instr {
 	} else {
 		in.B = w.scalarOf(a.Index)
 	}
+	if w.Ring && (len(a.Offsets) > 1 || w.parts > 1 && !w.isUniform(a.Index)) { // what lasts across a barrier is in memory, so read it once
+		return lir.Instr{Size: in.Size, A: w.transfer(lir.Address, in, 0, w.NewReg(false))}
+	}
 	return in
 }
 
