@@ -12,6 +12,9 @@ const ones = ^uint32(0)
 // Op returns the result of an operation on words, up to lir.ToHalf, or on wide values if its last operand is one.
 // Of the integer operations only Add, Sub, And, Or, Xor, Select, and Shl and Shr by a constant word take wide values.
 func (b *Builder) Op(op lir.Op, args ...Value) Value {
+	if b.ended { // identities would lead from the zeros here to values that are still in use, and atMost would bound those
+		return Zero
+	}
 	n := Node{key: key{Kind: Computed, Op: op}, most: math.MaxUint32}
 	copy(n.Args[:], args)
 	constant := true
