@@ -31,6 +31,10 @@ var endpoints = map[string]func(*query) error{
 	"api/picture":  (*query).servePicture,
 	"api/survey":   (*query).serveSurvey,
 	"api/download": (*query).serveDownload,
+
+	"api/capture-file": (*query).serveCaptureFile,
+	"api/writers":      (*query).serveWriters,
+	"api/steps":        (*query).serveSteps,
 }
 
 // badRequest is the asker's mistake, not the program's.

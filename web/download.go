@@ -14,11 +14,7 @@ import (
 func (q *query) serveDownload() error {
 	format := datafile.Format(q.params.Get("format"))
 	file := &attachment{w: q.w, name: fileName(q.params.Get("name")) + "." + string(format)}
-	err := q.download(file, format)
-	if err != nil && file.started {
-		panic(http.ErrAbortHandler) // breaks the connection, so that a part is not saved as if it were the whole
-	}
-	return err
+	return file.end(q.download(file, format))
 }
 
 func (q *query) download(file *attachment, format datafile.Format) error {
@@ -57,6 +53,14 @@ type attachment struct {
 	w       http.ResponseWriter
 	name    string
 	started bool
+}
+
+// end returns the error, if any, that ended the writing.
+func (a *attachment) end(err error) error {
+	if err != nil && a.started {
+		panic(http.ErrAbortHandler) // breaks the connection, so that a part is not saved as if it were the whole
+	}
+	return err
 }
 
 func (a *attachment) Write(data []byte) (int, error) {

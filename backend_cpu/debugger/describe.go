@@ -28,7 +28,7 @@ func describe(t *Trace, from *tape.Tape, program *shaders.Program) {
 		trace:      t, tape: from, module: program.Module, places: map[diag.Pos]Place{},
 	}
 	d.place(d.module.Entry.At) // so that there is a source even if there are no steps
-	t.Total = from.Total
+	t.Total, t.From = from.Total, from.From
 	d.state, t.Variables = newState(from)
 	from.Play(func(e *tape.Event, words []uint64) {
 		if e.Site.Kind == tape.Term {

@@ -16,6 +16,7 @@ type Trace struct {
 	Invocation diag.Invocation
 	Steps      []Step
 	Total      int64  // of steps, with those that are left out
+	From       int64  // the Number of the step at which Options.From begins, or 0
 	Stopped    string // why the steps end before the invocation does, or ""
 	// Cautions are sentences on how the captured device may rightly have done otherwise.
 	Cautions []string

@@ -17,9 +17,11 @@ const listedWriters = 10
 
 // Writers is what wrote an element in the replay of a whole launch.
 type Writers struct {
+	Name string // of the scalar or texel at its start, such as "p[3].mass"
 	// The element's bytes before the launch, after it on the captured device, and after
 	// the replay. Captured is nil if the capture has no results for it.
 	Before, Captured, Replayed []byte
+	Differs                    bool // the last two do, by more than capture.Tolerance allows
 
 	Count int64 // of the invocations that wrote it
 	// List is in the order of each one's last write. Of many, it has the first ten and the last ten.
@@ -65,6 +67,8 @@ func FindWriters(ctx context.Context, c *capture.Capture, element Element, optio
 	if after := r.Bound[w.resource].After; after != nil {
 		s.Captured = bytes.Clone(after[element.Offset:][:element.Size])
 	}
+	s.Name = r.Element(w.resource, element.Offset)
+	s.Differs = r.CompareAt(w.resource, r.places[w.resource].data, capture.Tolerance, []int{element.Offset}).Count > 0
 	for i, p := range r.places {
 		if d := r.Compare(i, p.data, capture.Tolerance); d.Count+d.Rounded > 0 {
 			s.Differences = append(s.Differences, d)

@@ -53,6 +53,25 @@ func (l *Launch) CompareAt(resource int, replayed []byte, tolerance float64, off
 	return c.Difference
 }
 
+// Element names the scalar or texel that a byte of a resource is in, such as "p[3].mass" or "picture(4, 2)".
+func (l *Launch) Element(resource, offset int) string {
+	return l.comparison(resource, nil, 0).name(offset)
+}
+
+func (c *comparison) name(at int) string {
+	if c.block != nil {
+		var path strings.Builder
+		locate(c.block, at, &path)
+		return strings.TrimPrefix(c.instance+path.String(), ".")
+	}
+	n, size := at/c.format.Size(), c.argument.Size
+	place := fmt.Sprint(n%size[0], ", ", n/size[0]%size[1])
+	if size[2] > 1 {
+		place += fmt.Sprint(", ", n/size[0]/size[1])
+	}
+	return c.Name + "(" + place + ")"
+}
+
 type comparison struct {
 	Difference
 	argument           *Argument
@@ -82,29 +101,19 @@ func (c *comparison) add(at int) (next int) {
 	if kind == tree.NoKind || start+kind.Size() > len(c.captured) {
 		return at + 1
 	}
-	c.count(kind, eval.Load(c.captured[start:], kind.Size()), eval.Load(c.replayed[start:], kind.Size()), c.tolerance, func() string {
-		var path strings.Builder
-		locate(c.block, at, &path)
-		return strings.TrimPrefix(c.instance+path.String(), ".")
-	})
+	c.count(kind, eval.Load(c.captured[start:], kind.Size()), eval.Load(c.replayed[start:], kind.Size()), c.tolerance, func() string { return c.name(at) })
 	return start + kind.Size()
 }
 
 func (c *comparison) addTexel(n int) (next int) {
-	f, size := &c.format, c.argument.Size
+	f := &c.format
 	a, b := texel.Decode(f, c.captured[n*f.Size():]), texel.Decode(f, c.replayed[n*f.Size():])
 	for i := range f.Channels {
 		tolerance := c.tolerance
 		if tolerance > 0 { // levels that were rounded from floats may be one apart
 			tolerance = max(tolerance, levelStep(f.Encoding, f.Bits[i]))
 		}
-		c.count(f.Kind(), uint64(a[i]), uint64(b[i]), tolerance, func() string {
-			place := fmt.Sprint(n%size[0], ", ", n/size[0]%size[1])
-			if size[2] > 1 {
-				place += fmt.Sprint(", ", n/size[0]/size[1])
-			}
-			return fmt.Sprintf("%s(%s).%c", c.Name, place, "rgba"[i])
-		})
+		c.count(f.Kind(), uint64(a[i]), uint64(b[i]), tolerance, func() string { return c.name(n*f.Size()) + "." + "rgba"[i:i+1] })
 	}
 	return (n + 1) * f.Size()
 }

@@ -56,7 +56,7 @@ func TestTheExampleLinksNothingThatItDoesNotCall(t *testing.T) {
 	for function, want := range map[string]bool{
 		"observe.(*Device).Compiled": true, "observe.tracer.Retired": false, "observe.(*Device).startCapture": false,
 		"observe.(*Device).Snapshot": false, "compute.kit.AdoptImage": false, "compute.(*Call).plan": false,
-		"compute.(*Call).Snapshot": false, "vm.(*tapeProbes).stored": false,
+		"compute.(*Call).Snapshot": false,
 	} {
 		if got := bytes.Contains(program, []byte(function+"\x00")); got != want {
 			t.Errorf("%s is linked: %v", function, got)

@@ -3,6 +3,7 @@
 import { ask, request } from "./api.js";
 import { canvas, colour } from "./canvas.js";
 import { contents, largest, newTable } from "./contents.js";
+import { askable, askHint, captureFile, writerLinks } from "./debugger.js";
 import { h } from "./dom.js";
 import { bytes, count, moment, plural, resourceName } from "./format.js";
 import { kernelList } from "./list.js";
@@ -12,6 +13,7 @@ import { store } from "./store.js";
 import { answered, argumentList, badge, button, card, empty, facts, menu, note, placeName, row, siteText, spacer, table, tabs, toolbar, whyUnreadable } from "./ui.js";
 
 /** @import { Answer } from "./api.js" */
+/** @import { WriterLink } from "./debugger.js" */
 /** @import { Place } from "./store.js" */
 /** @import { Capture, Captured, Diff, Kernel, Layout, Table } from "./types.js" */
 
@@ -85,10 +87,10 @@ function details(place, kernel) {
     : empty("Nothing captured yet", "A capture copies every bound buffer and image before and after one run, on the device, and compares them. The copies take device memory until you discard them.");
   const nothing = over ? empty("Nothing was captured", `${over}, so this kernel will not run again.`) : waiting;
   return [
-    h("header", {}, h("div", {}, h("small", {}, placeName(place)), h("h2", {}, kernel.Name)), toolbar(discard, captureButton(place, kernel))),
+    h("header", {}, h("div", {}, h("small", {}, placeName(place)), h("h2", {}, kernel.Name)), toolbar(captureFile(place, kernel), discard, captureButton(place, kernel))),
     h("div", {}, refusal.subject === subjectOf(place, kernel) && refusal.reason && note("bad", `Cannot capture: ${refusal.reason}.`)),
     kernel.Capture && place.device.Finished && note("info", `${over}, so there is no next one to capture. This one was kept for you.`),
-    ...(kernel.Capture ? captured(place, kernel.Capture) : [nothing]),
+    ...(kernel.Capture ? captured(place, kernel, kernel.Capture) : [nothing]),
   ];
 }
 
@@ -125,9 +127,10 @@ function changedValues(comparison) {
 
 /**
  * @param {Place} place
+ * @param {Kernel} kernel
  * @param {Capture} capture
  */
-function captured(place, capture) {
+function captured(place, kernel, capture) {
   const resources = capture.Resources ?? [];
   // Every output is compared, so that a change outside the chosen one is not missed.
   const comparisons = resources.map((each) => (place.live && each.After ? compare(place, each) : undefined));
@@ -142,7 +145,7 @@ function captured(place, capture) {
     facts({ "Captured at": moment(place.program.frame.Began + capture.At, 1e6), "Called from": siteText(capture.Site), Copies: bytes(size) }),
     capture.Error && note("bad", capture.Error),
     card("", argumentList(place, capture.Args)),
-    ...(resources.length > 0 ? sides(place, resources[index], comparisons[index], chooser) : []),
+    ...(resources.length > 0 ? sides(place, resources[index], comparisons[index], chooser, writerLinks(place, kernel, index)) : []),
   ];
 }
 
@@ -151,13 +154,14 @@ function captured(place, capture) {
  * @param {Captured} bound
  * @param {Comparison | undefined} comparison
  * @param {HTMLElement} chooser
+ * @param {WriterLink} writer
  */
-function sides(place, bound, comparison, chooser) {
+function sides(place, bound, comparison, chooser, writer) {
   /** @type {Record<string, string>} */
   const labels = bound.After ? { changes: "Changes", before: "Before", after: "After" } : { before: "Before" };
   const side = Object.hasOwn(labels, route.text("side")) ? route.text("side") : Object.keys(labels)[0];
   const copy = { ...bound.Original, ID: side === "after" ? bound.After : bound.Before, Label: `${resourceName(bound.Original)}-${side}` };
-  const body = side !== "changes" ? contents(place, copy, true) : comparison ? changes(comparison) : whyUnreadable(place);
+  const body = side !== "changes" ? contents(place, copy, true, side === "after" ? writer : undefined) : comparison ? changes(comparison, writer) : whyUnreadable(place);
   const member = side === "changes" && comparison ? { table: chosenMember(comparison) } : {};
   return [toolbar(chooser, spacer(), tabs("side", labels, side, member)), body];
 }
@@ -173,8 +177,11 @@ function chosenMember({ layout, diffs }) {
   return largest(changed.some((each) => each.Rows > 0) ? changed : tables);
 }
 
-/** @param {Comparison} comparison */
-function changes(comparison) {
+/**
+ * @param {Comparison} comparison
+ * @param {WriterLink} writer
+ */
+function changes(comparison, writer) {
   const { layout, diffs, page } = comparison;
   return answered(layout, ({ Tables }) => {
     if (!Tables) return note("info", "This holds no whole element.");
@@ -190,7 +197,7 @@ function changes(comparison) {
     return card(
       "",
       Tables.length > 1 && toolbar(menu("Member", "table", names, chosen, newTable), others.length > 0 && h("span", { id: "others" }, `There are changes in ${others.join(", ")}${diffs[chosen].result?.ChangedRows ? " too" : ""}.`)),
-      answered(from > 0 ? page(chosen, from) : diffs[chosen], (diff) => (diff.Changes ? difference(diff, Tables, chosen) : h("p", { id: "changed" }, unchanged(diff)))),
+      answered(from > 0 ? page(chosen, from) : diffs[chosen], (diff) => (diff.Changes ? difference(diff, Tables, chosen, writer) : h("p", { id: "changed" }, unchanged(diff)))),
     );
   });
 }
@@ -209,18 +216,20 @@ function changedMembers({ Name, Columns }, diff) {
  * @param {Diff} diff
  * @param {Table[]} tables
  * @param {number} chosen
+ * @param {WriterLink} writer
  */
-function difference(diff, tables, chosen) {
+function difference(diff, tables, chosen, writer) {
   const { Name, Columns, Omitted } = tables[chosen];
   const rows = (diff.Changes ?? []).map(({ Row, Column, Before, After }) => {
     const link = h("a", { href: route.amended({ side: "after", show: "table", table: chosen, at: Row, column: Column < 0 ? "" : Column, paged: "" }) }, Row);
-    return row(Column < 0 ? [link, `among the last ${count(Omitted)} numbers`, "–", "–"] : [link, Columns[Column].Name, h("del", {}, Before), h("ins", {}, After)]);
+    return row(Column < 0 ? [link, `among the last ${count(Omitted)} numbers`, "–", "–"] : [link, Columns[Column].Name, h("del", {}, Before), h("ins", {}, askable(After, writer?.({ table: chosen, at: Row, column: Column })))]);
   });
   const elements = `${count(diff.ChangedRows)} of ${plural(diff.Rows, "element")} changed${tables.length > 1 ? ` in ${Name}` : ""}`;
   const headline = diff.Rows > 1 ? elements : `${changedMembers(tables[chosen], diff).join(", ")} changed`;
   return [
     toolbar(
       h("p", { id: "changed" }, h("strong", {}, headline), ` (${plural(diff.ChangedValues, "value")})`),
+      writer && askHint(),
       spacer(),
       h("span", { class: "dim", id: "listed" }, rows.length < diff.ChangedValues && `Values ${count(diff.Earlier + 1)} to ${count(diff.Earlier + rows.length)}`),
       h(

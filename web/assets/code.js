@@ -22,7 +22,7 @@ const token = new RegExp(
 );
 
 /** @param {string} text */
-function highlight(text) {
+export function highlight(text) {
   const fragment = document.createDocumentFragment();
   let done = 0;
   for (const match of text.length > colouredLength ? [] : text.matchAll(token)) {

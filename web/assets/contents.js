@@ -1,6 +1,7 @@
 // The contents of a buffer or an image: table, plots, picture, statistics and downloads.
 
 import { address, ask } from "./api.js";
+import { askable, askHint } from "./debugger.js";
 import { h } from "./dom.js";
 import { ago, bytes, count, isImage, plural, resourceName } from "./format.js";
 import { picture } from "./picture.js";
@@ -11,6 +12,7 @@ import { alarms, statistics } from "./statistics.js";
 import { answered, badge, button, card, menu, note, numberField, spacer, table, tabs, toggle, toolbar, whyUnreadable } from "./ui.js";
 
 /** @import { Answer } from "./api.js" */
+/** @import { WriterLink } from "./debugger.js" */
 /** @import { Children } from "./dom.js" */
 /** @import { Params } from "./route.js" */
 /** @import { Place } from "./store.js" */
@@ -24,6 +26,7 @@ import { answered, badge, button, card, menu, note, numberField, spacer, table, 
  * @property {Params} params that name it
  * @property {(endpoint: string, params: Params, variant?: string) => Answer<any>} ask
  * @property {(params: Params) => string} link the address of a view of it
+ * @property {((row: number, column: number) => string) | undefined} writer the debugger's address for a number
  * @property {(answer: Answer<any>) => Children} age says when an answer was read, if it can have changed since
  */
 
@@ -45,8 +48,9 @@ function refresh() {
  * @param {Place} place
  * @param {Resource} resource
  * @param {boolean} [frozen] it is a copy that never changes
+ * @param {WriterLink} [writer] makes each number a link
  */
-export function contents(place, resource, frozen = false) {
+export function contents(place, resource, frozen = false, writer) {
   if (!place.live) return whyUnreadable(place);
   if (resource.Size === 0) return note("info", "This buffer is empty.");
   const ids = { ...place.ids, id: resource.ID };
@@ -65,6 +69,7 @@ export function contents(place, resource, frozen = false) {
       params: { ...ids, table },
       ask: (endpoint, more, variant = "") => ask(`${subject}/${table}/${layout.Origin}/${layout.Size}/${variant}`, endpoint, { ...ids, table, ...more }, freshness),
       link: (params) => route.amended({ ...(table !== chosen && newTable), table, ...params }),
+      writer: writer && ((at, column) => writer({ table, at, column })),
       age: (read) => !frozen && age(read),
     }));
     return viewer(sources, sources[chosen], resource, frozen);
@@ -151,12 +156,13 @@ function page(source) {
       h("span", { class: "joined" }, move("«", 0, "first"), move("‹", start - size, "previous", "["), move("›", start + size, "next", "]"), move("»", Rows - 1, "last")),
       h("span", { class: "dim" }, `${count(start)} to ${count(Math.max(0, Math.min(start + size, Rows) - 1))} of ${count(Rows)}`),
       spacer(),
+      source.writer && askHint(),
       source.age(answer),
       numberField("Go to index", "at", marked ? at : "", { "data-shortcut": "g", onchange }),
     ),
     answered(answer, (/** @type {string[][]} */ rows) => {
       const first = Number(answer.params.start);
-      const body = rows.map((cells, i) => dataRow(first + i, cells, marked && first + i === at, column));
+      const body = rows.map((cells, i) => dataRow(first + i, cells, marked && first + i === at, column, source.writer));
       return h("div", { "data-key": first }, table(head, body, { class: "numbers data", id: "rows" }));
     }),
   ];
@@ -177,8 +183,9 @@ addEventListener("click", ({ target }) => {
  * @param {string[]} cells
  * @param {boolean} marked
  * @param {number} column the one to mark in a marked row, or -1
+ * @param {Source["writer"]} writer
  */
-function dataRow(index, cells, marked, column) {
+function dataRow(index, cells, marked, column, writer) {
   const reveal = (/** @type {Element} */ marker) => {
     if (marker !== revealed) marker.scrollIntoView({ block: "center", inline: "center" });
     revealed = marker;
@@ -188,7 +195,7 @@ function dataRow(index, cells, marked, column) {
     "tr",
     { "data-index": index, "aria-current": marked && "true" },
     h("td", {}, index, marker(-1)),
-    cells.map((cell, i) => h("td", { class: /NaN|Inf/.test(cell) && "broken", "data-marked": marked && i === column }, cell, marker(i))),
+    cells.map((cell, i) => h("td", { class: /NaN|Inf/.test(cell) && "broken", "data-marked": marked && i === column }, askable(cell, writer?.(index, i)), marker(i))),
   );
 }
 

@@ -3,6 +3,7 @@
 import { sweep, token } from "./api.js";
 import { buffersView } from "./buffers.js";
 import { captureView } from "./capture.js";
+import { debuggerView } from "./debugger.js";
 import { devicesView } from "./devices.js";
 import { h, render } from "./dom.js";
 import { errorCount, errorsView } from "./errors.js";
@@ -26,13 +27,16 @@ const views = [
   { name: "errors", title: "Errors", draw: errorsView },
 ];
 
+/** The debugger has no tab of its own, and counts as a part of Capture. */
+const debuggerPage = { name: "capture", title: "Debugger", draw: debuggerView };
+
 /** @param {(typeof views)[number]} current */
 function topBar(current) {
   const errors = errorCount();
   const links = views.map((view, i) =>
     h(
       "a",
-      { href: route.link(view.name), "aria-current": view === current && "page", "data-shortcut": i + 1, title: `Key: ${i + 1}` },
+      { href: route.link(view.name), "aria-current": view.name === current.name && "page", "data-shortcut": i + 1, title: `Key: ${i + 1}` },
       view.title,
       view.name === "errors" && errors > 0 && badge(count(errors), "bad"),
     ),
@@ -72,13 +76,13 @@ function noProgram() {
 }
 
 onRedraw(() => {
-  const view = views.find(({ name }) => name === route.currentView()) ?? views[0];
+  const view = route.currentView() === "debug" ? debuggerPage : (views.find(({ name }) => name === route.currentView()) ?? views[0]);
   document.title = `${view.title} · Tandem`;
   render(
     /** @type {HTMLElement} */ (document.getElementById("app")),
     topBar(view),
     banners(),
-    h("main", { "data-key": view.name }, noProgram() ?? view.draw()),
+    h("main", { "data-key": view.title }, noProgram() ?? view.draw()),
   );
   sweep();
 });

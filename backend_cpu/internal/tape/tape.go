@@ -21,6 +21,7 @@ type Tape struct {
 	Variables []*Variable
 	Slots     int
 	Total     int64 // of steps, kept or not
+	From      int64 // the number of the step that begins Limits.Round, or 0
 
 	events []Event
 	words  []uint64
@@ -155,7 +156,7 @@ func (t *Tape) NextRound() {
 		for i := range t.loops {
 			t.loops[i].pinned = true
 		}
-		l.keep, t.base = t.Rounds, t.end()
+		l.keep, t.base, t.From = t.Rounds, t.end(), t.Total+1
 	}
 }
 

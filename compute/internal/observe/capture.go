@@ -23,7 +23,7 @@ func (d *Device) Capture(kernel inspect.ID, keep bool) error {
 	if keep && d.finished.Load() {
 		return errors.New("the program has finished its runs")
 	}
-	d.keepCapture(k, nil, nil)
+	d.keepCapture(k, nil, nil, nil)
 	d.arm(k, keep)
 	return nil
 }
@@ -60,6 +60,8 @@ func (d *Device) startCapture(t *trace, slots []params.Slot) (finish func(runErr
 			}
 		}
 	}
+	replay, err := d.startRecipe(t, slots)
+	failed(err)
 	return func(runErr error) {
 		if !failed(runErr) {
 			capture.Args = t.runArgs()
@@ -72,7 +74,7 @@ func (d *Device) startCapture(t *trace, slots []params.Slot) (finish func(runErr
 				capture.Resources[n].After, copies = idOf(after), append(copies, after)
 			}
 		}
-		d.keepCapture(t.kernel, capture, copies)
+		d.keepCapture(t.kernel, capture, replay, append(copies, replay.copies...))
 	}
 }
 

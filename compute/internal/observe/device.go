@@ -139,7 +139,8 @@ type Kernel struct {
 	launches []inspect.Launch
 	armed    bool
 	capture  *inspect.Capture
-	copies   []*alloc.Memory // the capture's
+	recipe   *recipe // the capture's, as are the copies
+	copies   []*alloc.Memory
 }
 
 // Compiled lists a user's new program, whose compilation began at began. One with no
@@ -170,13 +171,13 @@ func (d *Device) Freed(k *Kernel) {
 	d.mu.Lock()
 	delete(d.kernels, k.id)
 	d.mu.Unlock()
-	d.keepCapture(k, nil, nil)
+	d.keepCapture(k, nil, nil, nil)
 }
 
 // keepCapture replaces a kernel's capture, and frees the old one's copies.
-func (d *Device) keepCapture(k *Kernel, capture *inspect.Capture, copies []*alloc.Memory) {
+func (d *Device) keepCapture(k *Kernel, capture *inspect.Capture, replay *recipe, copies []*alloc.Memory) {
 	d.mu.Lock()
-	k.capture, k.copies, copies = capture, copies, k.copies
+	k.capture, k.recipe, k.copies, copies = capture, replay, copies, k.copies
 	d.mu.Unlock()
 	for _, m := range copies {
 		m.Close()

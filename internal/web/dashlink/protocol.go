@@ -18,7 +18,7 @@ import (
 
 // Protocol is the WebSocket subprotocol. The encoding has no field names, so
 // its number rises with every change to a type that a message holds.
-const Protocol = "tandem.2"
+const Protocol = "tandem.3"
 
 // JoinPath is where programs connect, relative to the dashboard's page.
 const JoinPath = "api/join"
@@ -40,13 +40,14 @@ const (
 // Op is what a Request asks for.
 type Op int
 
-// All but OpWatch are methods of [inspect.Device].
+// All but OpWatch are methods of [inspect.Device] or [inspect.Replayable].
 const (
 	OpWatch Op = iota + 1 // start or stop sending updates; it gets no reply
 	OpCode
 	OpLayout
 	OpRead
 	OpCapture
+	OpRecipe
 )
 
 // Request goes from the dashboard to the program. The first is always OpWatch.
@@ -71,6 +72,7 @@ type Reply struct {
 	Gone   bool // Error is inspect.ErrGone
 	Code   inspect.Code
 	Layout inspect.Layout
+	Recipe inspect.Recipe
 	Data   []byte
 }
 
@@ -106,6 +108,12 @@ func (r *Reply) fill(ctx context.Context, request Request) (err error) {
 		r.Layout, err = device.Layout(request.Target)
 	case OpCapture:
 		err = device.Capture(request.Target, request.On)
+	case OpRecipe:
+		replayable, ok := device.(inspect.Replayable)
+		if !ok {
+			return errors.New("this device's captures cannot be replayed")
+		}
+		r.Recipe, err = replayable.Recipe(request.Target)
 	case OpRead:
 		if request.Size < 0 || request.Size > MaxRead {
 			return fmt.Errorf("cannot read %d bytes at once; the limit is %d", request.Size, MaxRead)

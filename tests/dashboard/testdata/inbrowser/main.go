@@ -15,8 +15,11 @@ func main() {
 	dev, err := compute.Open(ctx)
 	if err == nil {
 		run := workload.Run
-		if js.Global().Get("location").Get("hash").String() == "#awkward" {
+		switch js.Global().Get("location").Get("hash").String() {
+		case "#awkward":
 			run = workload.Awkward
+		case "#debugged":
+			run = workload.Debugged
 		}
 		err = run(ctx, dev)
 	}
