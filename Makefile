@@ -66,6 +66,7 @@ lint:
 cross:
 	CGO_ENABLED=0 go build -o bin/tandem-nocgo ./cmd/tandem
 	bin/tandem-nocgo demo --dash=false go.sum
+	bin/tandem-nocgo run tests/window/testdata/show.comp -n 8,4 --show heat 2>&1 | grep 'no display: .* without cgo'
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o bin/tandem-darwin ./cmd/tandem
 	$(WINDOWS) go build -o bin/tandem.exe ./cmd/tandem
 

@@ -63,7 +63,7 @@ type Window struct {
 
 	frames      int
 	start, last time.Time
-	inFlight    [framesInFlight]*compute.Event
+	inFlight    [framesInFlight]*compute.Pending[uint32]
 	scale       float64
 	fitted      paint.Box // what Points shows when it is given no bounds
 
@@ -214,7 +214,8 @@ func onlyDone(err error) bool {
 // display and the device are ready, calls frame on this goroutine, where that may wait
 // too, and shows what it drew. If it drew nothing, the last picture stays.
 //
-// Draw returns frame's error, or why ctx or the device has ended, or ErrDone once the window is closed.
+// Draw returns frame's error, the failure of queued work that went into a recent picture, why
+// ctx or the device has ended, or ErrDone once the window is closed.
 func (w *Window) Draw(ctx context.Context, frame func(*Frame) error) error {
 	switch err := w.check(); {
 	case err != nil:
@@ -253,8 +254,12 @@ func (w *Window) begin(ctx context.Context) (*Frame, error) {
 	if err := w.dev.Err(); err != nil {
 		return nil, err
 	}
-	if oldest := w.inFlight[w.frames%framesInFlight]; oldest != nil {
-		if err := oldest.Wait(ctx); err != nil {
+	if oldest := &w.inFlight[w.frames%framesInFlight]; *oldest != nil {
+		_, err := (*oldest).Wait(ctx)
+		if ctx.Err() == nil { // A failure is reported once, so that the program can mend it and draw again.
+			*oldest = nil
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -294,13 +299,18 @@ func (w *Window) begin(ctx context.Context) (*Frame, error) {
 	return f, nil
 }
 
-func (w *Window) finish(f *Frame) (err error) {
+func (w *Window) finish(f *Frame) error {
 	if !f.hidden && !w.done {
 		if err := w.screen.present(f.ctx, w.painter); err != nil {
 			return err
 		}
 	}
-	w.inFlight[(w.frames-1)%framesInFlight], err = w.dev.Mark()
+	// A read of one pixel tells when the frame is done. Unlike an event, it also fails if
+	// any work that went into the picture did, which would otherwise be shown as if it were right.
+	pixel, err := w.painter.Pixels.View(0, 1)
+	if err == nil {
+		w.inFlight[(w.frames-1)%framesInFlight], err = pixel.StartRead()
+	}
 	return err
 }
 

@@ -29,6 +29,7 @@ type page struct {
 	scale   float64
 	x, y    float64 // of the pointer, in the viewport
 	buttons int64
+	from    string // the output before this text is an earlier window's
 }
 
 func visit(t *testing.T, tab context.Context, scale float64, program string, args ...string) scene {
@@ -40,7 +41,7 @@ func visit(t *testing.T, tab context.Context, scale float64, program string, arg
 	t.Cleanup(server.Close)
 	p := &page{T: t, ctx: tab, scale: scale}
 	t.Cleanup(func() { p.do(chromedp.Navigate("about:blank")) })
-	p.do(chromedp.EmulateViewport(800, 700, chromedp.EmulateScale(scale)), chromedp.Navigate(server.URL))
+	p.do(chromedp.EmulateViewport(int64(400/scale), int64(400/scale), chromedp.EmulateScale(scale)), chromedp.Navigate(server.URL))
 	// The page's round corners would hide some pixels, and its header ends within one.
 	p.eval(`["#window { border-radius: 0; outline: none }", "header { height: 40px; overflow: hidden }"].map((rule) => document.styleSheets[0].insertRule(rule))`)
 	return scene{t, p}
@@ -53,10 +54,14 @@ func (p *page) eval(script string) string {
 	return text
 }
 
-func (p *page) output() string { return p.eval(`document.querySelector("#output").textContent`) }
-func (p *page) title() string  { return p.eval(`document.title`) }
-func (p *page) unfocus()       { p.eval(`document.querySelector("#again").focus()`) }
-func (p *page) close()         { p.eval(`document.querySelector("#window").remove()`) }
+func (p *page) output() string {
+	_, text, _ := strings.Cut(p.eval(`document.querySelector("#output").textContent`), p.from)
+	return p.from + text
+}
+
+func (p *page) title() string { return p.eval(`document.title`) }
+func (p *page) unfocus()      { p.eval(`document.querySelector("#again").focus()`) }
+func (p *page) close()        { p.eval(`document.querySelector("#window").remove()`) }
 
 func (p *page) resize(width, height int) {
 	p.eval(fmt.Sprintf(`Object.assign(document.querySelector("#window").style, { width: "%vpx", height: "%vpx" })`, float64(width)/p.scale, float64(height)/p.scale))

@@ -65,7 +65,7 @@ func TestShow(t *testing.T) {
 		s, p := d.show(t, "--show bodies.place=by:bodies.place.z,gray,-1:2,0:4:0:4 --steps 600 --device cpu --out steps="+out)
 		s.sees(640, 640, func(p image.Image) string {
 			got := []color.RGBA{rgba(p, 160, 480), rgba(p, 320, 320), rgba(p, 480, 160), rgba(p, 160, 160)}
-			return unless(fmt.Sprint(got) == fmt.Sprint([]color.RGBA{grey(85), grey(170), grey(255), black}), "the dots are %v", got)
+			return unless(fmt.Sprint(got) == fmt.Sprint([]color.RGBA{grey(85), grey(170), grey(255), {40, 48, 56, 255}}), "the dots are %v", got)
 		})
 		s.close()
 		p.succeeds(t)

@@ -140,7 +140,7 @@ func (s scene) screenshot(name string) {
 var programs string
 
 var build = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("go", "build", "-ldflags=-s -w", "-o", programs+"/", "./testdata/probe", "./testdata/beside", "../../examples/fluid", "../../cmd/tandem").CombinedOutput()
+	return exec.Command("go", "build", "-ldflags=-s -w", "-o", programs+"/", "./testdata/probe", "../../examples/fluid", "../../cmd/tandem").CombinedOutput()
 })
 
 func TestMain(m *testing.M) {

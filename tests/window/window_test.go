@@ -7,7 +7,6 @@ import (
 	"image"
 	"image/color"
 	"math"
-	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -23,23 +22,29 @@ func TestOnTheDesktop(t *testing.T) {
 		args   string
 		direct bool
 		scale  int
-	}{{"wgpu", true, 1}, {"gl", true, 2}, {"cpu", false, 1}, {"wgpu own", true, 2}, {"gl own", false, 1}} {
+	}{{"wgpu", true, 1}, {"gl", true, 2}, {"cpu", false, 1}, {"wgpu/own", true, 2}, {"gl/own", false, 1}} {
 		t.Run(c.args, func(t *testing.T) {
 			d.SetDPI(96 * c.scale)
-			s, p := d.start(t, "probe", strings.Fields(c.args)...)
-			probe(s, strings.Fields(c.args)[0], c.direct, c.scale)
+			s, p := d.start(t, "probe", c.args)
+			probe(s, strings.TrimSuffix(c.args, "/own"), c.direct, c.scale)
 			p.succeeds(t)
 		})
 	}
 	d.SetDPI(96)
 	t.Run("fluid", func(t *testing.T) {
 		s, p := d.start(t, "fluid", fluidArgs...)
-		fluid(s, func() { s.resize(240, 160) })
+		fluid(s, 720, func() { s.resize(240, 160) })
 		s.close()
 		p.succeeds(t)
 	})
+	t.Run("a failed kernel ends the loop", func(t *testing.T) {
+		s, p := d.start(t, "probe", "wgpu/failing", "gl/failing", "cpu/failing")
+		if p.succeeds(t); s.output() != strings.Repeat("failed true\n", 3) {
+			t.Error(s.output())
+		}
+	})
 	t.Run("beside GLFW", func(t *testing.T) {
-		s, p := d.start(t, "beside")
+		s, p := d.start(t, "probe", "/beside")
 		p.succeeds(t)
 		s.prints("another goroutine has a window open; open all windows on one goroutine",
 			"the window belongs to the goroutine that opened it; to stop its Loop from another, cancel the context", "current true visible true")
@@ -48,12 +53,16 @@ func TestOnTheDesktop(t *testing.T) {
 
 func TestInTheBrowser(t *testing.T) {
 	tab := chromiumtest.Tab(t)
-	t.Run("wgpu", func(t *testing.T) { probe(visit(t, tab, 2, "./testdata/probe", "wgpu"), "wgpu", true, 2) })
-	t.Run("cpu", func(t *testing.T) { probe(visit(t, tab, 1, "./testdata/probe", "cpu"), "cpu", false, 1) })
+	t.Run("probe", func(t *testing.T) {
+		s := visit(t, tab, 2, "./testdata/probe", "wgpu", "cpu")
+		probe(s, "wgpu", true, 2)
+		s.user.(*page).from = "device cpu"
+		probe(s, "cpu", false, 2)
+	})
 	t.Run("fluid", func(t *testing.T) {
 		s := visit(t, tab, 1, "../../examples/fluid", fluidArgs...)
 		// The page has a margin of 20, and a canvas that must shrink keeps its shape.
-		fluid(s, func() { check(t, chromedp.Do(tab, chromedp.EmulateViewport(280, 300))) })
+		fluid(s, 360, func() { check(t, chromedp.Do(tab, chromedp.EmulateViewport(280, 300))) })
 	})
 }
 
@@ -136,11 +145,11 @@ func wet(picture image.Image, left, right, bottom, top float64) float64 {
 }
 
 // fluid watches the dam break. 200 particles that lie 0.4 apart cover a third of a tank of 12 by 8.
-func fluid(s scene, shrink func()) {
+func fluid(s scene, width int, shrink func()) {
 	column := func(p image.Image) string {
 		return unless(wet(p, 0.06, 0.38, 0.06, 0.8) > 0.95 && wet(p, 0.46, 1, 0, 1) == 0, "the liquid is no column at the left")
 	}
-	s.sees(720, 480, column)
+	s.sees(width, width*2/3, column)
 	s.screenshot("start")
 	shrink()
 	s.sees(240, 160, column)
@@ -167,12 +176,9 @@ func fluid(s scene, shrink func()) {
 }
 
 func TestWithNoDisplay(t *testing.T) {
-	nocgo := exec.CommandContext(t.Context(), "go", "run", "./testdata/probe", "cpu")
-	nocgo.Env = append(os.Environ(), "CGO_ENABLED=0")
 	for want, cmd := range map[string]*exec.Cmd{
 		"DISPLAY is not set":                      command(t, "", "probe", "cpu"),
 		`DISPLAY is "wrong", which does not open`: command(t, "wrong", "probe", "cpu"),
-		"this program was built without cgo":      nocgo,
 	} {
 		if out, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(out), "there is no display: "+want) {
 			t.Errorf("got %v and %q, want %q", err, out, want)

@@ -1,9 +1,9 @@
 // Probe draws a grid of four by two values, and a red dot while the left button is held. It
 // prints its events, and at the end a value from its device.
 //
-//	probe SELECTOR [own]
+//	probe SELECTOR[/MODE]...
 //
-// With own, it opens the device itself.
+// It opens a window for each argument in turn.
 package main
 
 import (
@@ -14,6 +14,7 @@ import (
 	"log"
 	"math"
 	"os"
+	"strings"
 
 	_ "github.com/tandem-gpu/tandem/backend_cpu"
 	_ "github.com/tandem-gpu/tandem/backend_gl"
@@ -29,15 +30,44 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+var modes = map[string]func(context.Context, compute.OpenOption){
+	"": func(ctx context.Context, device compute.OpenOption) {
+		probe(ctx, must(window.Open(ctx, "Probe", 120, 60, device)))
+	},
+	"own": func(ctx context.Context, device compute.OpenOption) {
+		probe(ctx, must(window.OpenOn(ctx, must(compute.Open(ctx, device)), "Probe", 120, 60)))
+	},
+	"failing": failing,
+}
+
 func main() {
 	log.SetFlags(0)
-	ctx, choice := context.Background(), compute.Select(os.Args[1])
-	var win *window.Window
-	if len(os.Args) > 2 {
-		win = must(window.OpenOn(ctx, must(compute.Open(ctx, choice)), "Probe", 120, 60))
-	} else {
-		win = must(window.Open(ctx, "Probe", 120, 60, choice))
+	for _, arg := range os.Args[1:] {
+		selector, mode, _ := strings.Cut(arg, "/")
+		modes[mode](context.Background(), compute.Select(selector))
 	}
+}
+
+// failing shows what a kernel writes, whose assert fails on the device in one frame.
+func failing(ctx context.Context, device compute.OpenOption) {
+	win := must(window.Open(ctx, "Failing", 20, 20, device, compute.Debug(func(compute.Report) {})))
+	defer win.Close()
+	k := must(win.Device().Compile(ctx, `#version 430
+		layout(local_size_x = 1) in;
+		buffer X { float x[]; };
+		uniform int frame;
+		void main() { x[0] = 1.0; assert(frame != 2); }`))
+	x := must(compute.Alloc[float32](win.Device(), 1))
+	err := win.Loop(ctx, func(f *window.Frame) error {
+		if f.Index == 10 {
+			return window.ErrDone
+		}
+		return errors.Join(x.Fill(0), k.Run(1, compute.Args{"x": x, "frame": f.Index}), f.Values(x, window.Grid{}))
+	})
+	fmt.Println("failed", errors.Is(err, compute.ErrRun))
+}
+
+func probe(ctx context.Context, win *window.Window) {
 	dev := win.Device()
 	fmt.Println("device", dev.Info().Backend, "direct", win.Direct())
 	values := must(compute.Upload(dev, []float32{0, 1, 2, 3, 4, 5, float32(math.NaN()), 0}))

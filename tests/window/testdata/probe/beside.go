@@ -1,4 +1,5 @@
-// Beside has a GLFW window and context of its own, and two of package window.
+//go:build !js
+
 package main
 
 import (
@@ -6,28 +7,19 @@ import (
 	"errors"
 	"fmt"
 	"image/color"
-	"log"
 	"runtime"
 
 	"github.com/go-gl/glfw/v3.3/glfw"
 
-	_ "github.com/tandem-gpu/tandem/backend_gl"
-	_ "github.com/tandem-gpu/tandem/backend_wgpu"
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/window"
 )
 
-func init() { runtime.LockOSThread() }
+func init() { modes["beside"] = beside }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		log.Fatal(err)
-	}
-	return value
-}
-
-func main() {
-	ctx := context.Background()
+// beside has a GLFW window and context of its own, and two of package window.
+func beside(ctx context.Context, _ compute.OpenOption) {
+	runtime.LockOSThread()
 	must(0, glfw.Init())
 	defer glfw.Terminate()
 	own := must(glfw.CreateWindow(20, 20, "Own", nil, nil))
