@@ -79,7 +79,7 @@ func isCapture(path string) bool {
 }
 
 // replayFlags are those that do not change the launch.
-var replayFlags = []string{"out", "device", "check", "check-nan", "debug", "dash", "tolerance", "trace", "trace-step", "trace-rounds", "trace-timeout"}
+var replayFlags = []string{"out", "show", "device", "check", "check-nan", "debug", "dash", "tolerance", "trace", "trace-step", "trace-rounds", "trace-timeout"}
 
 // readCapture makes the job the replay of a capture, if a path names one.
 func (f *runFlags) readCapture(cmd *cobra.Command, paths []string) (err error) {

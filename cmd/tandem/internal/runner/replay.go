@@ -36,7 +36,13 @@ func (r *Runner) resolveCapture() error {
 		}
 		return out.errorf("the capture does not hold that, as the shader does not use it")
 	})
-	return err
+	if err = cmp.Or(err, r.viewer.resolve()); err != nil {
+		return err
+	}
+	if len(r.variables) > captured {
+		return r.Show.errorf("the capture does not hold that, as the shader does not use it")
+	}
+	return r.viewer.prepare()
 }
 
 // restore is load for a capture.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image/color"
 	"math"
 	"time"
 
@@ -25,15 +26,15 @@ type Look struct {
 
 // A viewer is the window of a job that shows something. It is on the best device.
 type viewer struct {
-	job       *Runner
-	window    *window.Window
-	what, by  *column
-	draw      func(*window.Frame) error
-	step      int // that the memory is at
-	paused    bool
-	title     string
-	lastFrame time.Time
-	closed    bool
+	job         *Runner
+	window      *window.Window
+	what, by    *column
+	draw        func(*window.Frame) error
+	step, drawn int // that the memory is at, and the picture
+	title       string
+	lastFrame   time.Time
+
+	paused, closed, warned bool
 }
 
 // errWindowClosed ends a run that was only being watched.
@@ -206,6 +207,9 @@ func (v *viewer) fit(width, height int) error {
 	return v.window.SetSize(max(int(w*zoom+0.5), least), max(int(h*zoom+0.5), least))
 }
 
+// backdrop is in none of the colour maps, whose darkest dots would vanish on black.
+var backdrop = color.RGBA{40, 48, 56, 255}
+
 // frame draws one frame, with the memory's contents if they are fresh, and reports whether the user asks for one step.
 func (v *viewer) frame(ctx context.Context, fresh bool) (advance bool, err error) {
 	err = v.window.Draw(ctx, func(f *window.Frame) error {
@@ -216,61 +220,69 @@ func (v *viewer) frame(ctx context.Context, fresh bool) (advance bool, err error
 			fresh = fresh || e.Kind == window.Resize
 			v.paused = v.paused != (e.Kind == window.Press && e.Key == window.Space)
 		}
-		if advance = f.Pressed(window.Right); fresh {
-			return v.draw(f)
+		if advance = f.Pressed(window.Right); !fresh {
+			return nil
 		}
-		return nil
+		v.drawn = v.step
+		return errors.Join(f.Clear(backdrop), v.draw(f))
 	})
 	if v.lastFrame = time.Now(); errors.Is(err, window.ErrDone) {
 		v.closed = true
 		return false, v.window.Hide()
 	}
-	title := v.job.Show.Name
-	if v.job.Steps > 1 {
-		title += fmt.Sprintf(", step %d of %d", v.step, v.job.Steps)
-	}
-	if v.paused && v.step < v.job.Steps {
-		title += ", paused"
-	}
-	if err == nil && title != v.title {
-		v.title, err = title, v.window.SetTitle(title)
-	}
 	return advance, err
 }
 
-// keepAlive answers the window system during a long step. A failure comes back with the next frame.
+// label says in the title which step the picture is of.
+func (v *viewer) label(waiting bool) error {
+	title := v.job.Show.Name
+	if v.job.Steps > 1 {
+		title += fmt.Sprintf(", step %d of %d", v.drawn, v.job.Steps)
+	}
+	if waiting {
+		title += ", paused"
+	}
+	if title == v.title {
+		return nil
+	}
+	v.title = title
+	return v.window.SetTitle(title)
+}
+
+// keepAlive answers the window system while no picture is due. A failure comes back with the next one.
 func (v *viewer) keepAlive(ctx context.Context) {
 	if v != nil && !v.closed && v.step > 0 && time.Since(v.lastFrame) > noticeable {
 		_, _ = v.frame(ctx, false)
+		_ = v.label(false)
 	}
 }
 
 // show draws the state after a step, if that is due. It returns when the next step may
 // start: at once, unless the user has paused, or the step is the last.
 func (v *viewer) show(ctx context.Context, step int) error {
-	if v == nil || v.closed && v.hasResults() {
+	if v == nil {
 		return nil
 	}
 	last := step == v.job.Steps
-	if v.step = step; !last && step%max(v.job.Every, 1) != 0 {
+	due := last || step%max(v.job.Every, 1) == 0
+	if v.step = step; !due {
 		v.keepAlive(ctx)
-		return nil
 	}
-	for fresh := true; !v.closed; fresh = false {
+	for fresh := true; due && !v.closed; fresh = false {
 		advance, err := v.frame(ctx, fresh)
-		switch {
-		case last && ctx.Err() != nil && !fresh: // The work is done, so this is one more way to close the window.
+		due = last || v.paused && !advance
+		if last && !fresh && ctx.Err() != nil { // The work is done, so this is one more way to close the window.
 			return errWindowClosed
-		case err != nil:
+		}
+		if err = cmp.Or(err, v.label(due && !last)); err != nil {
 			return err
-		case !last && !v.closed && (advance || !v.paused):
-			return nil
 		}
 	}
-	if !v.hasResults() {
+	if v.closed && !v.hasResults() {
 		return errWindowClosed
 	}
-	if !last {
+	if v.closed && !last && !v.warned {
+		v.warned = true
 		v.job.Warn(errors.New("the window is closed; the run goes on for its results"))
 	}
 	return nil
