@@ -8,6 +8,7 @@ import (
 	"syscall/js"
 	"testing"
 
+	_ "github.com/tandem-gpu/tandem/backend_cpu"
 	_ "github.com/tandem-gpu/tandem/backend_wgpu"
 	"github.com/tandem-gpu/tandem/backend_wgpu/interop"
 	"github.com/tandem-gpu/tandem/compute"
@@ -26,7 +27,11 @@ func check(err error) {
 }
 
 func open(t *testing.T) (*compute.Device, *canvas.Canvas) {
-	dev := must(compute.Open(t.Context(), compute.Select("wgpu")))
+	selector := "wgpu"
+	if strings.HasSuffix(t.Name(), "/cpu") {
+		selector = "cpu"
+	}
+	dev := must(compute.Open(t.Context(), compute.Select(selector)))
 	t.Cleanup(func() { check(dev.Close()) })
 	return dev, must(canvas.New(t.Context(), dev, canvas.Element(t.Name())))
 }
@@ -49,6 +54,11 @@ func upload[T any](dev *compute.Device, spec compute.ImageSpec, texels ...T) *co
 }
 
 func TestShow(t *testing.T) {
+	t.Run("wgpu", testShow)
+	t.Run("cpu", testShow)
+}
+
+func testShow(t *testing.T) {
 	dev, screen := open(t)
 	colours := []byte{255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255, 255, 255, 255, 51}
 	layers := upload(dev, compute.ImageSpec{Kind: compute.Image2DArray, Format: "r8ui", Width: 2, Height: 2, Depth: 2}, []byte{1, 2, 3, 4, 5, 6, 7, 8}...)
@@ -70,7 +80,7 @@ func TestShow(t *testing.T) {
 
 	other, _ := open(t)
 	flat := js.Global().Get("OffscreenCanvas").New(1, 1)
-	flat.Call("getContext", "2d")
+	flat.Call("getContext", "bitmaprenderer")
 	_, taken := canvas.New(t.Context(), dev, flat)
 	_, missing := canvas.New(t.Context(), dev, js.Null())
 	for words, err := range map[string]error{
@@ -131,7 +141,7 @@ func TestWaitingInACallbackIsRefusedAndEventsAreNot(t *testing.T) {
 	var refusals []error
 	callback := js.FuncOf(func(js.Value, []js.Value) any {
 		_, read := b.Download(t.Context())
-		_, opened := compute.Open(t.Context())
+		_, opened := compute.Open(t.Context(), compute.Select("wgpu"))
 		_, compiled := dev.Compile(t.Context(), "#version 430\nlayout(local_size_x = 1) in; void main() {}")
 		refusals = []error{read, opened, compiled, dev.Wait(t.Context()), screen.Loop(t.Context(), nil)}
 		return nil

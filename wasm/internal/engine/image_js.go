@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	goimage "image"
-	"image/draw"
 	"strconv"
 	"syscall/js"
 
@@ -158,9 +156,6 @@ func (im *image) read() (any, error) {
 
 func (im *image) show(element js.Value) error {
 	d := im.device
-	if d.Info().Backend == "cpu" {
-		return im.paint(element)
-	}
 	if !element.Equal(d.element) {
 		screen, err := canvas.New(context.Background(), d.Device, element)
 		if err != nil {
@@ -169,30 +164,4 @@ func (im *image) show(element js.Value) error {
 		d.element, d.canvas = element, screen
 	}
 	return d.canvas.Show(context.Background(), im.Image)
-}
-
-// paint shows an image of the CPU device, through the canvas's 2-D context.
-func (im *image) paint(element js.Value) error {
-	if im.Spec().Depth != 1 {
-		return invalid("a canvas shows one layer; choose it with region")
-	}
-	surface := element.Call("getContext", "2d")
-	if !surface.Truthy() {
-		return invalid("the canvas already has a WebGPU or WebGL context; use another canvas")
-	}
-	picture, err := im.Picture(context.Background())
-	if err != nil {
-		return err
-	}
-	pixels, ok := picture.(*goimage.NRGBA)
-	if !ok {
-		pixels = goimage.NewNRGBA(picture.Bounds())
-		draw.Draw(pixels, pixels.Rect, picture, goimage.Point{}, draw.Src)
-	}
-	data := js.Global().Get("ImageData").New(pixels.Rect.Dx(), pixels.Rect.Dy())
-	js.CopyBytesToJS(data.Get("data"), pixels.Pix)
-	element.Set("width", data.Get("width"))
-	element.Set("height", data.Get("height"))
-	surface.Call("putImageData", data, 0, 0)
-	return nil
 }
