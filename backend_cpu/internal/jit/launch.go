@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/flow"
+	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/lower"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/vm"
 	"github.com/tandem-gpu/tandem/internal/shaders/eval"
 	"github.com/tandem-gpu/tandem/shaders"
@@ -52,7 +53,9 @@ func (p *Program) Run(launch *vm.Launch) error {
 		r.lowest[axis], r.highest[axis] = uint32(start), min(uint32(end-1), launch.Last[axis])
 		partial = partial || uint64(r.highest[axis]) < end-1
 	}
-	if r.variant = p.variant(p.shapeFor(uint64(r.highest[0]-r.lowest[0])+1, partial)); r.err != nil {
+	shape := p.shapeFor(uint64(r.highest[0]-r.lowest[0])+1, partial)
+	shape.Looks = lower.LooksOf(launch.Bindings)
+	if r.variant = p.variant(shape); r.err != nil {
 		return r.err
 	}
 	if err := r.bind(); err != nil {
@@ -97,11 +100,14 @@ func (r *run) bind() error {
 			continue
 		}
 		data, resource := r.Bindings[region].Data, &r.source.Resources[region]
+		if level := r.level(int(region)); level != nil {
+			data = level.Data
+		}
 		if cap(data)-len(data) < Slack && !resource.Written {
 			data = slices.Grow(slices.Clip(data), Slack)
 		}
 		switch {
-		case len(data) < fixedBytes(resource.Layout) || cap(data)-len(data) < Slack:
+		case resource.Layout != nil && len(data) < fixedBytes(resource.Layout) || cap(data)-len(data) < Slack:
 			return fmt.Errorf("%w, as the buffer of %s is short", ErrDeclined, resource.Name)
 		case len(data)/use.Smallest > math.MaxInt32:
 			return fmt.Errorf("%w, as the buffer of %s has 2³¹ scalars", ErrDeclined, resource.Name)
@@ -186,6 +192,8 @@ func (r *run) input(in flow.Input) uint64 {
 		return uint64(r.lowest[in.Axis])
 	case flow.Highest:
 		return uint64(r.highest[in.Axis])
+	case flow.Extent, flow.Border:
+		return r.imageInput(in)
 	case flow.Length:
 		return uint64(uint32(max(len(r.Bindings[in.Binding].Data)-in.Offset, 0) / in.Size))
 	}

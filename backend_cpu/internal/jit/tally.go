@@ -31,7 +31,7 @@ var identities = map[lir.Op]uint32{
 func (w *worker) tally(region flow.Region) bool {
 	op, bound := w.Uses[region].Only, &w.Bindings[region]
 	identity, commutes := identities[op]
-	if !commutes || len(bound.Data) > maxTally {
+	if !commutes || bound.Image != nil || len(bound.Data) > maxTally {
 		return false
 	}
 	if slices.ContainsFunc(slices.Concat(w.Bindings[:region], w.Bindings[region+1:]), func(b vm.Binding) bool { return b.Buffer == bound.Buffer }) {

@@ -15,10 +15,13 @@ type Image struct {
 	levels []Level
 }
 
+// Spare is how many bytes past its last texel compiled code may read.
+const Spare = 16
+
 // Level is one mip level. Its texels are packed without padding, x first.
 type Level struct {
 	Size   [3]int
-	Data   []byte // its capacity is a multiple of eight
+	Data   []byte // its capacity is a multiple of eight, with at least Spare to spare
 	format *tree.FormatInfo
 	texel  int // bytes
 }
@@ -44,7 +47,7 @@ func New(desc driver.ImageDesc) *Image {
 	m.Format, _ = desc.Format.Info()
 	for level := range desc.Levels {
 		n := levelBytes(desc, level)
-		m.levels = append(m.levels, Level{desc.LevelSize(level), make([]byte, n, (n+7)&^7), &m.Format, m.Format.Size()})
+		m.levels = append(m.levels, Level{desc.LevelSize(level), make([]byte, n, (n+7)&^7+Spare), &m.Format, m.Format.Size()})
 	}
 	return m
 }

@@ -66,13 +66,14 @@ func (k *Lookup) Sample(lod float32) texel.Value {
 }
 
 // blend interpolates from a towards b, which it asks for only if it has a weight.
+// Products are converted, here and in locate, so that no processor fuses them with a sum.
 func blend(a texel.Value, weight float32, b func() texel.Value) texel.Value {
 	if weight == 0 {
 		return a
 	}
 	other := b()
 	for c := range a {
-		a[c] = math.Float32bits(a.Float(c)*(1-weight) + other.Float(c)*weight)
+		a[c] = math.Float32bits(float32(a.Float(c)*(1-weight)) + float32(other.Float(c)*weight))
 	}
 	return a
 }
@@ -124,7 +125,7 @@ func (k *Lookup) locate(level *Level, shift float32) (at [3]int, fraction [3]flo
 	for axis := range k.axes() {
 		u := point[axis]
 		if !k.InTexels {
-			u *= float32(level.Size[axis])
+			u = float32(u * float32(level.Size[axis]))
 		}
 		whole := floor(u - shift)
 		if f := u - shift - float32(whole); f > 0 && f <= 1 {
@@ -153,7 +154,7 @@ func (k *Lookup) tap(level *Level, at [3]int) texel.Value {
 			at[axis] = wrap(k.Sampler.Wrap[axis], at[axis], level.Size[axis])
 		}
 		if v = level.Load(at); level.Index(at) < 0 {
-			v = k.border()
+			v = k.Border()
 		}
 	}
 	return v
@@ -171,8 +172,8 @@ func (k *Lookup) compare(v texel.Value) texel.Value {
 	return texel.Value{}
 }
 
-// border returns the border colour with the channels and range of the format.
-func (k *Lookup) border() texel.Value {
+// Border returns the border colour with the channels and range of the format.
+func (k *Lookup) Border() texel.Value {
 	format := &k.Image.Format
 	v := texel.Decode(format, make([]byte, 16))
 	for c, x := range k.Sampler.Border[:format.Channels] {

@@ -7,7 +7,7 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// Operations are calls of functions of images and subgroups, each compiled by itself.
+// Operations are calls of functions of images, each compiled by itself.
 // Compiled code hands them to the interpreter, a subgroup at a time.
 type Operations struct {
 	compiler *compiler

@@ -72,6 +72,8 @@ const (
 	Highest              // and of the last that runs
 	Word                 // Size bytes of a uniform block
 	Length               // how many items of Size bytes there are after Offset
+	Extent               // of the level of an image that is bound, along Axis
+	Border               // the channel Axis of an image's border, through the sampler whose binding is Offset
 )
 
 // Region is memory that a program addresses.
@@ -180,7 +182,7 @@ type Check struct{ Index, Limit Value }
 
 // Host is Go code that the generated code calls.
 type Host struct {
-	// It is either a function of scalars, or a built-in function of images or of subgroups.
+	// It is either a function of scalars, or a built-in function of images.
 	Func    func(a, b, c uint64) uint64
 	Builtin *tree.Builtin
 	// These say of each scalar whether it takes two words, the low one first.

@@ -121,6 +121,10 @@ func (s *Shapes) list(list []Stmt) {
 			s.results(stmt.Results, stmt.Pure, stmt.Args...)
 			s.results(stmt.Results, true, stmt.Cond)
 			s.results(stmt.Results, true, stmt.Otherwise...)
+		case *Vote:
+			s.results([]Value{stmt.Result}, !s.group)
+		case *Share:
+			s.results([]Value{stmt.Result}, !s.group)
 		case Barrier:
 			for i, outer := range s.path {
 				s.Waits[outer] = true

@@ -162,9 +162,9 @@ func (l *lowerer) builtin(e *tree.Builtin) []eval.Value {
 		}
 		return nil
 	case e.IsSubgroup():
-		return l.interpreted(e)
+		return l.subgroup(e)
 	case e.Args[0].Type().IsOpaque() && e.Args[0].Type().Class != tree.AtomicCounter:
-		return l.interpreted(e)
+		return l.image(e)
 	case e.IsAtomic():
 		return l.atomic(e)
 	}
@@ -186,15 +186,6 @@ func (l *lowerer) builtin(e *tree.Builtin) []eval.Value {
 	return result[:e.T.Components()]
 }
 
-// interpreted hands a built-in function to the interpreter.
-func (l *lowerer) interpreted(e *tree.Builtin) []eval.Value {
-	var operands []eval.Value
-	for _, arg := range e.Args {
-		operands = append(operands, l.value(arg)...)
-	}
-	return l.m.Call(flow.Host{Builtin: e}, operands, kindsOf(nil, e.T)...)
-}
-
 // atomics holds the operation of each action, for unsigned and for signed words.
 var atomics = map[tree.Action][2]lir.Op{
 	tree.ActAdd: {lir.Add, lir.Add}, tree.ActSubtract: {lir.Add}, tree.ActIncrement: {lir.Add}, tree.ActDecrement: {lir.Add},
@@ -203,23 +194,36 @@ var atomics = map[tree.Action][2]lir.Op{
 	tree.ActExchange: {lir.Move, lir.Move}, tree.ActStore: {lir.Move, lir.Move}, tree.ActCompSwap: {lir.CompareSwap, lir.CompareSwap},
 }
 
-// atomic ignores the scopes and semantics that may follow the operands, as every atomic here is sequentially consistent.
-func (l *lowerer) atomic(e *tree.Builtin) []eval.Value {
-	unused, action, p := l.discarded == e || e.T.Components() == 0, e.Fn.Action(), l.place(e.Args[0])
-	kind := l.scalars(p)[0].kind
-	op := atomics[action][lir.Mask(kind == tree.Int)&1]
-	if kind == tree.Float && action == tree.ActAdd {
-		op = lir.AddF
+// atomicOp returns the operation of an action on a kind, or 0 if there is none.
+func atomicOp(action tree.Action, kind tree.Kind) lir.Op {
+	switch {
+	case kind.Size() != 4, kind == tree.Float && (action == tree.ActMin || action == tree.ActMax):
+		return 0
+	case kind == tree.Float && action == tree.ActAdd:
+		return lir.AddF
 	}
-	if p.kind != inMemory || kind.Size() != 4 || kind == tree.Float && op == lir.MinU || kind == tree.Float && op == lir.MaxU {
+	return atomics[action][lir.Mask(kind == tree.Int)&1]
+}
+
+func (l *lowerer) atomic(e *tree.Builtin) []eval.Value {
+	p := l.place(e.Args[0])
+	kind := l.scalars(p)[0].kind
+	if p.kind != inMemory || atomicOp(e.Fn.Action(), kind) == 0 {
 		decline("it has %s of a %s", e.Fn, p.t)
 	}
 	a := l.access(p, 4)
-	a.Offsets, a.Atomic = []int{l.scalars(p)[0].offset}, op
-	for _, arg := range e.Args[1:][:action.Operands()] {
-		a.Stored = append(a.Stored, l.word(arg))
+	a.Offsets = []int{l.scalars(p)[0].offset}
+	return l.update(e, a, kind, l.values(e.Args[1:][:e.Fn.Action().Operands()]))
+}
+
+// update makes an access atomic. It ignores the scopes and semantics that may follow the operands,
+// as every atomic here is sequentially consistent.
+func (l *lowerer) update(e *tree.Builtin, a *flow.Access, kind tree.Kind, operands [][]eval.Value) []eval.Value {
+	action := e.Fn.Action()
+	for _, operand := range operands[:action.Operands()] {
+		a.Stored = append(a.Stored, steps.Low(operand[0]))
 	}
-	switch action {
+	switch a.Atomic = atomicOp(action, kind); action {
 	case tree.ActLoad:
 		a.Stored = []flow.Value{flow.Zero}
 	case tree.ActIncrement:
@@ -229,7 +233,7 @@ func (l *lowerer) atomic(e *tree.Builtin) []eval.Value {
 	case tree.ActSubtract:
 		a.Stored[0] = l.Op(lir.Sub, flow.Zero, a.Stored[0])
 	}
-	if unused {
+	if l.discarded == e || e.T.Components() == 0 {
 		l.Access(a)
 		return make([]eval.Value, e.T.Components())
 	}

@@ -27,6 +27,7 @@ type Shape struct {
 	Grouped bool
 	// Partial says that some invocations of a workgroup may lie past the launch's last.
 	Partial bool
+	Looks   Looks
 }
 
 type lowerer struct {
@@ -40,6 +41,7 @@ type lowerer struct {
 	owned   map[*tree.Var]place // the memory of a variable, which all its declarations share
 	tables  map[*uint64]place
 	frame
+	exchange  int       // the index in flow.Own of the rows that a subgroup shares, or 0
 	discarded tree.Expr // the last expression whose value is not used
 	again     bool      // a variable must move to memory
 }

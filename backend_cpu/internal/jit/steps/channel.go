@@ -19,15 +19,20 @@ var codecs = map[string]struct {
 func (m Machine) Decode(e tree.Encoding, width int, stored flow.Value) flow.Value {
 	r := real{words: words{m.B}}
 	signed, largest := integer{r.words, uint32(width), true}.extend(stored), uint32(1)<<width-1
+	// A reciprocal in two floats is within 2⁻⁴⁷, and no quotient of these is within 2⁻⁴¹ of a tie.
+	over := func(x flow.Value, divisor uint32) flow.Value {
+		x, reciprocal := r.Op(lir.ToFloat, x), 1/float64(divisor)
+		return r.fma(x, r.number(reciprocal), r.mul(x, r.number(reciprocal-float64(float32(reciprocal)))))
+	}
 	switch {
 	case e == tree.EncodingUint || width == 32:
 		return stored
 	case e == tree.EncodingInt:
 		return signed
 	case e == tree.EncodingUnorm:
-		return r.div(r.Op(lir.ToFloat, stored), r.number(float64(largest)))
+		return over(stored, largest)
 	case e == tree.EncodingSnorm:
-		return r.Op(lir.GreaterF, r.div(r.Op(lir.ToFloat, signed), r.number(float64(largest/2))), r.number(-1))
+		return r.Op(lir.GreaterF, over(signed, largest/2), r.number(-1))
 	}
 	return r.Op(lir.FromHalf, r.With(lir.Shl, stored, uint32(max(15-width, 0))))
 }

@@ -216,6 +216,13 @@ func TestInverseRootOfEverySignificand(t *testing.T) {
 	sweep(t, floatStep("inversesqrt"), uint64(math.Float32bits(1)), 1, 1<<24)
 }
 
+func TestEveryStoredChannel(t *testing.T) {
+	for _, name := range strings.Fields("fromUnorm8 fromSnorm8 fromUnorm16 fromSnorm16 fromHalf16") {
+		step := eval.Step{Name: name, Kind: tree.Uint, Result: tree.Float}
+		sweep(t, step, 0, 1, int(use{Step: step}.domain())+1)
+	}
+}
+
 var elementary = strings.Fields("inversesqrt exp exp2 log log2 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh")
 
 func TestElementaryFunctionsAcrossTheirRange(t *testing.T) {

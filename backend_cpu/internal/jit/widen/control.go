@@ -110,6 +110,10 @@ func (w *widener) list(list []flow.Stmt) {
 			w.access(s)
 		case *flow.Call:
 			w.call(s)
+		case *flow.Vote:
+			w.vote(s)
+		case *flow.Share:
+			w.share(s)
 		case flow.Barrier:
 			w.barrier()
 		case flow.Fence:
