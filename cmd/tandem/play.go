@@ -19,7 +19,7 @@ func playCommand() *cobra.Command {
 		Short: "Edit and run shaders in your browser, starting from a gallery",
 		Long: `Serve the playground on loopback. It shows a shader's WGSL and errors as you type,
 runs it on the browser's WebGPU, and shows its buffers and images. The browser
-keeps your edits, for each port apart.
+keeps your shaders, for each port apart.
 
 Unless this command came from a release archive, its first start builds the
 playground's WebAssembly with the go command, and caches it.`,
@@ -37,7 +37,8 @@ playground's WebAssembly with the go command, and caches it.`,
 			if err != nil {
 				return err
 			}
-			defer servePages(cmd, listener, handler, "/").Close()
+			defer servePages(listener, handler).Close()
+			sayServing(cmd, listener, "/")
 			<-cmd.Context().Done()
 			return nil
 		},

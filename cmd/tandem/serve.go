@@ -75,16 +75,19 @@ func listenOnLoopback(port uint16, chosen bool) (net.Listener, error) {
 	return net.Listen("tcp", "127.0.0.1:0")
 }
 
-func servePages(cmd *cobra.Command, listener net.Listener, handler http.Handler, page string) *http.Server {
+func servePages(listener net.Listener, handler http.Handler) *http.Server {
 	pages := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
 	go func() { _ = pages.Serve(listener) }() // It ends with an error when closed.
-	fmt.Fprintf(cmd.OutOrStdout(), "Serving http://%s%s (Ctrl-C stops)\n", listener.Addr(), page)
 	return pages
 }
 
+func sayServing(cmd *cobra.Command, listener net.Listener, page string) {
+	fmt.Fprintf(cmd.OutOrStdout(), "Serving http://%s%s (Ctrl-C stops)\n", listener.Addr(), page)
+}
+
 func serveProgram(cmd *cobra.Command, listener net.Listener, server *site.Server, page string) error {
-	defer servePages(cmd, listener, server, page).Close()
-	return server.Run(cmd.Context(), func(err error) {
+	defer servePages(listener, server).Close()
+	return server.Run(cmd.Context(), func() { sayServing(cmd, listener, page) }, func(err error) {
 		now := time.Now().Format(time.TimeOnly)
 		if err != nil {
 			fmt.Fprintf(cmd.ErrOrStderr(), "%s the build failed:\n%v\n", now, err)

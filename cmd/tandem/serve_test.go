@@ -42,3 +42,13 @@ func TestServeAndBuild(t *testing.T) {
 		t.Error("stopping the server counted as a failure")
 	}
 }
+
+func TestServeSaysNothingOfServingWhatItCannot(t *testing.T) {
+	inFolder(t, "go.mod", "module example.com/app\n\ngo 1.24\n", "words/words.go", "package words\n")
+	for pkg, want := range map[string]string{".": "no Go files", "./words": "only a main package", "./absent": "absent"} {
+		result := tandem(t, "serve", pkg, "--port", "0")
+		if result.fails(t, 1, want); result.stdout != "" {
+			t.Errorf("serve %s printed %q", pkg, result.stdout)
+		}
+	}
+}

@@ -15,7 +15,7 @@ func TestExampleAnimatesACanvas(t *testing.T) {
 	program := site.Program{Package: "../../examples/ripples"}
 	t.Run("serve", func(t *testing.T) {
 		server, built := site.NewServer(program), make(chan error, 1)
-		go func() { built <- server.Run(t.Context(), func(err error) { built <- err }) }()
+		go func() { built <- server.Run(t.Context(), func() {}, func(err error) { built <- err }) }()
 		if err := <-built; err != nil {
 			t.Fatal(err)
 		}

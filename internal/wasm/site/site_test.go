@@ -109,11 +109,24 @@ func TestServeFollowsEdits(t *testing.T) {
 	await(t, tab, "tandem-build", "Building")
 	ended := make(chan error)
 	ctx, stop := context.WithCancel(t.Context())
-	go func() { ended <- server.Run(ctx, func(error) {}) }()
+	go func() { ended <- server.Run(ctx, func() {}, func(error) {}) }()
 
 	await(t, tab, "tandem-build", "words.go:3:12: undefined: missing")
+	await(t, tab, "state", "Build failed")
 	m.setWord(`"é "`)
 	await(t, tab, "output", "<b>one</b> é arg env\n")
+	await(t, tab, "state", "Finished")
+
+	// The last good build runs to its end, also after a reload, but that is not what the page reports.
+	m.setWord("broken")
+	await(t, tab, "state", "Build failed")
+	if err := chromedp.Do(tab, chromedp.Reload()); err != nil {
+		t.Fatal(err)
+	}
+	await(t, tab, "output", "<b>one</b> é arg env\n")
+	await(t, tab, "state", "Build failed")
+	screenshot(t, tab, "broken")
+	m.setWord(`"é "`)
 	await(t, tab, "state", "Finished")
 
 	m.write("shaders/add.comp", "two ")
@@ -261,7 +274,7 @@ func TestSaxpyComputesInThePage(t *testing.T) {
 	const want = "[12 24 36 48]\n"
 	program, dir := Program{Package: "../../../examples/saxpy"}, t.TempDir()
 	server := NewServer(program)
-	go func() { _ = server.Run(t.Context(), func(error) {}) }() // The page shows a failure.
+	go func() { _ = server.Run(t.Context(), func() {}, func(error) {}) }() // The page shows a failure.
 	if err := program.Build(t.Context(), dir); err != nil {
 		t.Fatal(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -85,12 +86,18 @@ func (p *Program) checkRoots(roots []listed) error {
 	switch {
 	case len(roots) != 1:
 		return fmt.Errorf("%s matches %d packages: name one main package", p.Package, len(roots))
-	case roots[0].Dir == "" && roots[0].Error != nil:
+	case roots[0].Error != nil && !hasGoFiles(roots[0].Dir):
 		return fmt.Errorf("%s: %s", p.Package, roots[0].Error.Err)
 	case roots[0].Name != "main" && roots[0].Name != "":
 		return fmt.Errorf("%s is package %s, and only a main package can run in a page", p.Package, roots[0].Name)
 	}
 	return nil
+}
+
+// hasGoFiles tells a package that does not compile yet from a folder that is none.
+func hasGoFiles(dir string) bool {
+	entries, _ := os.ReadDir(dir) // One that cannot be read has none.
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return filepath.Ext(e.Name()) == ".go" })
 }
 
 func (s *sources) addPackage(pkg *listed) {

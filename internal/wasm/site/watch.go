@@ -19,8 +19,9 @@ const settle = 80 * time.Millisecond
 
 // Run builds the program, and again after each change to its files, until ctx
 // ends. It passes each build's outcome to report. It fails only if the program
-// is not a main package, or its files cannot be watched.
-func (s *Server) Run(ctx context.Context, report func(error)) error {
+// is not a main package, or its files cannot be watched. Once it knows that neither
+// holds, and before the first build, it calls watching.
+func (s *Server) Run(ctx context.Context, watching func(), report func(error)) error {
 	defer s.hangUp()
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
@@ -32,11 +33,12 @@ func (s *Server) Run(ctx context.Context, report func(error)) error {
 	if err != nil {
 		return err
 	}
+	// Watching starts before a build, so a change during it is not missed.
+	if err := watch(watcher, src); err != nil {
+		return err
+	}
+	watching()
 	for {
-		// Watching starts before the build, so a change during it is not missed.
-		if err := watch(watcher, src); err != nil {
-			return err
-		}
 		var site files
 		if err == nil {
 			site, err = s.program.compile(ctx, src)
@@ -54,6 +56,9 @@ func (s *Server) Run(ctx context.Context, report func(error)) error {
 		var next *sources
 		if next, err = s.program.sources(ctx); err == nil {
 			src = next
+		}
+		if err := watch(watcher, src); err != nil {
+			return err
 		}
 	}
 }

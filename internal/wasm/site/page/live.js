@@ -29,8 +29,9 @@ function makePanel() {
 /**
  * Reloads the page when the server has another version, and shows its progress and errors until then.
  * @param {string} version the one that this page loaded
+ * @param {(state: import("./loader.js").BuildState) => void} [onBuild]
  */
-export function followBuilds(version) {
+export function followBuilds(version, onBuild) {
   const panel = makePanel();
   /** @type {(text: string, colour: string) => void} */
   const show = (text, colour) => {
@@ -42,6 +43,7 @@ export function followBuilds(version) {
     const socket = new WebSocket(new URL("_tandem/status", import.meta.url).href.replace(/^http/, "ws"));
     socket.onmessage = ({ data }) => {
       const status = JSON.parse(data);
+      onBuild?.(status.building ? "building" : status.error ? "failed" : "built");
       if (status.building) {
         show("Building…", "#93a0ff");
       } else if (status.error) {

@@ -9,6 +9,8 @@
  * @property {string} [version] present under `tandem serve`
  */
 
+/** @typedef {"building" | "failed" | "built"} BuildState Unless it is "built", a page runs an earlier build, or none. */
+
 /** The globals that wasm_exec.js adds. @type {any} */
 const host = globalThis;
 
@@ -73,15 +75,16 @@ function trapped() {
  * @param {object} [options]
  * @param {(program: Program) => void} [options.onStart] called just before Go's main
  * @param {(text: string, stream: "stdout" | "stderr") => void} [options.onOutput]
+ * @param {(state: BuildState) => void} [options.onBuild] called under `tandem serve`, at first and at each change
  * @returns {Promise<number>} the exit status; rejected if the program cannot load, or the engine stops it
  */
-export async function run({ onStart, onOutput } = {}) {
+export async function run({ onStart, onOutput, onBuild } = {}) {
   /** @type {Program} */
   let program = await (await download("program.json")).json();
   if (program.version) {
     const live = await import("./live.js");
     program = await (await download(`program.json?token=${encodeURIComponent(live.token())}`)).json();
-    live.followBuilds(program.version ?? "");
+    live.followBuilds(program.version ?? "", onBuild);
   }
   if (program.version === "unbuilt") {
     return new Promise(() => {}); // The first good build reloads the page.

@@ -70,14 +70,28 @@ function draw() {
   }
 }
 
+/** @typedef {{state: "loading" | "running" | "finished" | "failed", label: string}} Badge */
+
+/** How the program is doing. @type {Badge} */
+let program = { state: "loading", label: "Loading" };
+/** What is said in its place while the source has moved on from that program. @type {Badge | undefined} */
+let build;
+
+function showBadge() {
+  const { state, label } = build ?? program;
+  element("state").dataset.state = state;
+  element("state").textContent = label;
+  document.body.classList.toggle("outdated", Boolean(build) && program.state !== "loading");
+}
+
 /**
- * @param {"running" | "finished" | "failed"} state
+ * @param {Badge["state"]} state
  * @param {string} label
  */
 function setState(state, label) {
   draw();
-  element("state").dataset.state = state;
-  element("state").textContent = label;
+  program = { state, label };
+  showBadge();
 }
 
 /**
@@ -130,6 +144,10 @@ element("notice").hidden = !webGPUNotice();
 element("again").addEventListener("click", () => location.reload());
 run({
   onOutput: print,
+  onBuild(state) {
+    build = state === "built" ? undefined : state === "failed" ? { state, label: "Build failed" } : { state: "loading", label: "Building" };
+    showBadge();
+  },
   onStart({ name, env }) {
     if (env?.TANDEM_DASH) {
       Object.assign(element("dashboard"), { href: env.TANDEM_DASH, hidden: false });
