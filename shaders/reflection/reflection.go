@@ -41,6 +41,7 @@ type Binding struct {
 	// Added marks an entry that the translation needs beside the resource's first.
 	Added    bool   `json:"added"`
 	Written  bool   `json:"written"`
+	Read     bool   `json:"read"`
 	WGSLName string `json:"wgslName"`
 	Group    int    `json:"group"`
 	Binding  int    `json:"binding"`
@@ -154,7 +155,7 @@ func limits(p *shaders.Program, code *shaders.Code) map[string]int {
 func binding(r *resource.Resource, slot resource.Slot) Binding {
 	b := Binding{
 		Name: r.Name, Instance: r.Instance, Kind: kinds[r.Kind], Address: r.Address(), Role: roles[slot.Role].name,
-		Written: slot.Written, WGSLName: slot.Name, Group: slot.Group, Binding: slot.Binding,
+		Written: slot.Written, Read: r.Read || r.Atomic, WGSLName: slot.Name, Group: slot.Group, Binding: slot.Binding,
 		Layout: Entry{Binding: slot.Binding, Visibility: computeStage},
 	}
 	if format, ok := slot.Format.Info(); ok {

@@ -83,6 +83,27 @@ export const cases = {
     same(await o.read(), new Float32Array([3, 8, 123]));
   },
 
+  async slicesAndReads(device) {
+    const [x, y] = await Promise.all([0, 1].map(() => device.buffer(Float32Array.from({ length: 1001 }, (_, i) => i))));
+    await (await device.compile(saxpy)).runSliced(1001, { x, y, a: 2 });
+    same(await y.read(), Float32Array.from({ length: 1001 }, (_, i) => 3 * i));
+    const { bindings } = await translate(shader(`buffer A { uint a[]; }; buffer B { uint b[]; }; buffer C { uint c[]; };
+      void main() { b[0] = a[0] + b.length(); atomicAdd(c[0], 1u); }`));
+    same(bindings.map(({ name, read, written }) => [name, read, written]), [["A", true, false], ["B", false, true], ["C", true, true]]);
+  },
+
+  async pictures(device) {
+    const picture = new ImageData(new Uint8ClampedArray([0, 51, 255, 255, 102, 0, 0, 255]), 2, 1);
+    const image = await device.image({ width: 2, height: 1, format: "rg32f" });
+    await image.writePicture(picture);
+    same(await image.read(), new Float32Array([0, 0.2, 0.4, 0]));
+    const surface = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(2, 1).getContext("2d"));
+    surface.drawImage(await createImageBitmap(await image.png()), 0, 0);
+    same([...surface.getImageData(0, 0, 2, 1).data], [0, 51, 0, 255, 102, 0, 0, 255]);
+    await refused(image.writePicture(new ImageData(3, 1)), "invalid", "2 by 1");
+    await refused(image.writePicture(/** @type {any} */ (picture.data)), "invalid", "ImageData");
+  },
+
   async imagesAndCanvas(device) {
     const kernel = await device.compile(shader(`uniform sampler2D source; layout(rgba8) writeonly uniform image2D result;
       void main() {

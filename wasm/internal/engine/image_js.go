@@ -1,7 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	goimage "image"
+	"image/png"
 	"strconv"
 	"syscall/js"
 
@@ -112,6 +115,12 @@ func (im *image) job(method string, args js.Value) job {
 	case "write":
 		write := texelWriter(im.Format(), args)
 		return action(func() error { return write(im.Image) })
+	case "writePicture":
+		width, height := whole(args.Get("width"), "a picture's width"), whole(args.Get("height"), "a picture's height")
+		picture := &goimage.NRGBA{Pix: fromBytes[byte](args.Get("bytes")), Stride: 4 * width, Rect: goimage.Rect(0, 0, width, height)}
+		return action(func() error { return im.WritePicture(picture) })
+	case "png":
+		return im.png
 	case "clear":
 		r, g, b, a := args.Index(0).Float(), args.Index(1).Float(), args.Index(2).Float(), args.Index(3).Float()
 		return action(func() error { return im.Clear(r, g, b, a) })
@@ -152,6 +161,16 @@ func (im *image) read() (any, error) {
 		return toBytes(compute.ReadTexels[float32](context.Background(), im.Image))
 	}
 	return toBytes(compute.ReadTexels[byte](context.Background(), im.Image))
+}
+
+func (im *image) png() (any, error) {
+	picture, err := im.Picture(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	var file bytes.Buffer
+	err = png.Encode(&file, picture)
+	return toBytes(file.Bytes(), err)
 }
 
 func (im *image) show(element js.Value) error {

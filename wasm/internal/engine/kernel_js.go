@@ -26,7 +26,10 @@ func (k *kernel) prepare(method string, call js.Value) (*queue, job) {
 		grid = compute.Groups(extent(call.Get("counts")))
 	}
 	args, buffers := k.arguments(call.Get("args"))
-	if method == "time" {
+	switch method {
+	case "runSliced":
+		return &k.device.queue, action(func() error { return k.explain(k.RunSliced(context.Background(), grid, args, nil), buffers) })
+	case "time":
 		return &k.device.queue, func() (any, error) {
 			event, err := k.Start(grid, args)
 			if err != nil {

@@ -150,6 +150,10 @@ func describeError(err error) any {
 	findings, _ := errors.AsType[compute.Findings](err)
 	for _, f := range findings {
 		list = append(list, diag.Diagnostic{Position: f.Position, Message: string(f.Bug) + ": " + f.Message})
+		if f.Bug == diag.DataRace {
+			other := fmt.Sprintf("%s: the other access, for line %d: %s by %v", f.Bug, f.Line, f.Other.Action, f.Other.Invocation)
+			list = append(list, diag.Diagnostic{Position: f.Other.Position, Message: other})
+		}
 	}
 	fields := object{"kind": errorKinds[kind], "message": err.Error(), "diagnostics": describeDiagnostics(list)}
 	switch start, r := remedy.Split(err); r := r.(type) {

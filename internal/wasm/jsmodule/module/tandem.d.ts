@@ -13,7 +13,7 @@ export function sampler(options?: SamplerOptions): Sampler;
 export class TandemError extends Error {
   constructor(kind: ErrorKind, message: string, diagnostics?: Diagnostic[], remedy?: Remedy);
   readonly kind: ErrorKind;
-  /** The places in the shader, for a failure to compile or a bug found in a run. */
+  /** The places in the shader, for a failure to compile or a bug found in a run. A race has two. */
   readonly diagnostics: Diagnostic[];
   /** The way out, where a page may want to put it in its own words. */
   readonly remedy?: Remedy;
@@ -124,6 +124,8 @@ export interface Kernel {
   run(counts: Counts, args?: Args): Promise<void>;
   /** Queues whole workgroups. */
   runGroups(counts: Counts, args?: Args): Promise<void>;
+  /** Runs as `run` does, in slices of a few tens of milliseconds so that the GPU's other work goes on, and waits. */
+  runSliced(counts: Counts, args?: Args): Promise<void>;
   /** Runs as `run` does, waits, and gives the milliseconds by the device's own timer. */
   time(counts: Counts, args?: Args): Promise<number>;
   close(): Promise<void>;
@@ -182,6 +184,10 @@ export interface Image {
   read(): Promise<TypedArray>;
   /** Takes what `read` gives, the stored bytes, or a Float32Array for any format that shaders see as floats. */
   write(data: TypedArray | Bytes): Promise<void>;
+  /** Stores a picture of the image's size in any format: from 0 to 1, or as integers to 255. Layers lie one below the other. */
+  writePicture(picture: ImageData): Promise<void>;
+  /** Gives a PNG file: the reverse of `writePicture`, with 16 bits a channel for a format of floats that has more than 8. */
+  png(): Promise<Blob>;
   clear(r?: number, g?: number, b?: number, a?: number): Promise<void>;
   /** Draws the image and gives the canvas its size. On WebGPU the texels stay on the GPU. */
   show(canvas: HTMLCanvasElement | OffscreenCanvas): Promise<void>;
@@ -219,6 +225,7 @@ export interface Binding {
   address?: string;
   role: "uniform" | "storage" | "storageTexture" | "texture" | "sampler" | "texels";
   added: boolean;
+  read: boolean;
   written: boolean;
   wgslName: string;
   group: number;

@@ -267,6 +267,11 @@ class Kernel extends Resource {
     return this.#launch("runGroups", counts, args);
   }
 
+  /** @type {api.Kernel["runSliced"]} */
+  runSliced(counts, args) {
+    return this.#launch("runSliced", counts, args);
+  }
+
   /** @type {api.Kernel["time"]} */
   time(counts, args) {
     return this.#launch("time", counts, args);
@@ -343,6 +348,17 @@ class Image extends Resource {
   /** @type {api.Image["write"]} */
   async write(data) {
     return call(this, "write", bytesOf(data));
+  }
+
+  /** @type {api.Image["writePicture"]} */
+  async writePicture(picture) {
+    if (!(picture instanceof ImageData)) throw new TandemError("invalid", `a picture is an ImageData, and this is ${describe(picture)}`);
+    if (!(picture.data instanceof Uint8ClampedArray)) throw new TandemError("invalid", "a picture has 8 bits a channel; give other texels to write");
+    return call(this, "writePicture", { width: picture.width, height: picture.height, ...bytesOf(picture.data) });
+  }
+
+  async png() {
+    return new Blob([await call(this, "png")], { type: "image/png" });
   }
 
   async clear(r = 0, g = 0, b = 0, a = 0) {
