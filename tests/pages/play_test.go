@@ -111,16 +111,30 @@ func TestPlaygroundGallery(t *testing.T) {
 		before := b.canvas()
 		b.click("#step")
 		b.shows("#clock", "frame 2 ")
-		wantGeneration(b, before, b.canvas())
+		wantGeneration(b, before, b.canvas(), 4)
 		b.set("afterglow", "0.5, 1")
 		b.shows("#failure", "afterglow")
 		b.set("afterglow", "0.8")
-		b.shows("#clock", "frame 3 ") // A wrong value did not start it again.
+		b.shows("#notice", "next frame")
+		b.shows("#clock", "frame 2 ") // Neither value started it again, or moved it on.
 		b.play(6)
 		b.screenshot("dark")
 		b.set("density", "0")
 		b.shows("#clock", "frame 1 ")
+
+		b.click("[aria-label='Reset density']")
+		b.click("#tab-both")
+		for _, cell := range []int{2, 6} { // 6 does not divide the picture
+			b.edit("const int CELL = ", fmt.Sprintf("const int CELL = %d; // ", cell))
+			b.shows("#wgsl", fmt.Sprint("CELL: i32 = ", cell))
+			b.shows("#clock", "frame 1 ")
+			before = b.canvas()
+			b.click("#step")
+			b.shows("#clock", "frame 2 ")
+			wantGeneration(b, before, b.canvas(), cell)
+		}
 	})
+	b.click("#tab-glsl")
 	b.run("nbody", func(b tab) {
 		b.choose("nbody")
 		first, before := b.canvas(), b.rows()
@@ -187,10 +201,10 @@ func wantMandelbrot(b tab, picture image.Image) {
 }
 
 // wantGeneration applies Conway's rules to one picture, and expects the other.
-func wantGeneration(b tab, before, after image.Image) {
-	const width, height, cell = 160, 100, 4
+func wantGeneration(b tab, before, after image.Image, cell int) {
+	width, height := (640+cell-1)/cell, (400+cell-1)/cell
 	alive := func(picture image.Image, x, y int) bool {
-		return levels(picture, (x+width)%width*cell+2, (y+height)%height*cell+2)[1] == 255
+		return levels(picture, (x+width)%width*cell+1, (y+height)%height*cell+1)[1] == 255
 	}
 	population := 0
 	for i := range width * height {

@@ -105,6 +105,15 @@ func (b tab) shows(selector, want string) {
 	})
 }
 
+// is waits until a script gives the text.
+func (b tab) is(want, script string, args ...any) {
+	b.Helper()
+	b.until(func() (bool, string) {
+		got, err := b.try(script, args...)
+		return err == nil && got == want, fmt.Sprintf("%s of %q is %.600q (%v), want %.600q", script, args, got, err, want)
+	})
+}
+
 // canvas returns the pixels of the page's canvas.
 func (b tab) canvas() image.Image {
 	b.Helper()

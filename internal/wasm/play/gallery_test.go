@@ -1,6 +1,7 @@
 package play
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"strconv"
@@ -14,15 +15,18 @@ import (
 
 // An example is an item of page/gallery/index.json.
 type example struct {
-	ID     string
-	Passes []struct{ Entry, Counts, When, Swap string }
-	Inputs map[string]struct{ Size string }
+	ID      string
+	Passes  []struct{ Entry, Counts, When, Swap string }
+	Presets map[string]struct{ Size string }
 }
 
-// sizeIn reads a list of one or two sizes. Checking is slow, so the result has a
-// sixteenth of the elements unless TANDEM_LONG is set.
-func sizeIn(t *testing.T, list string) (x, y int) {
+// sizeIn reads a list of one or two sizes, or the name of an input that has one. Checking
+// is slow, so the result has a sixteenth of the elements unless TANDEM_LONG is set.
+func (e example) sizeIn(t *testing.T, list string) (x, y int) {
 	t.Helper()
+	if other, named := e.Presets[list]; named {
+		return e.sizeIn(t, other.Size)
+	}
 	shrink := 4
 	if os.Getenv("TANDEM_LONG") != "" {
 		shrink = 1
@@ -68,7 +72,7 @@ func (e example) check(t *testing.T) {
 			if len(k.Warnings()) > 0 {
 				t.Error(k.Warnings())
 			}
-			x, y := sizeIn(t, pass.Counts)
+			x, y := e.sizeIn(t, pass.Counts)
 			if err := k.Run2D(x, y, e.arguments(t, k, values)); err != nil {
 				t.Fatal(err)
 			}
@@ -84,15 +88,15 @@ func (e example) check(t *testing.T) {
 
 // arguments picks the values that k takes, after adding any buffer or image that they lack.
 func (e example) arguments(t *testing.T, k *compute.Kernel, values compute.Args) compute.Args {
-	for name, input := range e.Inputs {
+	for name, input := range e.Presets {
 		p, err := k.Param(name)
-		if err != nil || values[name] != nil || input.Size == "" {
+		if err != nil || values[name] != nil || p.Resource.Kind.IsUniform() {
 			continue
 		}
-		if x, y := sizeIn(t, input.Size); p.Resource.Kind == resource.Image {
+		if x, y := e.sizeIn(t, cmp.Or(input.Size, e.Passes[0].Counts)); p.Resource.Kind == resource.Image {
 			values[name] = must(compute.NewImage(k.Device(), compute.ImageSpec{Format: p.Resource.Format, Width: x, Height: y}))(t)
 		} else {
-			values[name] = must(compute.Alloc[byte](k.Device(), x*p.Resource.Layout.Records().Stride))(t)
+			values[name] = must(compute.Alloc[byte](k.Device(), x*y*p.Resource.Layout.Records().Stride))(t)
 		}
 	}
 	args := compute.Args{}

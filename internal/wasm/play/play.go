@@ -18,7 +18,7 @@ import (
 var page embed.FS
 
 // policy keeps the page to its own files.
-const policy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; frame-ancestors 'none'"
+const policy = "default-src 'self'; img-src 'self' data:; script-src 'self' 'wasm-unsafe-eval'; frame-ancestors 'none'"
 
 // Handler returns the playground, which answers only to a loopback host name.
 // building is as for [jsmodule.Files].

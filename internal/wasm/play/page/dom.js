@@ -29,3 +29,25 @@ export function offer(menu, names, fallback = names[0]) {
 
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/** @param {string} name @param {Blob} contents */
+export function download(name, contents) {
+  const href = URL.createObjectURL(contents);
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000); // Nothing tells when the browser has read it.
+}
+
+/** Tells the user something, until the next message or until it is dismissed. With nothing, it takes the last one away. @param {(Node | string)[]} parts */
+export function tell(...parts) {
+  byId("message").hidden = parts.length === 0;
+  byId("message").replaceChildren(...parts, element("button", { ariaLabel: "Dismiss", className: "quiet", onclick: () => tell() }, "×"));
+}
+
+/** Makes a handler that tells of its failure. @param {string} what @param {() => unknown} work */
+export const attempt = (what, work) => async () => {
+  try {
+    await work();
+  } catch (error) {
+    tell(element("span", { className: "bad" }, `Could not ${what}: ${messageOf(error)}`));
+  }
+};

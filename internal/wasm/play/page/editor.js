@@ -1,4 +1,4 @@
-// The GLSL editor: a plain textarea, with its own undo and selection, over a listing.
+// The GLSL editor: a plain textarea over a listing. Undo is not the textarea's, but each shader's own, in history.js.
 
 /** @import { Diagnostic } from "./tandem.js" */
 import { byId, element } from "./dom.js";
@@ -12,19 +12,54 @@ const indent = "    ";
 /** @type {Diagnostic[]} */
 let marks = [];
 
-/** @param {string} source */
+/** The text before the edit under way, and where the selection began, if the browser has told of that edit. */
+let before = "";
+/** @type {number | undefined} */
+let selected;
+/** Where the last edit left the caret, and how many times it has jumped since the page loaded. */
+let [caret, jumps] = [0, 0];
+
+/** Shows another shader. @param {string} source */
 export function setSource(source) {
-  area.value = source;
+  before = area.value = source;
+  area.setSelectionRange(0, 0);
   pane.scrollTo(0, 0);
   showDiagnostics([]);
 }
 
-/** @param {(source: string) => void} listener */
+/** Shows another version of the shader, with the caret at the end of what differs. @param {string} source */
+export function changeSource(source) {
+  if (source === area.value) return;
+  let [start, end] = [0, 0];
+  const shorter = Math.min(source.length, area.value.length);
+  while (start < shorter && source[start] === area.value[start]) start++;
+  while (start + end < shorter && source.at(-1 - end) === area.value.at(-1 - end)) end++;
+  before = area.value = source;
+  area.setSelectionRange(source.length - end, source.length - end);
+  showDiagnostics([]);
+  const line = /** @type {HTMLElement} */ (pane.querySelectorAll(".line")[source.slice(0, start).split("\n").length - 1]);
+  if (line.offsetTop < pane.scrollTop || line.offsetTop > pane.scrollTop + pane.clientHeight - 20) pane.scrollTop = line.offsetTop - pane.clientHeight / 2;
+}
+
+/**
+ * @param {(source: string, edit: {kind: string, whole: boolean}) => void} listener
+ * Keystrokes in a row have one kind, and any other edit has "". `whole` says that nothing is left of the old text.
+ */
 export function onEdit(listener) {
-  area.addEventListener("input", () => {
-    showCode(pane, area.value, marks);
+  area.addEventListener("beforeinput", () => (selected = area.selectionStart));
+  area.addEventListener("input", (event) => {
+    const source = area.value;
+    if (source === before) return; // Inserting several lines may give an event for each.
+    const { inputType = "", data } = /** @type {InputEvent} */ (event);
+    const kept = before.slice(0, selected ?? (source.startsWith(before) ? before.length : 0)) + source.slice(area.selectionEnd);
+    const differs = source.replace(/\s/g, "") !== before.replace(/\s/g, ""); // Indenting it all replaces it too.
+    const whole = !kept.trim() && source.trim() !== "" && differs && !/^(delete|insertFromDrop)/.test(inputType);
+    const keystroke = /^(deleteContent|insertCompositionText)/.test(inputType) || inputType === "insertText" && data?.length === 1;
+    if (selected !== caret || Math.abs(source.length - before.length) > 1) jumps++;
+    [before, selected, caret] = [source, undefined, area.selectionEnd];
+    showCode(pane, source, marks);
     area.scrollTo(0, 0); // It may have scrolled before the listing grew to fit.
-    listener(area.value);
+    listener(source, { kind: keystroke && !whole ? `${inputType} ${jumps}` : "", whole });
   });
 }
 
@@ -48,8 +83,11 @@ function goTo({ line, column }) {
   pane.querySelectorAll(".line")[lines.length]?.scrollIntoView({ block: "center" });
 }
 
-/** Only this old call puts an edit in the browser's undo history. @param {string} text */
-const type = (text) => document.execCommand("insertText", false, text);
+/** Only this old call scrolls to the caret as typing does. @param {string} text */
+function type(text) {
+  selected = area.selectionStart;
+  document.execCommand("insertText", false, text);
+}
 
 const lineStart = () => area.value.slice(0, area.selectionStart).lastIndexOf("\n") + 1;
 

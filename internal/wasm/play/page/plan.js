@@ -2,110 +2,113 @@
 
 /** @import { Binding, Diagnostic, Member, Translation } from "./tandem.js" */
 /** @import { Input, Plan, Project } from "./types.js" */
-import { slotsOf, tableOf } from "./memory.js";
+import { scalars, slotsOf, tableOf } from "./memory.js";
+import { valueOf } from "./project.js";
 import { TandemError, translate } from "./tandem.js";
 
 /** The uniforms that the playground sets, and the types it can set. @type {Map<string, RegExp>} */
 const driven = new Map([["time", /^float$/], ["frame", /^(float|u?int)$/], ["pointer", /^vec[23]$/]]);
 
-/** @param {Project} project @param {Input} input */
-export const settingOf = (project, input) => ({ ...input.initial, ...project.inputs[input.name] });
+/** @typedef {Omit<Input, "entries" | "readers" | "writers"> & {read?: boolean, written?: boolean}} Use An input of one function. */
 
 /**
- * Whether a function reads a uniform. Its bindings list the whole block, so only its code can tell.
- * @param {Plan} plan @param {string} entry @param {Input} uniform
+ * There is a plan unless the source has an error. If only a constant's value has, the plan cannot run, but its fields can be shown.
+ * @param {Project} project
+ * @returns {Promise<{plan?: Plan, diagnostics: Diagnostic[]}>}
  */
-export const reads = (plan, entry, { name, entries }) =>
-  entries.includes(entry) && Boolean(plan.translations.get(entry)?.wgsl.includes(`.${name.split(".").pop()}`));
-
-/** @param {Project} project @returns {Promise<{plan?: Plan, diagnostics: Diagnostic[]}>} a plan unless there is an error */
 export async function makePlan(project) {
+  const plain = await translateAll(project, {});
+  // Only the shader can tell which settings are constants, so one that has any set is translated twice.
+  const set = plain.plan?.inputs.filter((input) => input.kind === "constant" && valueOf(project, input) !== input.initial) ?? [];
+  if (set.length === 0) return plain;
+  const { plan, diagnostics } = await translateAll(project, Object.fromEntries(set.map((input) => [input.name, valueOf(project, input)])));
+  return { plan: plan ?? plain.plan, diagnostics };
+}
+
+/** @param {Project} project @param {Plan["constants"]} constants */
+async function translateAll({ source, passes }, constants) {
   /** @type {Plan} */
-  const plan = { source: project.source, constants: {}, translations: new Map(), inputs: [] };
+  const plan = { source, constants, translations: new Map(), inputs: [] };
   /** @type {Map<string, Diagnostic>} */
   const found = new Map();
   const note = (/** @type {Diagnostic[]} */ list) => list.forEach((d) => found.set(JSON.stringify(d), d));
   let failed = false;
-  for (const entry of new Set(project.passes.map((pass) => pass.entry))) {
+  for (const entry of new Set(passes.map((pass) => pass.entry || "main"))) {
     try {
-      const translation = await translateEntry(project, plan, entry);
+      const translation = await translate(source, { entry, constants });
       plan.translations.set(entry, translation);
       note(translation.warnings);
-      for (const input of inputsOf(translation, project)) addInput(plan.inputs, input, entry);
+      for (const use of usesOf(translation)) addUse(plan.inputs, use, entry);
     } catch (error) {
-      if (!(error instanceof TandemError) || error.diagnostics.length === 0) throw error;
-      note(error.diagnostics);
+      if (!(error instanceof TandemError) || error.kind === "load") throw error;
+      note(error.diagnostics.length > 0 ? error.diagnostics : [{ severity: "error", message: error.message, file: "", line: 0, column: 0, source: "" }]);
       failed = true;
     }
   }
   const order = ["uniform", "constant", "buffer", "image", "sampler", "driven"];
   plan.inputs.sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
+  for (const input of plan.inputs) if (input.kind === "buffer") input.initial = firstFill(input);
   const diagnostics = [...found.values()].sort((a, b) => a.severity.localeCompare(b.severity) || a.line - b.line);
   return { plan: failed ? undefined : plan, diagnostics };
 }
 
-/** Only the shader can tell which settings are constants, so one that has any set is translated twice. @param {Project} project @param {Plan} plan @param {string} entry */
-async function translateEntry(project, plan, entry) {
-  const plain = await translate(plan.source, { entry });
-  for (const { name } of plain.constants) {
-    const value = project.inputs[name]?.value;
-    if (value) plan.constants[name] = value;
-  }
-  return Object.keys(plan.constants).length > 0 ? translate(plan.source, { entry, constants: plan.constants }) : plain;
+/** A buffer that is only read would show nothing with zeros, and small scalars cannot hold an index. @param {Input} buffer */
+function firstFill({ binding, writers }) {
+  if (writers.length > 0) return "zeros";
+  const { head, row } = tableOf(binding?.members ?? []);
+  return [...head, ...row].some(({ scalar }) => scalar === "bool" || scalars[scalar].bytes < 4) ? "random" : "index";
 }
 
-/** @param {Input[]} inputs @param {Omit<Input, "entries">} input @param {string} entry */
-function addInput(inputs, input, entry) {
-  const known = inputs.find(({ name }) => name === input.name);
-  if (!known) {
-    inputs.push({ ...input, entries: [entry] });
-    return;
-  }
-  known.entries.push(entry);
+/** @param {Input[]} inputs @param {Use} use @param {string} entry */
+function addUse(inputs, { read, written, ...use }, entry) {
+  let input = inputs.find(({ name }) => name === use.name);
+  if (!input) inputs.push((input = { ...use, entries: [], readers: [], writers: [] }));
+  input.entries.push(entry);
+  if (read) input.readers.push(entry);
+  if (written) input.writers.push(entry);
   // Only a function that writes an image is sure to report its format.
-  if (input.written) Object.assign(known, input);
+  if (written) Object.assign(input, use);
 }
 
-/** @param {Translation} translation @param {Project} project @returns {Omit<Input, "entries">[]} */
-function inputsOf({ bindings, constants }, project) {
-  const counts = project.passes[project.passes.length - 1].counts.match(/\d+/g)?.map(Number) ?? [1];
+/** @param {Translation} translation @returns {Use[]} */
+function usesOf({ bindings, constants, wgsl }) {
   return [
-    ...constants.map((c) => ({ name: c.name, kind: /** @type {const} */ ("constant"), type: c.type, initial: { value: String(c.default) } })),
+    ...constants.map((c) => ({ name: c.name, kind: /** @type {const} */ ("constant"), type: c.type, declared: `${c.type} = ${c.default}`, initial: String(c.default) })),
     ...bindings.filter((b) => !b.added).flatMap((b) => {
-      if (b.role === "uniform") return (b.members ?? []).map((member) => uniformInput(b, member));
-      if (b.members) return [bufferInput(b, b.members, counts)];
-      return [b.kind === "sampler" ? { name: b.name, kind: /** @type {const} */ ("sampler"), type: "sampler", initial: {} } : imageInput(b, counts)];
+      if (b.role === "uniform") return (b.members ?? []).map((member) => uniformUse(b, member, wgsl));
+      const written = bindings.some((other) => other.name === b.name && other.written);
+      return [{ ...b.members ? bufferUse(b, b.members) : handleUse(b), binding: b, read: b.read, written }];
     }),
   ];
 }
 
-/** @param {Binding} binding @param {Member} member @returns {Omit<Input, "entries">} */
-function uniformInput(binding, member) {
-  const zeros = Array.from(slotsOf(member), () => 0).slice(0, member.element ? [...slotsOf(member.element)].length : undefined);
+/** @param {Binding} binding @param {Member} member @param {string} wgsl @returns {Use} */
+function uniformUse(binding, member, wgsl) {
+  const initial = (member.default ?? Array.from(slotsOf(member.element ?? member), () => 0)).join(", ");
   return {
     name: binding.instance ? `${binding.instance}.${member.name}` : member.name,
     kind: driven.get(member.name)?.test(member.type) ? "driven" : "uniform",
-    type: member.type, layout: member, initial: { value: (member.default ?? zeros).join(", ") },
+    type: member.type, declared: `${member.type} = ${initial}`, initial, layout: member,
+    // A binding lists the whole block, so only the code can tell which members are read. It may add a suffix to a name.
+    read: !new RegExp(String.raw`\b${binding.wgslName}\.`).test(wgsl) || binding.members?.length === 1 ||
+      new RegExp(String.raw`\b${binding.wgslName}\.${member.name}(_\d*)?\b`).test(wgsl),
   };
 }
 
-/** @param {Binding} binding @param {Member[]} members @param {number[]} counts @returns {Omit<Input, "entries">} */
-function bufferInput(binding, members, counts) {
+/** @param {Binding} binding @param {Member[]} members @returns {Use} */
+function bufferUse(binding, members) {
   const byMember = members.length === 1 || binding.kind === "atomicCounters";
-  const size = tableOf(members).fixed || counts.reduce((a, b) => a * b);
+  const ofArray = binding.name.endsWith("]");
   return {
-    name: binding.instance ?? (byMember ? members[0].name : binding.name),
-    kind: "buffer", type: members.length === 1 ? members[0].type : "block", binding, written: binding.written,
-    initial: { size: String(size), value: binding.written ? "zeros" : "index" },
+    name: binding.instance ?? (byMember && !ofArray ? members[0].name : binding.name),
+    kind: "buffer", type: members.length === 1 ? members[0].type : "block", declared: members.map((m) => m.type).join(", "), initial: "",
   };
 }
 
-/** @param {Binding} binding @param {number[]} counts @returns {Omit<Input, "entries">} */
-function imageInput(binding, counts) {
-  const sampled = binding.layout.texture?.sampleType;
-  return {
-    name: binding.name, kind: "image", binding, written: binding.written,
-    type: binding.format ?? (sampled === "sint" ? "rgba8sint" : sampled === "uint" ? "rgba8uint" : "rgba8unorm"),
-    initial: { size: (counts.length > 1 ? counts : [256, 256]).join(", ") },
-  };
+/** @param {Binding} binding @returns {Use} */
+function handleUse({ name, kind, format, layout }) {
+  if (kind === "sampler") return { name, kind, type: "sampler", declared: "", initial: "" };
+  const sampled = layout.texture?.sampleType;
+  const type = format ?? (sampled === "sint" ? "rgba8sint" : sampled === "uint" ? "rgba8uint" : "rgba8unorm");
+  return { name, kind: "image", type, declared: "", initial: "" };
 }

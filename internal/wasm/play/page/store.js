@@ -1,53 +1,64 @@
-// The gallery, and the user's edits to it, which the browser keeps.
+// The browser's local storage, which may be full or blocked, and the gallery.
 
-/** @import { Example, Project } from "./types.js" */
+/** @import { Example } from "./types.js" */
+import { readPass } from "./project.js";
 
-/** @param {string} key */
-export function recall(key) {
+const prefix = "tandem-play:";
+
+/** @param {string} key @returns {string | null} */
+export function recallText(key) {
   try {
-    return JSON.parse(localStorage.getItem(`tandem-play:${key}`) ?? "null");
+    return localStorage.getItem(prefix + key);
   } catch {
-    return null; // Storage is blocked, or holds something else.
+    return null; // Storage is blocked.
   }
 }
 
-/** Returns whether the browser took it. @param {string} key @param {unknown} value null to forget */
-export function keep(key, value) {
+/** Returns whether the browser took it. @param {string} key @param {string | null} text null to forget */
+export function keepText(key, text) {
   try {
-    if (value === null) localStorage.removeItem(`tandem-play:${key}`);
-    else localStorage.setItem(`tandem-play:${key}`, JSON.stringify(value));
+    if (text === null) localStorage.removeItem(prefix + key);
+    else localStorage.setItem(prefix + key, text);
     return true;
   } catch {
     return false;
   }
 }
 
+/** @param {string} key */
+export function recall(key) {
+  try {
+    return JSON.parse(recallText(key) ?? "null");
+  } catch {
+    return null; // It holds something else.
+  }
+}
+
+/** @param {string} key @param {unknown} value null to forget */
+export const keep = (key, value) => keepText(key, value === null ? null : JSON.stringify(value));
+
+/** @param {string} start */
+export function keysThatStart(start) {
+  try {
+    return Object.keys(localStorage).filter((key) => key.startsWith(prefix + start)).map((key) => key.slice(prefix.length));
+  } catch {
+    return []; // Storage is blocked.
+  }
+}
+
 /** @param {string} name */
-async function galleryFile(name) {
-  const reply = await fetch(`gallery/${name}`);
-  if (!reply.ok) throw new Error(`the server answered ${reply.status} for the gallery's ${name}`);
+export async function ownFile(name) {
+  const reply = await fetch(name);
+  if (!reply.ok) throw new Error(`the server answered ${reply.status} for ${name}`);
   return reply.text();
 }
 
 /** @returns {Promise<Example[]>} */
 export async function loadGallery() {
   /** @type {Example[]} */
-  const listed = JSON.parse(await galleryFile("index.json"));
-  return Promise.all(listed.map(async (example) => ({ ...example, source: await galleryFile(`${example.id}.comp`) })));
+  const listed = JSON.parse(await ownFile("gallery/index.json"));
+  return Promise.all(listed.map(async (example) => ({
+    ...example, source: await ownFile(`gallery/${example.id}.comp`), inputs: {},
+    passes: example.passes.map((pass) => readPass({ ...pass, preset: true })),
+  })));
 }
-
-/** @param {Project} project @returns {Project} */
-export const copyOf = ({ source, passes, inputs }) => structuredClone({ source, passes, inputs });
-
-/** @param {Example} example @param {Project} project */
-export const isEdited = (example, project) => JSON.stringify(copyOf(example)) !== JSON.stringify(project);
-
-/** @param {Example} example */
-export function loadProject(example) {
-  const saved = recall(`project:${example.id}`);
-  const whole = typeof saved?.source === "string" && Array.isArray(saved.passes) && saved.inputs;
-  return copyOf(whole ? saved : example);
-}
-
-/** An example as it came is not saved, so a newer gallery shows through. @param {Example} example @param {Project} project */
-export const saveProject = (example, project) => keep(`project:${example.id}`, isEdited(example, project) ? project : null);

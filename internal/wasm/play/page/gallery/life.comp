@@ -12,9 +12,18 @@ uniform float afterglow = 0.9;
 
 const int CELL = 4; // pixels
 
+ivec2 boardSize() {
+    return (imageSize(picture) + CELL - 1) / CELL;
+}
+
+// There is an invocation for each pixel, which is enough for any size of cell.
+bool offBoard(ivec2 cell) {
+    return any(greaterThanEqual(cell, boardSize()));
+}
+
 // The board's edges wrap around.
 int indexOf(ivec2 cell) {
-    ivec2 board = imageSize(picture) / CELL;
+    ivec2 board = boardSize();
     cell = (cell + board) % board;
     return cell.y * board.x + cell.x;
 }
@@ -26,12 +35,15 @@ float random(uint n) {
 }
 
 void sow() {
-    int i = indexOf(ivec2(gl_GlobalInvocationID.xy));
+    ivec2 cell = ivec2(gl_GlobalInvocationID.xy);
+    if (offBoard(cell)) return;
+    int i = indexOf(cell);
     cells[i] = random(uint(i)) < density ? 1.0 : 0.0;
 }
 
 void evolve() {
     ivec2 cell = ivec2(gl_GlobalInvocationID.xy);
+    if (offBoard(cell)) return;
     int i = indexOf(cell);
 
     int around = 0; // the cell itself included
@@ -56,7 +68,7 @@ void draw() {
     if (cell == 1.0) {
         colour = vec3(0.5, 1.0, 0.85);
     }
-    if (any(equal(pixel % CELL, ivec2(0)))) {
+    if (CELL > 2 && any(equal(pixel % CELL, ivec2(0)))) {
         colour *= 0.7;
     }
     imageStore(picture, pixel, vec4(colour, 1.0));

@@ -32,15 +32,17 @@ void react() {
     here.x += 0.21 * spread.x - eaten + feed * (1.0 - here.x);
     here.y += 0.105 * spread.y + eaten - (feed + kill) * here.y;
 
-    if (pointer.z > 0.0 && distance(pointer.xy / 2.0, p) < 5.0) {
+    vec2 touched = pointer.xy * imageSize(dish) / imageSize(picture);
+    if (pointer.z > 0.0 && distance(touched, p) < 5.0) {
         here = vec2(0.5, 0.5);
     }
     imageStore(next, p, vec4(here, 0, 0));
 }
 
-// The picture is twice the dish's size.
+// The dish is stretched over the picture.
 float growth(ivec2 pixel) {
-    ivec2 p = pixel / 2, q = (pixel + 1) / 2;
+    ivec2 from = imageSize(picture), to = imageSize(dish);
+    ivec2 p = pixel * to / from, q = (pixel + 1) * to / from;
     return at(p).y + at(q).y + at(ivec2(p.x, q.y)).y + at(ivec2(q.x, p.y)).y;
 }
 
