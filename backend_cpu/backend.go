@@ -8,12 +8,14 @@
 // such as data races and indices out of range, and a launch that has any fails with
 // compute.Findings. "cpu:check-nan" reports where a NaN or infinity arises as well.
 //
-// The device compiles each shader to vector instructions. "cpu:interpret" gives the same
-// results from the interpreter that checked mode uses, which is many times slower. Both start from
-// the checked tree as the author wrote it, so nothing depends on the GLSL and WGSL writers.
+// The device compiles each shader to vector instructions, on amd64 with AVX2 and on arm64. Elsewhere, and
+// where the system refuses executable memory, it compiles it to steps in plain Go, which "cpu:portable" selects.
+// "cpu:interpret" gives the same results from the interpreter that checked mode uses, which is slower still. All start
+// from the checked tree as the author wrote it, so nothing depends on the GLSL and WGSL writers.
 package backend_cpu
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -27,6 +29,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/lir"
+	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/portable"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/vm"
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/internal/shaders/shape"
@@ -45,7 +48,8 @@ type mode struct {
 }
 
 var modes = map[string]mode{
-	"": {target: jit.Native()}, "interpret": {}, "check": {checks: vm.Checked}, "check-nan": {checks: vm.CheckedFinite},
+	"": {target: cmp.Or[lir.Target](jit.Native(), portable.Target{})}, "portable": {target: portable.Target{}},
+	"interpret": {}, "check": {checks: vm.Checked}, "check-nan": {checks: vm.CheckedFinite},
 }
 
 func (backend) Name() string { return "cpu" }
@@ -60,7 +64,7 @@ func (backend) Info() driver.Info {
 	const many = 256 // more bindings than any shader has, and few enough for a handle to name
 	largest := min(memoryBudget(), 1<<36) &^ (driver.BindAlign - 1)
 	return driver.Info{
-		Modes: []string{"check", "check-nan", "interpret"},
+		Modes: []string{"check", "check-nan", "interpret", "portable"},
 		Name:  "Tandem CPU", Vendor: "Tandem", Type: driver.CPU, Interprets: true,
 		Platform: driver.Platform{Vendor: "Tandem", Name: "Go " + runtime.GOOS + "/" + runtime.GOARCH, Version: runtime.Version()},
 		Driver:   "backend_cpu, " + runtime.Version(),

@@ -14,8 +14,8 @@ import (
 type kernel struct {
 	program *vm.Program
 	fast    *jit.Program // nil if every launch is interpreted
-	// declined tells of the first launch that is interpreted all the same, and is then nil.
-	declined func(why error)
+	// slowed tells of the first launch that runs in a slower way all the same, and is then nil.
+	slowed func(how string, why error)
 	// endless is the last of the batches that had been abandoned when a launch of
 	// the kernel was stopped. It is guarded by queue.mu.
 	endless uint64
@@ -30,8 +30,9 @@ func (d *device) NewKernel(_ context.Context, desc driver.KernelDesc) (driver.Ke
 	if d.mode.target != nil {
 		const info = 0 // as a level of log/slog
 		k.fast = jit.New(desc.Program, d.mode.target)
-		k.declined = func(why error) {
-			d.log(info, fmt.Sprintf("%s runs slowly, in the interpreter: %v", desc.Program.Name, why))
+		k.slowed = func(how string, why error) {
+			k.slowed = nil
+			d.log(info, fmt.Sprintf("%s runs slowly, %s: %v", desc.Program.Name, how, why))
 		}
 	}
 	return k, nil
@@ -50,11 +51,13 @@ func (k *kernel) run(launch *vm.Launch) error {
 	if k.fast != nil {
 		err := k.fast.Run(launch)
 		if !errors.Is(err, jit.ErrDeclined) {
+			if k.fast.Refused != nil && k.slowed != nil {
+				k.slowed("without machine code", k.fast.Refused)
+			}
 			return err
 		}
-		if k.declined != nil {
-			k.declined(err)
-			k.declined = nil
+		if k.slowed != nil {
+			k.slowed("in the interpreter", err)
 		}
 	}
 	return k.program.Run(launch)

@@ -12,6 +12,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/flow"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/lir"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/lower"
+	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/portable"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/widen"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/vm"
 	"github.com/tandem-gpu/tandem/shaders"
@@ -28,6 +29,9 @@ type Program struct {
 	shader   *lower.Shader
 	target   lir.Target
 	variants map[lower.Shape]*variant
+
+	// Refused is why the program has given up its target for the portable one, or nil.
+	Refused error
 }
 
 // variant is the code for one shape.
@@ -46,7 +50,7 @@ type variant struct {
 
 // New compiles nothing yet. The interpreter must accept the shader.
 func New(source *shaders.Program, target lir.Target) *Program {
-	return &Program{lower.New(source), target, map[lower.Shape]*variant{}}
+	return &Program{shader: lower.New(source), target: target, variants: map[lower.Shape]*variant{}}
 }
 
 // Release frees the code.
@@ -59,13 +63,9 @@ func (p *Program) Release() {
 	clear(p.variants)
 }
 
-// usualWidth is two vectors of AVX2, or four of NEON. One would wait for each result that it
-// needs, and more would not fit the registers, and idle longer where lanes part ways.
-const usualWidth = 16
-
 // shapeFor chooses the lanes for a launch that is so many invocations long.
 func (p *Program) shapeFor(length uint64, partial bool) lower.Shape {
-	size, s := p.shader.Module.LocalSize, lower.Shape{Width: usualWidth, Grouped: p.shader.Grouped}
+	size, s := p.shader.Module.LocalSize, lower.Shape{Width: p.target.Width(), Grouped: p.shader.Grouped}
 	if s.Grouped {
 		length, s.Partial = uint64(p.shader.Module.Invocations()), partial
 	}
@@ -81,6 +81,10 @@ func (p *Program) shapeFor(length uint64, partial bool) lower.Shape {
 	case s.Grouped:
 		// Lanes that lie in one row have ids that grow steadily.
 		for s.Width > lanes && (length <= uint64(s.Width/2) || uint64(size[0]) < length && size[0]%s.Width != 0 && size[0]%lanes == 0) {
+			s.Width /= 2
+		}
+	default:
+		for s.Width > lanes && length <= uint64(s.Width/2) {
 			s.Width /= 2
 		}
 	}
@@ -108,7 +112,8 @@ func (v *variant) compile(p *Program) (err error) {
 	v.layout = widen.Widen(v.Program, p.target.Lanes(v.Width))
 	v.cost = len(v.layout.Code)
 	if v.code, err = p.target.Assemble(v.layout.Program); err != nil {
-		return fmt.Errorf("%w, as %w", ErrDeclined, err)
+		p.Refused, p.target = err, portable.Target{} // which never fails
+		return v.compile(p)
 	}
 	v.calls = make([]*vm.Operation, len(v.layout.Calls))
 	for i, c := range v.layout.Calls {

@@ -24,6 +24,10 @@ var scalars = [...]reg{3, 6, 7, 5, 8, 9, 10, 11, 12}
 // Target implements lir.Target.
 type Target struct{}
 
+// Width implements lir.Target. It is two vectors: one would wait for each result that it
+// needs, and more would not fit the registers, and idle longer where lanes part ways.
+func (Target) Width() int { return 16 }
+
 // Lanes implements lir.Target.
 func (Target) Lanes(int) int { return vectorBytes / 4 }
 

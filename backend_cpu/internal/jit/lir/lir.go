@@ -60,6 +60,8 @@ const (
 
 // Target makes code for one kind of processor.
 type Target interface {
+	// Width returns how many words it is best to work on at once, where nothing else decides.
+	Width() int
 	// Lanes returns the words in a vector, for code that works on width words at once.
 	// The width is a power of two up to 32, and so is the result, which is at least 4.
 	Lanes(width int) int

@@ -98,7 +98,7 @@ const (
 	Mark   Op = iota + Fence + 1 // the place of Target
 	Jump                         // to Target
 	Branch                       // to Target if Test of the scalars A and B (or Imm) holds, or with Not if it fails; 64 bits if Size is 8
-	Again                        // takes Imm from the budget, exits with Poll if that is then negative, and jumps to Target
+	Again                        // takes Imm, or on a slow target a multiple, from the budget, exits with Poll if that is then negative, and jumps to Target
 	Yield                        // sets this frame's ResumeAt, moves Frame to its NextAt, and goes on at that one's ResumeAt
 	Call                         // exits with Imm; every register is kept
 	Return                       // exits with Done
