@@ -4,7 +4,12 @@ package native
 
 import "syscall"
 
+// install always takes new pages. On arm64, Linux (__sync_icache_dcache) and macOS (vm_fault_enter) bring
+// the instruction caches up to date when a page is first mapped to be executed, and only then.
 func install(code []byte) ([]byte, error) {
+	if err := permitted(); err != nil {
+		return nil, err
+	}
 	memory, err := syscall.Mmap(-1, 0, len(code), syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,4 @@
+package native
+
+// permitted leaves it to mprotect, which fails where a policy forbids it.
+func permitted() error { return nil }
