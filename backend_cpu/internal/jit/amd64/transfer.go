@@ -122,7 +122,7 @@ func (a *assembler) write(in *lir.Instr) {
 		a.put(in.Dst, rax)
 	case lir.CompareSwap:
 		m, value := at(a.in(in.A, rcx), 0), a.in(in.C, rdx)
-		a.fetch(rax, in.B)
+		a.plain(load, rax, a.home(in.B)) // the word alone, since a swap leaves RAX as it is
 		a.bytes(lock)
 		a.plain(m0F|0xB1, value, m) // cmpxchg
 		a.put(in.Dst, rax)
