@@ -149,7 +149,7 @@ void main() { bodies[gl_GlobalInvocationID.x].steps++; }`)
 	if err := chromedp.Do(tab, chromedp.Navigate(url+"#/capture")); err != nil {
 		t.Fatal(err)
 	}
-	for _, phrase := range []string{"Finished", "3 runs", "s.comp The program has finished its runs", "800 of 800 elements changed", "0 steps 2 3"} {
+	for _, phrase := range []string{"Finished", "3 runs", "s.comp ↓ Capture file The program has finished its runs", "800 of 800 elements changed", "0 steps 2 3"} {
 		shows(phrase)
 	}
 	if err := chromedp.Do(tab, chromedp.KeyEvent("2")); err != nil {
