@@ -106,6 +106,7 @@ func TestBadFilesAreRefused(t *testing.T) {
 		{kernel, "not a capture"},
 		{sealed("TANCAP", 2, version1), "version 2, and this Tandem reads up to 1; update"},
 		{sealed("TANCAP", 1, version1+record("NEXT", "", "")), `"NEXT"`},
+		{string([]rune(good)), "damaged"},
 		{strings.ReplaceAll(good, "\r\n", "\n"), "damaged"},
 		{sealed("TANCAP", 1, record("KERN", "", kernel)), "damaged"},
 		{sealed("TANCAP", 1, version1+record("GRID", "", "short")), "damaged"},

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/compute/internal/kernelfile"
@@ -94,8 +95,8 @@ func Load(r io.Reader) (*Capture, error) {
 	if _, err := data.ReadFrom(io.LimitReader(r, MaxSize+1)); err != nil {
 		return nil, fmt.Errorf("reading a capture: %w", err)
 	}
-	if IsCapture(data.Bytes()) && !bytes.HasPrefix(data.Bytes(), []byte(Magic)) {
-		return nil, format.Damaged()
+	if head := string(data.Bytes()[:min(data.Len(), 16)]); strings.Contains(head, Magic[1:7]) && !strings.HasPrefix(head, Magic) {
+		return nil, format.Damaged() // by a transfer as text
 	}
 	d := decoder{named: map[string]int{}}
 	if err := format.Read(data.Bytes(), d.take); err != nil {
