@@ -106,7 +106,7 @@ func (f *follower) record(group uint64, index int, alone bool) (stopped string, 
 	case f.tape.Full():
 		return "The trace ends here, as it has grown too long, and the invocation may go on.", nil
 	case errors.Is(err, errTooSlow):
-		return fmt.Sprintf("The replay was stopped here after %v, as the workgroup had not ended; look for an endless loop.", f.options.Patience), nil
+		return fmt.Sprintf("The replay was stopped here after %v, as the workgroup had not ended. The loop is very long, or endless.", f.options.Patience), nil
 	default:
 		return "", err
 	}

@@ -300,7 +300,7 @@ func TestALongLoopTakesLittleMemory(t *testing.T) {
 func TestWhatNeverEndsIsStopped(t *testing.T) {
 	endless := snapshot(t, "void main() { atomicAdd(u[1], 1); while (n > 0) u[0]++; }")
 	hasty := debugger.Options{Patience: time.Millisecond}
-	if trace := follow(t, endless, 0, hasty); !strings.Contains(trace.Stopped, "endless loop") || !strings.Contains(trace.String(), "rounds left out") {
+	if trace := follow(t, endless, 0, hasty); !strings.Contains(trace.Stopped, "or endless") || !strings.Contains(trace.String(), "rounds left out") {
 		t.Errorf("got\n%v", trace)
 	}
 	if _, err := debugger.Follow(t.Context(), endless, [3]uint32{4}, hasty); err == nil || !strings.Contains(err.Error(), "workgroup (0,0,0) ran for 1ms") {

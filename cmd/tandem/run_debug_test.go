@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -38,11 +39,21 @@ func TestRunTracesAnInvocation(t *testing.T) {
 	wantPhrases(t, r.stdout, "y[0] = 0.0")
 }
 
-func TestRunDoesNotLaunchWhatItCouldNotTraceToTheEnd(t *testing.T) {
-	inFolder(t, "s.comp", shader("buffer Y { float y[]; };", "while (y[i] < 1e30) y[i]++;"))
-	r := run(t, "s.comp --n 1 --zero y=1 --trace 0 --trace-timeout 1ms")
-	r.fails(t, statusFailed, "s.comp was not launched", "--trace-timeout")
-	wantPhrases(t, r.stdout, "rounds left out", "look for an endless loop")
+func TestRunSurvivesATraceThatDoesNotEnd(t *testing.T) {
+	calls := "buffer Y { float y[]; }; void f0() { y[0]++; }"
+	for i := range 15 {
+		calls += fmt.Sprintf("void f%d() { f%d(); f%[2]d(); }", i+1, i)
+	}
+	inFolder(t, "endless.comp", shader("buffer Y { float y[]; };", "while (y[i] < 1e30) y[i]++;"), "long.comp", shader(calls, "f15();"))
+	for flags, want := range map[string]string{"": "did not end in 1ms either", " --check": "did not end", " --device wgpu": "endless.comp was not launched"} {
+		r := run(t, "endless.comp --n 1 --zero y=1 --trace 0 --trace-timeout 1ms"+flags)
+		r.fails(t, statusFailed, want, "--trace-timeout")
+		wantPhrases(t, r.stdout, "rounds left out", "very long, or endless")
+	}
+	r := run(t, "long.comp --n 1 --zero y=1 --trace 0 --trace-timeout 1h --out y=-")
+	if r.fails(t, 0, "grown too long"); r.stdout != "32768\n" {
+		t.Errorf("the output is %q", r.stdout)
+	}
 }
 
 func TestRunRefusesAWrongTrace(t *testing.T) {

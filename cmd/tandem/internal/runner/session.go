@@ -143,31 +143,28 @@ const noticeable = 100 * time.Millisecond
 // of the step that is done.
 func (s *session) step(ctx context.Context, progress func(float64)) error {
 	s.steps++
-	for i, st := range s.job.stages {
-		compare, err := s.trace(ctx, i)
-		if err != nil {
-			return err
-		}
-		if s.slow[i] {
-			// The quickest slice stands for the round trip, which a whole launch pays only once.
-			start := time.Now()
-			last, trip, trips := start, time.Hour, time.Duration(0)
-			err = s.calls[i].RunSliced(ctx, st.Grid, func(done, total int64) {
-				last, trip, trips = time.Now(), min(trip, time.Since(last), noticeable/4), trips+1
-				progress((float64(i) + float64(done)/float64(max(total, 1))) / float64(len(s.job.stages)))
-			})
-			s.slow[i] = time.Since(start)-(trips-1)*trip > noticeable
-		} else {
-			err = s.calls[i].Launch(st.Grid)
-		}
-		if err == nil {
-			err = compare()
-		}
-		if err != nil {
+	for i := range s.job.stages {
+		if err := s.traced(ctx, i, func(ctx context.Context) error { return s.launch(ctx, i, progress) }); err != nil {
 			return err
 		}
 	}
 	return s.swap()
+}
+
+func (s *session) launch(ctx context.Context, i int, progress func(float64)) error {
+	grid := s.job.stages[i].Grid
+	if !s.slow[i] {
+		return s.calls[i].Launch(grid)
+	}
+	// The quickest slice stands for the round trip, which a whole launch pays only once.
+	start := time.Now()
+	last, trip, trips := start, time.Hour, time.Duration(0)
+	err := s.calls[i].RunSliced(ctx, grid, func(done, total int64) {
+		last, trip, trips = time.Now(), min(trip, time.Since(last), noticeable/4), trips+1
+		progress((float64(i) + float64(done)/float64(max(total, 1))) / float64(len(s.job.stages)))
+	})
+	s.slow[i] = time.Since(start)-(trips-1)*trip > noticeable
+	return err
 }
 
 func (s *session) swap() error {
