@@ -128,7 +128,7 @@ func buildSite(t *testing.T, pkg, hub string) string {
 	program := site.NewServer(site.Program{Package: pkg, Env: map[string]string{"TANDEM_DASH": hub}, Token: "site"})
 	built := make(chan error, 1)
 	background(t, func(ctx context.Context) error {
-		return program.Run(ctx, func(err error) {
+		return program.Run(ctx, func() {}, func(err error) {
 			select {
 			case built <- err:
 			default:
