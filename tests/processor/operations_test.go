@@ -3,11 +3,9 @@ package processor
 import (
 	"math"
 	"math/bits"
-	"runtime"
 	"slices"
 	"testing"
 
-	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/tests/internal/backends"
 )
 
@@ -105,31 +103,15 @@ func subgroups() []work {
 
 // BenchmarkOperations is BenchmarkOneCore for kernels of one operation.
 func BenchmarkOperations(b *testing.B) {
-	b.Setenv("LP_NUM_THREADS", "1")
-	devices := []*compute.Device{backends.Open(b, "cpu")}
-	if slices.Contains(backends.Selectors(), "gl") {
-		devices = append(devices, backends.Open(b, "gl"))
-	}
-	measure := func(name string, ready func(testing.TB, ...*compute.Device) []func(), devices ...*compute.Device) {
-		b.Run(name, func(b *testing.B) {
-			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-			times := fastest(b, ready(b, devices...)...)
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(times[1]/1000, "cpu-µs")
-			b.ReportMetric(times[1]/times[0], "cpu/go")
-			if len(devices) > 1 {
-				b.ReportMetric(times[1]/times[2], "cpu/gl")
-			}
-		})
-	}
+	devices := rivals(b)
 	for _, w := range arithmetic() {
-		measure(w.name, w.ready, devices...)
+		b.Run(w.name, func(b *testing.B) { oneCore(b, w.ready, devices) })
 	}
 	for _, w := range subgroups() {
-		measure(w.name, w.ready, devices[0])
+		b.Run(w.name, func(b *testing.B) { oneCore(b, w.ready, devices[:1]) })
 	}
 	for _, f := range filters() {
-		measure(f.name, f.ready, devices...)
+		b.Run(f.name, func(b *testing.B) { oneCore(b, f.ready, devices) })
 	}
 }
 

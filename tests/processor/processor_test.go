@@ -79,26 +79,33 @@ func fastest(b *testing.B, runs ...func()) []float64 {
 	return best
 }
 
-// BenchmarkOneCore gives the CPU device's time, launch and wait included, over plain Go's and over llvmpipe's.
-func BenchmarkOneCore(b *testing.B) {
+// rivals returns the CPU device, and llvmpipe on one thread if it is to be tested.
+func rivals(b *testing.B) []*compute.Device {
 	b.Setenv("LP_NUM_THREADS", "1")
 	devices := []*compute.Device{backends.Open(b, "cpu")}
 	if slices.Contains(backends.Selectors(), "gl") {
 		devices = append(devices, backends.Open(b, "gl"))
 	}
-	logs, count := 0.0, 0
+	return devices
+}
+
+// oneCore reports the CPU device's time, launch and wait included, over plain Go's and over llvmpipe's. It returns the first.
+func oneCore(b *testing.B, ready func(testing.TB, ...*compute.Device) []func(), devices []*compute.Device) float64 {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	times := fastest(b, ready(b, devices...)...)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(times[1]/1000, "cpu-µs")
+	b.ReportMetric(times[1]/times[0], "cpu/go")
+	if len(devices) > 1 {
+		b.ReportMetric(times[1]/times[2], "cpu/gl")
+	}
+	return times[1] / times[0]
+}
+
+func BenchmarkOneCore(b *testing.B) {
+	devices, logs, count := rivals(b), 0.0, 0
 	for _, w := range all() {
-		b.Run(w.name, func(b *testing.B) {
-			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-			times := fastest(b, w.ready(b, devices...)...)
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(times[1]/1000, "cpu-µs")
-			b.ReportMetric(times[1]/times[0], "cpu/go")
-			if len(devices) > 1 {
-				b.ReportMetric(times[1]/times[2], "cpu/gl")
-			}
-			logs, count = logs+math.Log(times[1]/times[0]), count+1
-		})
+		b.Run(w.name, func(b *testing.B) { logs, count = logs+math.Log(oneCore(b, w.ready, devices)), count+1 })
 	}
 	b.Run("mean", func(b *testing.B) {
 		b.ReportMetric(0, "ns/op")

@@ -141,10 +141,8 @@ func (l *lowerer) shuffle(fn tree.Function, x []eval.Value, arg flow.Value) (res
 func (l *lowerer) scan(e *tree.Builtin, x []eval.Value, cluster flow.Value) (result []eval.Value) {
 	action, k, size := e.Fn.Action(), e.T.Kind, vm.SubgroupSize
 	if e.Fn.Has(tree.Clustered) {
-		n, constant := l.IsConst(cluster)
-		if size = int(min(max(n, 1), vm.SubgroupSize)); !constant {
-			decline("the size of its clusters is no constant")
-		}
+		n, _ := l.IsConst(cluster) // the checker has seen that it is a power of two
+		size = int(min(n, vm.SubgroupSize))
 	}
 	// The identity of floats could change the first lane's value; what is neutral does not.
 	step, identity := eval.Step{Name: eval.StepOf(action), Kind: k, Result: k}, eval.Identity(action, k)

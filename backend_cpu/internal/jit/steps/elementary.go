@@ -239,10 +239,10 @@ func (e elementary) sine(x flow.Value, phase float64) flow.Value {
 	return d.mul(d.at(sine, d.mul(x, x), 1), d.xor(x, d.With(lir.Shl, rounded, 63)))
 }
 
-// periodic rounds a function of an angle, which is unsure if that is huge.
+// periodic rounds a function of an angle, which is unsure if that is huge: from 2²⁹ on, Go's lose bits near their zeros.
 func (e elementary) periodic(angle, v flow.Value) (_, unsure flow.Value) {
 	v, unsure = e.round(v)
-	return v, e.f.or(unsure, e.f.less(e.f.number(1<<30), e.f.abs(angle)))
+	return v, e.f.or(unsure, e.f.less(e.f.number(1<<28), e.f.abs(angle)))
 }
 
 func (e elementary) tan(x, _ flow.Value) (_, unsure flow.Value) {

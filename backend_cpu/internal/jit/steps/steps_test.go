@@ -235,19 +235,14 @@ func TestElementaryFunctionsAcrossTheirRange(t *testing.T) {
 	}
 }
 
-func BenchmarkElementary(b *testing.B) {
-	x, y, results := column(1<<10), column(1<<10), column(1<<10)
-	for item := range x {
-		x[item], y[item] = eval.FromFloat(tree.Float, rand.Float64()), eval.FromFloat(tree.Float, 3*rand.Float64())
-	}
-	for _, name := range append(elementary, "pow", "atan2", "mod", "+") {
-		b.Run(name, func(b *testing.B) {
-			k := newKernel(b, targets()[0], 16, floatStep(name), make([]source, 2))
-			defer k.code.Release()
-			for b.Loop() {
-				k.run(results, x, y)
-			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(x)), "ns/lane")
-		})
+// Errors grow with the exponent, so these powers spread over all the floats, from bases of any size and from those near 1.
+func TestPowersAcrossTheirRange(t *testing.T) {
+	r, x, y := rand.New(rand.NewPCG(5, 6)), column(1<<17), column(1<<17)
+	for range effort(1, 256) {
+		for item := range x {
+			log := math.Ldexp(r.NormFloat64(), r.IntN(13)-7)
+			x[item], y[item] = eval.FromFloat(tree.Float, math.Exp2(log)), eval.FromFloat(tree.Float, (280*r.Float64()-151)/log)
+		}
+		check(t, targets()[0], 16, floatStep("pow"), make([]source, 2), x, y)
 	}
 }
