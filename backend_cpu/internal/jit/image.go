@@ -3,21 +3,26 @@ package jit
 import (
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/flow"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/texture"
+	"github.com/tandem-gpu/tandem/backend_cpu/internal/vm"
 )
 
 // An image has room for the code to read past its end.
 const _ uint = texture.Spare - Slack
 
-// level returns the one that is bound, or nil if the binding has no image.
-func (r *run) level(binding int) *texture.Level {
-	return r.Bindings[binding].Image.Level(r.Bindings[binding].Level)
+// texels returns the region of an image: the level that is bound, and from level 0 also those after it.
+func texels(b *vm.Binding) []byte {
+	if b.Level == 0 {
+		return b.Image.Data
+	}
+	return b.Image.Level(b.Level).Data
 }
 
 // imageInput returns an Extent or a Border.
 func (r *run) imageInput(in flow.Input) uint64 {
+	b := &r.Bindings[in.Binding]
 	if in.What == flow.Extent {
-		return uint64(r.level(in.Binding).Size[in.Axis])
+		return uint64(b.Image.Level(b.Level).Size[in.Axis])
 	}
-	k := texture.Lookup{Image: r.Bindings[in.Binding].Image, Sampler: &r.Bindings[in.Offset].Sampler}
+	k := texture.Lookup{Image: b.Image, Sampler: &r.Bindings[in.Offset].Sampler}
 	return uint64(k.Border()[in.Axis])
 }

@@ -34,10 +34,8 @@ var imageShapes = []imageShape{
 func (s imageShape) random(r *rand.Rand, format tree.Format, levels int) *texture.Image {
 	s.desc.Format, s.desc.Levels = format, levels
 	m := texture.New(s.desc)
-	for level := range levels {
-		for i := range m.Level(level).Data {
-			m.Level(level).Data[i] = byte(r.Uint32())
-		}
+	for i := range m.Data {
+		m.Data[i] = byte(r.Uint32())
 	}
 	return m
 }
@@ -81,20 +79,20 @@ func TestTexelsOfEveryFormatAndShape(t *testing.T) {
 					statements = strings.Replace(statements, "i % 8", "i", 1)
 				}
 				if s.desc.Dim != tree.DimCube {
-					statements += "o[4] = texelFetch(s, p.XY, 0); o[5] = texelFetch(s, p.XY, p.w); o[6].SIZE += textureSize(s, 0);"
+					statements += "o[4] = texelFetch(s, p.XY, 0); o[5] = texelFetch(s, p.XY, p.w); o[6].SIZE += textureSize(s, p.w); o[6].w += textureQueryLevels(s);"
 				}
 				if s.name == "2D" {
-					statements += "o[7] = texelFetchOffset(s, p.xy, 0, ivec2(-1, 2));"
+					statements += "o[7] = texelFetchOffset(s, p.xy, 2, ivec2(-1, 2));"
 				}
 				p := newPair(t, imageShader(f, "layout(FORMAT) uniform $image"+s.name+" a, b, c; uniform $sampler"+s.name+" s;",
 					strings.NewReplacer("XY", s.point, "SIZE", s.size).Replace(statements)))
-				for levels := 1; levels <= 2; levels++ {
+				for _, levels := range []int{1, 3} {
 					named := imageInputs(r)
 					for _, name := range []string{"a", "b", "c"} {
-						named[name] = vm.Binding{Image: s.random(r, f.Format, levels), Level: levels - 1}
+						named[name] = vm.Binding{Image: s.random(r, f.Format, levels), Level: levels / 2}
 					}
 					named["s"] = vm.Binding{Image: s.random(r, f.Format, levels)}
-					if p.compare(t, named, f.Kind()); levels == 1 && f.Bits[0] != 11 && p.callsInterpreter() {
+					if p.compare(t, named, f.Kind()); f.Bits[0] != 11 && p.callsInterpreter() {
 						t.Error("it calls the interpreter")
 					}
 				}
@@ -131,10 +129,11 @@ func TestSamplingWithEverySampler(t *testing.T) {
 	}{
 		{0, "2D", "o[0] = texture(s, f.xy); o[1] = textureLodOffset(s, f.zw, 0.0, ivec2(-3, 2)); o[2] = textureProj(s, f);"},
 		{0, "2D", "o[0] = textureGather(s, f.xy, 3); o[1] = textureGatherOffset(s, f.xy, ivec2(1, -2)); o[2] = texture(s, fs[1].xy);"},
-		{0, "2D", "o[0] = textureLod(s, f.xy, f.z); o[1] = textureGrad(s, f.xy, f.zw, f.wz);"},
+		{0, "2D", "o[0] = textureLod(s, f.xy, f.z); o[1] = textureLod(s, f.xy, 1.0); o[2] = textureLod(s, f.xy, 0.75);"},
+		{0, "2D", "o[0] = textureGrad(s, f.xy, f.zw, f.wz);"},
 		{0, "2DRect", "o[0] = texture(s, 8.0 * f.xy); o[1] = texelFetch(s, p.xy);"},
-		{1, "1D", "o[0] = texture(s, f.x);"}, {2, "3D", "o[0] = texture(s, f.xyz);"},
-		{3, "1DArray", "o[0] = texture(s, f.xy * vec2(1, 2));"}, {4, "2DArray", "o[0] = texture(s, f.xyz); o[1] = textureGather(s, f.xyz);"},
+		{1, "1D", "o[0] = texture(s, f.x);"}, {2, "3D", "o[0] = textureLod(s, f.xyz, f.w);"},
+		{3, "1DArray", "o[0] = texture(s, f.xy * vec2(1, 2));"}, {4, "2DArray", "o[0] = textureLod(s, f.xyz, f.w); o[1] = textureGather(s, f.xyz);"},
 	} {
 		for _, format := range []tree.Format{"rgba8", "rg16f", "r32f", "r8_snorm", "rg16i"} {
 			t.Run(string(format)+c.name, func(t *testing.T) {
@@ -142,12 +141,12 @@ func TestSamplingWithEverySampler(t *testing.T) {
 				p := newPair(t, imageShader(f, "uniform $sampler"+c.name+" s;", c.statements))
 				for i := range 10 {
 					sampler := driver.Sampler{Wrap: [3]driver.Wrap{driver.Wrap(i % 4), driver.Wrap(r.IntN(4)), driver.Wrap(r.IntN(4))}, Border: [4]float32{0.25, -2, 3, 0.5}}
-					if i >= 4 && f.Kind() == tree.Float {
-						sampler.Filter, sampler.MipFilter = driver.Linear, driver.Filter(i%2)
+					if f.Kind() == tree.Float {
+						sampler.Filter, sampler.MipFilter = driver.Filter(i/4%2|i/9), driver.Filter(i/8)
 					}
-					named, levels := imageInputs(r), 1+i/8
+					named, levels := imageInputs(r), 1+i/7*2
 					named["s"] = vm.Binding{Image: imageShapes[c.shape].random(r, format, levels), Sampler: sampler}
-					if p.compare(t, named, f.Kind()); levels == 1 && p.callsInterpreter() {
+					if p.compare(t, named, f.Kind()); (levels == 1 || !strings.Contains(c.statements, "Grad")) && p.callsInterpreter() {
 						t.Errorf("with %+v it calls the interpreter", sampler)
 					}
 				}

@@ -67,10 +67,8 @@ func (p *pair) compare(t *testing.T, named map[string]vm.Binding, output tree.Ki
 			data := b.Data
 			if from := b.Image; from != nil {
 				b.Image = texture.New(from.Desc)
-				for level := range from.Desc.Levels {
-					copy(b.Image.Level(level).Data, from.Level(level).Data)
-				}
-				data = b.Image.Level(b.Level).Data
+				data = b.Image.Data
+				copy(data, from.Data)
 			}
 			launch.Bindings, memory = append(launch.Bindings, b), append(memory, data)
 		}

@@ -100,8 +100,8 @@ func (r *run) bind() error {
 			continue
 		}
 		data, resource := r.Bindings[region].Data, &r.source.Resources[region]
-		if level := r.level(int(region)); level != nil {
-			data = level.Data
+		if r.Bindings[region].Image != nil {
+			data = texels(&r.Bindings[region])
 		}
 		if cap(data)-len(data) < Slack && !resource.Written {
 			data = slices.Grow(slices.Clip(data), Slack)

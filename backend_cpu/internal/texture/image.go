@@ -12,16 +12,18 @@ import (
 type Image struct {
 	Desc   driver.ImageDesc
 	Format tree.FormatInfo
+	// Data has the texels of all levels, one after another. Its capacity is a multiple of eight, with Spare bytes more.
+	Data   []byte
 	levels []Level
 }
 
-// Spare is how many bytes past its last texel compiled code may read.
+// Spare is how many bytes past an image's last texel compiled code may read.
 const Spare = 16
 
 // Level is one mip level. Its texels are packed without padding, x first.
 type Level struct {
 	Size   [3]int
-	Data   []byte // its capacity is a multiple of eight, with at least Spare to spare
+	Data   []byte // part of the image's
 	format *tree.FormatInfo
 	texel  int // bytes
 }
@@ -43,11 +45,14 @@ func levelBytes(desc driver.ImageDesc, level int) int64 {
 
 // New returns a zeroed image.
 func New(desc driver.ImageDesc) *Image {
-	m := &Image{Desc: desc}
+	total := Bytes(desc)
+	m := &Image{Desc: desc, Data: make([]byte, total, (total+7)&^7+Spare)}
 	m.Format, _ = desc.Format.Info()
+	rest := m.Data
 	for level := range desc.Levels {
 		n := levelBytes(desc, level)
-		m.levels = append(m.levels, Level{desc.LevelSize(level), make([]byte, n, (n+7)&^7+Spare), &m.Format, m.Format.Size()})
+		m.levels = append(m.levels, Level{desc.LevelSize(level), rest[:n], &m.Format, m.Format.Size()})
+		rest = rest[n:]
 	}
 	return m
 }

@@ -16,14 +16,14 @@ import (
 // Looks is what code takes for granted of the images and samplers that are bound. It has a look for each binding.
 type Looks string
 
-// look is the format of an image, whether it has several levels, and the modes of a sampler.
+// look is the format of an image, how many levels it has, and the modes of a sampler.
 type look struct {
 	format  tree.FormatInfo // with no channels if there is no image
-	mipped  bool
-	sampler driver.Sampler // its Filter and Wrap
+	levels  int
+	sampler driver.Sampler // without its Border
 }
 
-const lookBytes = 11
+const lookBytes = 12
 
 // LooksOf returns those of a launch.
 func LooksOf(bindings []vm.Binding) Looks {
@@ -35,10 +35,10 @@ func LooksOf(bindings []vm.Binding) Looks {
 		var f tree.FormatInfo
 		levels, wrap := 0, b.Sampler.Wrap
 		if b.Image != nil {
-			f, levels = b.Image.Format, min(b.Image.Desc.Levels, 2)
+			f, levels = b.Image.Format, b.Image.Desc.Levels
 		}
 		all = append(all, byte(f.Encoding), byte(f.Channels), byte(f.Bits[0]), byte(f.Bits[1]), byte(f.Bits[2]), byte(f.Bits[3]),
-			byte(levels), byte(b.Sampler.Filter), byte(wrap[0]), byte(wrap[1]), byte(wrap[2]))
+			byte(levels), byte(b.Sampler.Filter), byte(wrap[0]), byte(wrap[1]), byte(wrap[2]), byte(b.Sampler.MipFilter))
 	}
 	return Looks(all)
 }
@@ -49,17 +49,18 @@ func (all Looks) of(binding int) look {
 	}
 	b := all[binding*lookBytes:]
 	return look{
-		tree.FormatInfo{Encoding: tree.Encoding(b[0]), Channels: int(b[1]), Bits: [4]int{int(b[2]), int(b[3]), int(b[4]), int(b[5])}}, b[6] > 1,
-		driver.Sampler{Filter: driver.Filter(b[7]), Wrap: [3]driver.Wrap{driver.Wrap(b[8]), driver.Wrap(b[9]), driver.Wrap(b[10])}},
+		tree.FormatInfo{Encoding: tree.Encoding(b[0]), Channels: int(b[1]), Bits: [4]int{int(b[2]), int(b[3]), int(b[4]), int(b[5])}}, int(b[6]),
+		driver.Sampler{Filter: driver.Filter(b[7]), Wrap: [3]driver.Wrap{driver.Wrap(b[8]), driver.Wrap(b[9]), driver.Wrap(b[10])}, MipFilter: driver.Filter(b[11])},
 	}
 }
 
-// picture is the level of an image that is bound. Its texels are the region of its binding.
+// picture is one level of an image, whose texels are the region of its binding.
 type picture struct {
 	*lowerer
 	t       *tree.Type
 	binding int
 	look
+	level flow.Value // counted from the one that is bound; the image has it
 }
 
 // point is the coordinates of a texel, and texel its channels.
@@ -89,11 +90,13 @@ func (l *lowerer) image(e *tree.Builtin) []eval.Value {
 func (p picture) function(e *tree.Builtin, sampler int, args [][]eval.Value) (v texel, ok bool) {
 	switch class := e.Fn.Class(); {
 	case e.Fn == tree.FnImageSize, e.Fn == tree.FnTextureSize:
-		return p.size(), len(args) == 0 || args[0][0] == 0
+		return p.size(steps.Low(first(args))), true
+	case e.Fn == tree.FnTextureQueryLevels:
+		return texel{p.Const(uint32(p.levels))}, true
 	case class == tree.ClassSample, class == tree.ClassGather:
 		return sampled{p, sampler, p.shape.Looks.of(sampler).sampler}.function(e, args)
 	case class == tree.ClassImageQuery, class == tree.ClassTextureQuery:
-		return v, false
+		return texel{p.Const(1)}, true // no image has more than one sample
 	}
 	at, lod := lows(args[0]), flow.Zero
 	if args = args[1:]; p.t.Dim == tree.Dim1D {
@@ -110,11 +113,9 @@ func (p picture) function(e *tree.Builtin, sampler int, args [][]eval.Value) (v 
 			at[axis] = p.Op(lir.Add, at[axis], steps.Low(offset))
 		}
 	}
-	a := p.access(point(at[:3]))
-	a.Checks = append(a.Checks, flow.Check{Index: lod, Limit: p.Const(1)})
+	a := p.at(lod).access(point(at[:3]))
+	a.Checks = append(a.Checks, p.has(lod))
 	switch {
-	case p.mipped && lod != flow.Zero:
-		return v, false
 	case e.Fn == tree.FnImageStore:
 		return v, p.put(a, lows(args[0]))
 	case !e.IsAtomic():
@@ -125,6 +126,9 @@ func (p picture) function(e *tree.Builtin, sampler int, args [][]eval.Value) (v 
 	return v, false
 }
 
+// first returns the first scalar of some arguments, or else 0.
+func first(args [][]eval.Value) eval.Value { return append(slices.Concat(args...), 0)[0] }
+
 // lows returns the words of up to four scalars.
 func lows(scalars []eval.Value) (v texel) {
 	for i, s := range scalars {
@@ -133,12 +137,40 @@ func lows(scalars []eval.Value) (v texel) {
 	return v
 }
 
-func (p picture) extent(axis int) flow.Value {
-	return p.Input(flow.Input{What: flow.Extent, Binding: p.binding, Axis: axis}, 1, math.MaxInt32)
+func (p picture) has(level flow.Value) flow.Check {
+	return flow.Check{Index: level, Limit: p.Const(uint32(p.levels))}
 }
 
-func (p picture) size() texel {
-	v := texel{p.extent(0), p.extent(1), p.extent(2)}
+// at returns a level, or the last if there is no such level.
+func (p picture) at(level flow.Value) picture {
+	if p.levels > 1 {
+		p.level = p.With(lir.MinU, level, uint32(p.levels-1))
+	}
+	return p
+}
+
+func (p picture) extent(axis int) flow.Value {
+	n := p.Input(flow.Input{What: flow.Extent, Binding: p.binding, Axis: axis}, 1, math.MaxInt32)
+	if p.level == flow.Zero || axis == 2 && p.t.Dim != tree.Dim3D {
+		return n
+	}
+	return p.With(lir.MaxU, p.Op(lir.Shr, n, p.level), 1)
+}
+
+// start returns how many texels come before the level.
+func (p picture) start() (sum flow.Value) {
+	for n := range p.Most(p.level) {
+		before := p.at(p.Const(n))
+		texels := p.Op(lir.Mul, p.Op(lir.Mul, before.extent(0), before.extent(1)), before.extent(2))
+		sum = p.Op(lir.Add, sum, p.Op(lir.And, texels, p.Op(lir.Less, before.level, p.level)))
+	}
+	return sum
+}
+
+func (p picture) size(level flow.Value) (v texel) {
+	for axis := range 3 {
+		v[axis] = p.Op(lir.And, p.at(level).extent(axis), p.holds([]flow.Check{p.has(level)}))
+	}
 	switch p.t.Dim {
 	case tree.Dim1D:
 		v[1] = v[2]
@@ -157,7 +189,10 @@ func (p picture) access(at point) *flow.Access {
 			a.Checks = append(a.Checks, flow.Check{Index: i, Limit: p.extent(axis)})
 		}
 	}
-	a.Index = p.With(lir.Mul, a.Index, uint32(bytes/a.Unit))
+	if _, constant := p.IsConst(p.level); !constant { // the lanes may not share their limits
+		a.Checks = []flow.Check{{Index: p.Not(p.holds(a.Checks)), Limit: p.Const(1)}}
+	}
+	a.Index = p.With(lir.Mul, p.Op(lir.Add, a.Index, p.start()), uint32(bytes/a.Unit))
 	for offset := 0; offset < bytes; offset += 4 {
 		a.Offsets = append(a.Offsets, offset)
 	}
@@ -178,10 +213,10 @@ func (p picture) get(a *flow.Access, inside flow.Value) (v texel) {
 	f := &p.format
 	p.Access(a, slices.Repeat([]bool{f.Bits[0] == 32 && f.Kind() == tree.Float}, len(a.Offsets))...)
 	v[3] = p.With(lir.And, inside, uint32(eval.FromFloat(f.Kind(), 1)))
-	first := 0
+	bit := 0
 	for c, width := range f.Bits[:f.Channels] {
-		stored := p.With(lir.And, p.With(lir.Shr, a.Loaded[first/32], uint32(first%32)), math.MaxUint32>>(32-width))
-		v[c], first = p.m.Decode(f.Encoding, width, stored), first+width
+		stored := p.With(lir.And, p.With(lir.Shr, a.Loaded[bit/32], uint32(bit%32)), math.MaxUint32>>(32-width))
+		v[c], bit = p.m.Decode(f.Encoding, width, stored), bit+width
 	}
 	return v
 }
@@ -193,10 +228,10 @@ func (p picture) put(a *flow.Access, v texel) bool {
 		return false
 	}
 	a.Stored = make([]flow.Value, len(a.Offsets))
-	first := 0
+	bit := 0
 	for c, width := range f.Bits[:f.Channels] {
-		word := &a.Stored[first/32]
-		*word, first = p.Op(lir.Or, *word, p.With(lir.Shl, p.m.Encode(f.Encoding, width, v[c]), uint32(first%32))), first+width
+		word := &a.Stored[bit/32]
+		*word, bit = p.Op(lir.Or, *word, p.With(lir.Shl, p.m.Encode(f.Encoding, width, v[c]), uint32(bit%32))), bit+width
 	}
 	p.Access(a)
 	return true

@@ -12,7 +12,7 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// sampled is a picture with a sampler. It does what a texture.Lookup does, with the same roundings, at level 0.
+// sampled is a picture with a sampler. It does what a texture.Lookup does, with the same roundings.
 type sampled struct {
 	picture
 	samplerBinding int
@@ -30,45 +30,66 @@ func (s sampled) function(e *tree.Builtin, args [][]eval.Value) (v texel, ok boo
 			coordinate[i] = s.Op(lir.DivF, coordinate[i], divisor)
 		}
 	}
-	var level, offsets []eval.Value
+	var lod flow.Value
+	var offsets texel
 	switch args = args[1:]; {
-	case s.t.Dim == tree.DimCube, s.t.Shadow, e.Fn.Has(tree.FourOffsets), s.samplerBinding < 0:
+	case s.t.Dim == tree.DimCube, s.t.Shadow, e.Fn.Has(tree.FourOffsets), e.Fn.Has(tree.Grad) && s.levels > 1, s.samplerBinding < 0:
 		return v, false
 	case e.Fn.Has(tree.Lod):
-		level, args = args[0], args[1:]
+		lod, args = steps.Low(args[0][0]), args[1:]
 	case e.Fn.Has(tree.Grad):
-		level, args = slices.Concat(args[:2]...), args[2:]
+		args = args[2:]
 	}
 	if e.Fn.Has(tree.Offset) {
-		offsets, args = args[0], args[1:]
+		offsets, args = lows(args[0]), args[1:]
 	}
-	last := append(slices.Concat(args...), 0)[0] // a bias, or the channel to gather
-	if !gathers && s.mipped && slices.ContainsFunc(append(level, last), func(v eval.Value) bool { return v != 0 }) {
-		return v, false
-	}
-	if slices.ContainsFunc(offsets, func(v eval.Value) bool {
-		offset, constant := s.IsConst(steps.Low(v))
-		return !constant || offset+maxTexelOffset > 2*maxTexelOffset
-	}) {
-		return v, false
-	}
-	channel, constant := s.IsConst(steps.Low(last))
-	switch {
-	case gathers && constant:
-		sides, _ := s.locate(coordinate, lows(offsets), 0.5)
-		for i, corner := range [...][2]int{{0, 1}, {1, 1}, {1, 0}, {0, 0}} {
-			v[i] = s.tap(point{sides[corner[0]][0], sides[corner[1]][1], sides[0][2]})[channel&3]
+	for _, v := range offsets {
+		if offset, constant := s.IsConst(v); !constant || offset+maxTexelOffset > 2*maxTexelOffset {
+			return texel{}, false
 		}
-	case gathers:
-		return v, false
-	case s.Filter == driver.Nearest:
-		sides, _ := s.locate(coordinate, lows(offsets), 0)
-		v = s.tap(sides[0])
-	default:
-		sides, weights := s.locate(coordinate, lows(offsets), 0.5)
-		v = s.interpolate(sides[0], sides[1], weights[:s.axes()])
 	}
-	return v, true
+	if !gathers {
+		return s.sample(coordinate, offsets, s.Op(lir.Or, lod, steps.Low(first(args)))), true // there is a level or a bias, not both
+	}
+	channel, constant := s.IsConst(steps.Low(first(args)))
+	sides, _ := s.locate(coordinate, offsets, 0.5)
+	for i, corner := range [...][2]int{{0, 1}, {1, 1}, {1, 0}, {0, 0}} {
+		v[i] = s.tap(point{sides[corner[0]][0], sides[corner[1]][1], sides[0][2]})[channel&3]
+	}
+	return v, constant
+}
+
+// apply returns the result of a step on words, which is a constant if they are.
+func (l *lowerer) apply(name string, kind, result tree.Kind, words ...flow.Value) flow.Value {
+	var operands []eval.Value
+	for _, word := range words {
+		operands = append(operands, steps.Pair(word, flow.Zero))
+	}
+	return steps.Low(l.m.Apply(eval.Step{Name: name, Kind: kind, Result: result}, operands...))
+}
+
+func (s sampled) sample(coordinate, offsets texel, lod flow.Value) texel {
+	do := func(name string, x ...flow.Value) flow.Value { return s.apply(name, tree.Float, tree.Float, x...) }
+	filter := func(level flow.Value) texel {
+		s := s
+		if s.picture = s.at(s.apply("convert", tree.Float, tree.Int, level)); s.Filter == driver.Nearest {
+			sides, _ := s.locate(coordinate, offsets, 0)
+			return s.tap(sides[0])
+		}
+		sides, weights := s.locate(coordinate, offsets, 0.5)
+		return s.interpolate(sides[0], sides[1], weights[:s.axes()])
+	}
+	if s.levels == 1 {
+		return filter(flow.Zero)
+	}
+	if lod = do("min", do("max", flow.Zero, lod), s.number(float32(s.levels-1))); s.MipFilter == driver.Nearest {
+		return filter(do("ceil", do("-", lod, s.number(0.5))))
+	}
+	weight := do("fraction", lod)
+	if weight == flow.Zero {
+		return filter(lod)
+	}
+	return s.blend(filter(lod), filter(do("ceil", lod)), weight)
 }
 
 func (s sampled) axes() int {
@@ -112,7 +133,7 @@ func (l *lowerer) within(i, size flow.Value) flow.Value {
 }
 
 // wrap returns where i and i + 1 fall.
-func (s sampled) wrap(axis int, i flow.Value) (first, second flow.Value) {
+func (s sampled) wrap(axis int, i flow.Value) (low, high flow.Value) {
 	period := s.extent(axis)
 	switch s.Wrap[axis] {
 	case driver.ClampToBorder:
@@ -122,17 +143,15 @@ func (s sampled) wrap(axis int, i flow.Value) (first, second flow.Value) {
 	case driver.MirroredRepeat:
 		period = s.With(lir.Mul, period, 2)
 	}
-	remainder := func(x flow.Value) flow.Value {
-		return steps.Low(s.m.Apply(eval.Step{Name: "%", Kind: tree.Uint, Result: tree.Uint}, steps.Pair(x, flow.Zero), steps.Pair(period, flow.Zero)))
-	}
+	remainder := func(x flow.Value) flow.Value { return s.apply("%", tree.Uint, tree.Uint, x, period) }
 	multiple := s.Op(lir.Sub, s.Const(1<<31), remainder(s.Const(1<<31))) // it makes i positive
-	first = remainder(s.Op(lir.Add, i, multiple))
+	low = remainder(s.Op(lir.Add, i, multiple))
 	last := s.With(lir.Sub, period, 1)
-	second = s.Op(lir.And, s.With(lir.Add, first, 1), s.Op(lir.Less, first, last))
+	high = s.Op(lir.And, s.With(lir.Add, low, 1), s.Op(lir.Less, low, last))
 	if s.Wrap[axis] == driver.Repeat {
-		return first, second
+		return low, high
 	}
-	return s.Op(lir.Min, first, s.Op(lir.Sub, last, first)), s.Op(lir.Min, second, s.Op(lir.Sub, last, second))
+	return s.Op(lir.Min, low, s.Op(lir.Sub, last, low)), s.Op(lir.Min, high, s.Op(lir.Sub, last, high))
 }
 
 func (s sampled) hasBorder() bool { return slices.Contains(s.Wrap[:s.axes()], driver.ClampToBorder) }
@@ -158,14 +177,17 @@ func (s sampled) interpolate(at, next point, weights []flow.Value) texel {
 	if axis < 0 {
 		return s.tap(at)
 	}
-	v, weight := s.interpolate(at, next, weights[:axis]), weights[axis]
+	v := s.interpolate(at, next, weights[:axis])
 	at[axis] = next[axis]
-	for c, other := range s.interpolate(at, next, weights[:axis]) {
-		blend := s.Op(lir.AddF, s.Op(lir.MulF, v[c], s.Op(lir.SubF, s.number(1), weight)), s.Op(lir.MulF, other, weight))
+	return s.blend(v, s.interpolate(at, next, weights[:axis]), weights[axis])
+}
+
+func (s sampled) blend(from, to texel, weight flow.Value) (v texel) {
+	for c := range v {
+		v[c] = s.Op(lir.AddF, s.Op(lir.MulF, from[c], s.Op(lir.SubF, s.number(1), weight)), s.Op(lir.MulF, to[c], weight))
 		if s.format.Encoding == tree.EncodingFloat || s.hasBorder() { // 0 times what has no weight could be a NaN
-			blend = s.Op(lir.Select, s.Op(lir.EqualF, weight, flow.Zero), v[c], blend)
+			v[c] = s.Op(lir.Select, s.Op(lir.EqualF, weight, flow.Zero), from[c], v[c])
 		}
-		v[c] = blend
 	}
 	return v
 }

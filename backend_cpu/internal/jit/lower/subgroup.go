@@ -26,7 +26,7 @@ func (l *lowerer) subgroup(e *tree.Builtin) []eval.Value {
 	case e.Fn == tree.FnSubgroupBallot:
 		return []eval.Value{steps.Pair(vote(x[0], true), flow.Zero), 0, 0, 0}
 	case class == tree.ClassBallot:
-		return []eval.Value{l.ballotQuery(e.Fn, steps.Low(x[0]), arg)}
+		return []eval.Value{steps.Pair(l.ballotQuery(e.Fn, steps.Low(x[0]), arg), flow.Zero)}
 	case e.Fn == tree.FnSubgroupElect:
 		result = l.Op(lir.Equal, l.Lane(), l.firstActive())
 	case e.Fn == tree.FnSubgroupAny:
@@ -42,10 +42,10 @@ func (l *lowerer) subgroup(e *tree.Builtin) []eval.Value {
 
 func (l *lowerer) activeBits() flow.Value { return l.Vote(l.Not(flow.Zero)) }
 
-func (l *lowerer) firstActive() flow.Value { return steps.Low(l.search("findLSB", l.activeBits())) }
+func (l *lowerer) firstActive() flow.Value { return l.search("findLSB", l.activeBits()) }
 
-func (l *lowerer) search(name string, bits flow.Value) eval.Value {
-	return l.m.Apply(eval.Step{Name: name, Kind: tree.Uint, Result: tree.Int}, steps.Pair(bits, flow.Zero))
+func (l *lowerer) search(name string, bits flow.Value) flow.Value {
+	return l.apply(name, tree.Uint, tree.Int, bits)
 }
 
 // bit returns the flag of one, which is 0 past the word.
@@ -53,12 +53,12 @@ func (l *lowerer) bit(bits, n flow.Value) flow.Value {
 	return l.Op(lir.And, l.Op(lir.Shr, bits, l.With(lir.And, n, 31)), l.Flag(l.With(lir.AtMostU, n, 31)))
 }
 
-func (l *lowerer) ballotQuery(fn tree.Function, votes, index flow.Value) eval.Value {
+func (l *lowerer) ballotQuery(fn tree.Function, votes, index flow.Value) flow.Value {
 	switch fn {
 	case tree.FnSubgroupInverseBallot:
-		return steps.Pair(l.bit(votes, l.Lane()), flow.Zero)
+		return l.bit(votes, l.Lane())
 	case tree.FnSubgroupBallotBitExtract:
-		return steps.Pair(l.bit(votes, index), flow.Zero)
+		return l.bit(votes, index)
 	case tree.FnSubgroupBallotFindLSB:
 		return l.search("findLSB", votes)
 	case tree.FnSubgroupBallotFindMSB:
