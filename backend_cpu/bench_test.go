@@ -9,12 +9,12 @@ import (
 	"github.com/tandem-gpu/tandem/compute"
 )
 
-// ratios times plain Go, the device and its checked mode in turn, on one core, and
-// reports the best of each as ratios.
+// ratios times plain Go, the interpreter and checked mode in turn, on one core, and
+// reports the best of each as ratios. Compiled code is timed in tests/processor.
 func ratios(b *testing.B, steps int, plain func(), prepare func(*compute.Device) func() error) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	runs := []func(){plain}
-	for _, selector := range []string{"cpu", "cpu:check"} {
+	for _, selector := range []string{"cpu:interpret", "cpu:check"} {
 		dev := open(b, selector)
 		launch := prepare(dev)
 		runs = append(runs, func() {
@@ -31,8 +31,8 @@ func ratios(b *testing.B, steps int, plain func(), prepare func(*compute.Device)
 		}
 	}
 	b.ReportMetric(best[1]/float64(steps), "ns/step")
-	b.ReportMetric(best[1]/best[0], "cpu/go")
-	b.ReportMetric(best[2]/best[1], "check/cpu")
+	b.ReportMetric(best[1]/best[0], "interpret/go")
+	b.ReportMetric(best[2]/best[1], "check/interpret")
 }
 
 func ones(n int) []float32 {

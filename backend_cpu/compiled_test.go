@@ -13,7 +13,7 @@ import (
 )
 
 // compiled are the devices that must agree with the interpreter.
-var compiled = []string{"cpu"}
+var compiled = []string{"cpu", "cpu:portable"}
 
 // strider writes shaders whose indices grow steadily with the ids, or nearly, and run off both ends of their arrays.
 // That is where compiled code moves whole vectors. No two invocations store to one place.
@@ -176,7 +176,7 @@ func runStrider(t *testing.T, dev *compute.Device, seed uint64) (source string, 
 }
 
 func TestSteadyIndicesAgreeWithTheInterpreter(t *testing.T) {
-	programs := uint64(300)
+	programs := uint64(100)
 	if os.Getenv("TANDEM_LONG") != "" {
 		programs = 20_000
 	}

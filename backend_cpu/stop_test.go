@@ -31,7 +31,7 @@ func soon(t *testing.T) context.Context {
 }
 
 func TestACancelledWaitStopsEndlessLoops(t *testing.T) {
-	for _, selector := range []string{"cpu", "cpu:check"} {
+	for _, selector := range []string{"cpu", "cpu:portable", "cpu:check"} {
 		dev := open(t, selector)
 		endless, total := count(t, dev, 1024, 0)
 		for range 100 { // each with patience of its own, these would take minutes

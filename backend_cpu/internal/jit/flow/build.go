@@ -174,7 +174,7 @@ func (b *Builder) Exit(to *Block) {
 		return
 	}
 	e := &Exit{to, slices.Clone(b.Cells[:to.cells])}
-	b.spent += to.cells
+	b.spent += to.cells + len(b.stack)
 	b.Emit(e)
 	to.exits, b.ended = append(to.exits, e), true
 }

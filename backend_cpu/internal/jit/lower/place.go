@@ -295,6 +295,9 @@ func (l *lowerer) index(outer place, i flow.Value) place {
 		limit = l.length(outer)
 	}
 	p, stride := outer.item()
+	if stride > maxOffset {
+		decline("it has an element of %d bytes", stride)
+	}
 	p.terms = append(slices.Clip(p.terms), term{flow.Check{Index: i, Limit: limit}, stride})
 	return p
 }
