@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/lir"
+	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/portable"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/texture"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/vm"
 	"github.com/tandem-gpu/tandem/compute/driver"
@@ -32,7 +33,7 @@ func newPair(t *testing.T, source string) *pair {
 	if p.interpreted, err = vm.Compile(parsed, 0); err != nil {
 		t.Fatal(err)
 	}
-	for _, target := range []lir.Target{Native()} {
+	for _, target := range []lir.Target{Native(), portable.Target{}} {
 		if target != nil {
 			compiled := New(parsed, target)
 			t.Cleanup(compiled.Release)

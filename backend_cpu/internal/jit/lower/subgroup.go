@@ -14,10 +14,11 @@ import (
 // subgroup writes a function of GL_KHR_shader_subgroup. The lanes that run together are one subgroup.
 func (l *lowerer) subgroup(e *tree.Builtin) []eval.Value {
 	args := append(l.values(e.Args), []eval.Value{0}, []eval.Value{0})
-	x, arg, result := args[0], steps.Low(args[1][0]), flow.Zero
+	x, arg := args[0], steps.Low(args[1][0])
 	vote := func(flag eval.Value, wanted bool) flow.Value {
 		return l.Vote(l.With(lir.Xor, l.Mask(steps.Low(flag)), lir.Mask(!wanted)))
 	}
+	var result flow.Value
 	switch class := e.Fn.Class(); {
 	case class == tree.ClassScan:
 		return l.scan(e, x, arg)

@@ -9,6 +9,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/flow"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/lir"
+	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/portable"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/steps"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/widen"
 	"github.com/tandem-gpu/tandem/internal/shaders/eval"
@@ -19,7 +20,7 @@ func targets() (list []lir.Target) {
 	if native := jit.Native(); native != nil {
 		list = append(list, native)
 	}
-	return list
+	return append(list, portable.Target{})
 }
 
 // source is how the code comes by an operand.

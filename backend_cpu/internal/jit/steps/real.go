@@ -22,7 +22,7 @@ func (r real) kind() tree.Kind {
 	return tree.Float
 }
 
-// fraction returns the bits after the point, and bias that of the exponent.
+// format returns how many bits follow the point, and the bias of the exponent.
 func (r real) format() (fraction, bias uint32) {
 	if r.wide {
 		return 52, 1023

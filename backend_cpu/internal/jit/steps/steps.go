@@ -68,7 +68,7 @@ const none = ^eval.Value(0)
 // single returns the scalar of one word.
 func single(word flow.Value) eval.Value { return Pair(word, flow.Zero) }
 
-// compute returns the result of a step, and the mask of the lanes in which it may be wrong.
+// compute returns the result of a step, or none, and the mask of the lanes in which it may be wrong.
 func (m Machine) compute(step eval.Step, x, y, z eval.Value) (result eval.Value, unsure flow.Value) {
 	w := words{m.B}
 	if c, ok := codecs[strings.TrimPrefix(step.Name, "to")]; ok {

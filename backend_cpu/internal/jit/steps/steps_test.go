@@ -113,7 +113,7 @@ func check(t *testing.T, target lir.Target, width int, step eval.Step, sources [
 		for i, s := range sources {
 			args[i] = s.given(columns[i], item, width)
 		}
-		if want := f(args[0], args[1], args[2]); got != want && !(isNaN(got) && isNaN(want)) {
+		if want := f(args[0], args[1], args[2]); got != want && (!isNaN(got) || !isNaN(want)) {
 			t.Fatalf("%T, %d lanes, %+v: %v of %#x is %#x, want %#x", target, width, sources, step, args[:len(sources)], got, want)
 		}
 	}
