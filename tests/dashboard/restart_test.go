@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/gorilla/websocket"
@@ -32,7 +33,11 @@ func startHub(t *testing.T) *hub {
 func (h *hub) start(t *testing.T, addr string) {
 	var ctx context.Context
 	ctx, h.stop = context.WithCancel(t.Context())
-	h.url = must(web.Serve(ctx, web.Hub(), web.Addr(addr)))(t)
+	address, err := web.Serve(ctx, web.Hub(), web.Addr(addr))
+	for deadline := time.Now().Add(patience); err != nil && time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		address, err = web.Serve(ctx, web.Hub(), web.Addr(addr)) // the last one frees its port in the background
+	}
+	h.url = must(address, err)(t)
 }
 
 // mockProgram joins a hub, and sends only the updates that a test gives it.

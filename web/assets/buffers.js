@@ -24,7 +24,7 @@ export function buffersView() {
       subtitle: resourceType(resource) + (resource.WriterName && ` · written by ${resource.WriterName}`),
       aside: bytes(resource.Size),
       share: resource.Size / largest,
-      ranks: { Age: -resource.ID, Size: resource.Size, Name: resourceName(resource) },
+      ranks: { Creation: -resource.ID, Size: resource.Size, Name: resourceName(resource) },
       details: () => details(place, resource),
     }));
   });

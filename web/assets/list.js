@@ -148,7 +148,7 @@ export function kernelList(details, aside) {
       subtitle: plural(kernel.Runs, "run") + (kernel.TimedRuns > 0 ? ` · median ${duration(kernel.Median)}` : ""),
       aside: aside(kernel, place),
       share: kernel.Total / (total || 1),
-      ranks: { "Total GPU time": kernel.Total, "Median GPU time": kernel.Median, Runs: kernel.Runs, Name: kernel.Name, Age: -kernel.ID },
+      ranks: { "Total GPU time": kernel.Total, "Median GPU time": kernel.Median, Runs: kernel.Runs, Name: kernel.Name, Creation: -kernel.ID },
       details: () => details(place, kernel),
     }));
   });
