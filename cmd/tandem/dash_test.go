@@ -3,8 +3,11 @@ package main
 import (
 	"bufio"
 	"context"
+	"encoding/binary"
 	"fmt"
 	"io"
+	"maps"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -156,4 +159,21 @@ void main() { bodies[gl_GlobalInvocationID.x].steps++; }`)
 		t.Fatal(err)
 	}
 	shows("Type Body[] Size")
+}
+
+func TestDashNamesSwappedBuffersAsTheOutputsDo(t *testing.T) {
+	inFolder(t, "s.comp", saxpyShader)
+	startServing(t, "run s.comp --device cpu --n 1 --set x=3 --set y=1 --set a=2 --swap x,y --steps 3 --dash")
+	device, got := inspect.Devices()[0], map[string]float32{}
+	for _, r := range device.Snapshot().Resources {
+		data := make([]byte, 4)
+		if err := device.Read(t.Context(), r.ID, 0, data); err != nil {
+			t.Fatal(err)
+		}
+		got[r.Label] = math.Float32frombits(binary.LittleEndian.Uint32(data))
+	}
+	// Each step makes x, y into 2x + y, x.
+	if want := map[string]float32{"x (began as y)": 41, "y (began as x)": 17}; !maps.Equal(got, want) {
+		t.Errorf("the buffers are %v, want %v", got, want)
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/tandem-gpu/tandem/compute"
@@ -96,7 +97,7 @@ func (s *session) load(ctx context.Context) (err error) {
 }
 
 func (s *session) newBuffer(ctx context.Context, v *variable) (*compute.Buffer[byte], error) {
-	buffer, err := compute.Alloc[byte](s.device, v.size, compute.Label(v.name))
+	buffer, err := compute.Alloc[byte](s.device, v.size, compute.Label(s.job.label(v)))
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +125,7 @@ func (s *session) newImage(v *variable) (*compute.Image, error) {
 	if spec.Kind == compute.Image1DArray && spec.Depth == 1 { // Its layers are a picture's rows.
 		spec.Height, spec.Depth = 1, spec.Height
 	}
-	image, err := compute.NewImage(s.device, spec, compute.Label(v.name))
+	image, err := compute.NewImage(s.device, spec, compute.Label(s.job.label(v)))
 	switch {
 	case err != nil:
 	case v.picture != nil:
@@ -165,6 +166,23 @@ func (s *session) launch(ctx context.Context, i int, progress func(float64)) err
 	})
 	s.slow[i] = time.Since(start)-(trips-1)*trip > noticeable
 	return err
+}
+
+// label names the memory that a variable starts with by the variable that has it after the last step's swaps.
+func (r *Runner) label(v *variable) string {
+	var path []*variable // who has it after each step, until it is back
+	for at := v; len(path) == 0 || at != v; {
+		path = append(path, at)
+		for _, pair := range r.exchanges {
+			if i := slices.Index(pair[:], at); i >= 0 {
+				at = pair[1-i]
+			}
+		}
+	}
+	if last := path[r.Steps%len(path)]; last != v {
+		return last.name + " (began as " + v.name + ")"
+	}
+	return v.name
 }
 
 func (s *session) swap() error {
