@@ -44,8 +44,7 @@ function details(place, kernel) {
  */
 function timingNote({ device }, kernel) {
   if (!device.Timer) return note("warn", "This device has no GPU timer, so there are no GPU times.");
-  const coverage = kernel.TimedRuns < kernel.Runs ? `Runs are timed while a page is open: ${plural(kernel.TimedRuns, "run")} so far.` : "Every run has been timed.";
-  return kernel.Runs > 0 && h("p", { class: "dim" }, coverage);
+  return kernel.Runs > 0 && h("p", { class: "dim" }, `The times are of the ${plural(kernel.TimedRuns, "run")} seen while the program was watched.`);
 }
 
 /** @param {Kernel} kernel */

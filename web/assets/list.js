@@ -6,7 +6,7 @@ import { redraw } from "./redraw.js";
 import * as route from "./route.js";
 import { steadyOrder } from "./steady.js";
 import { linkedProgram, places } from "./store.js";
-import { empty, filterField, menu, note, placeName } from "./ui.js";
+import { badge, empty, filterField, menu, note, placeName } from "./ui.js";
 
 /** @import { Children } from "./dom.js" */
 /** @import { Place, Program } from "./store.js" */
@@ -112,7 +112,7 @@ function entries(items, chosen) {
   const settings = { filter: route.text("filter"), sort: route.text("sort"), live: route.text("live") };
   const isTwin = (/** @type {Item} */ item) => items.some((other) => other.title === item.title && other !== item && other.place === item.place);
   return items.flatMap((item, i) => [
-    grouped && item.place.key !== items[i - 1]?.place.key && h("h4", { title: placeName(item.place) }, placeName(item.place)),
+    grouped && item.place.key !== items[i - 1]?.place.key && h("h4", { title: placeName(item.place) }, !item.place.live && [badge(item.place.program.frame.Ended ? "ended" : "closed", "warn"), " "], placeName(item.place)),
     h(
       "a",
       {

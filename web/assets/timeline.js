@@ -113,8 +113,9 @@ function tally() {
 /** These stand below the list, since their growing text would move whatever came after them. */
 function totals() {
   const { keptEvents, droppedEvents, agedOutEvents } = tally();
+  const sliced = programs().some((program) => program.events.some(isSlice));
   return toolbar(
-    h("span", { class: "dim", id: "kept" }, `${plural(keptEvents, "event")} kept`, agedOutEvents > 0 && `; ${count(agedOutEvents)} older aged out`),
+    h("span", { class: "dim", id: "kept" }, `${plural(keptEvents, "event")} kept`, sliced && ", with the slices that are drawn but not listed", agedOutEvents > 0 && `; ${count(agedOutEvents)} older aged out`),
     h("span", { id: "dropped" }, droppedEvents > 0 && badge(`${count(droppedEvents)} dropped`, "warn")),
     droppedEvents > 0 && h("span", { class: "dim" }, "They came faster than they can be sent. Counts and total times still include them."),
   );
