@@ -69,6 +69,7 @@ func checkRestarts(t *testing.T, browser context.Context, h *hub, run func() (st
 	stop := run()
 	p := openPage(t, browser, h.url)
 	p.press("4")
+	p.shows("#events tbody tr", "orbit")
 	p.click("#events .item")
 	p.shows("#event", "Call site")
 	event := p.expect("location.hash", ".*event=.*")[0]
@@ -85,7 +86,7 @@ func checkRestarts(t *testing.T, browser context.Context, h *hub, run func() (st
 	p.shows(".details .note", "the connection is lost")
 	p.screenshot("lost")
 	h.start(t, must(url.Parse(h.url))(t).Host)
-	other := joinMock(t, h.url, "other", "c") // it is the first to join, as the program waits a second
+	other := joinMock(t, h.url, "other", "c") // before the program, which tries once a second
 	other.send(inspect.Update{})
 	p.shows(`[data-index="57"]`, particleRow(57))
 	p.shows(".details .note", "^$")
