@@ -1,6 +1,7 @@
 // Package algo has the parallel building blocks: map, reduce, scan, sort, compact,
 // histogram, gather, scatter, random numbers and matrix products. They are GLSL
-// kernels, run through package compute, and so work on every backend.
+// kernels, run through package compute, and so work on every backend. A processor gets
+// kernels of its own shape.
 //
 // # Results
 //

@@ -29,10 +29,34 @@ func bedOn(t *testing.T, dev *compute.Device) bed { return bed{t, rand.New(rand.
 // each runs a test on every device, and in checked mode.
 func each(t *testing.T, test func(b bed)) {
 	t.Helper()
-	computetest.Each(t, func(t *testing.T, dev *compute.Device) { test(bedOn(t, dev)) })
+	computetest.Each(t, func(t *testing.T, dev *compute.Device) { bedOn(t, dev).inBothShapes(test) })
 }
 
-// interpreted reports whether the device is the CPU backend, which is far slower than the rest.
+// inBothShapes runs a test, and on a processor runs it again with a GPU's kernels. Where
+// those are slow to compile, it leaves them to TestGPUShapesOnSoftwareDrivers.
+func (b bed) inBothShapes(test func(b bed)) {
+	b.sub("own shapes", test)
+	if b.plan().processor && b.manyForms() {
+		b.sub("GPU shapes", func(b bed) {
+			b.replanAsGPU()
+			test(b)
+		})
+	}
+}
+
+func (b bed) plan() plan { return libraryOf(b.dev).plan }
+
+// replanAsGPU gives the device the plan of a GPU with its limits, until the test ends.
+func (b bed) replanAsGPU() {
+	info := b.dev.Info()
+	info.Type = compute.DiscreteGPU
+	b.replan(func(p *plan) {
+		*p = planFor(info)
+		p.window = 0 // TestScan turns it on
+	})
+}
+
+// interpreted reports whether the device is the CPU backend, whose checked mode is far slower than the rest.
 func (b bed) interpreted() bool { return b.dev.Info().Interprets }
 
 // large reports whether to use full sizes.
@@ -80,7 +104,7 @@ func (b bed) sub(name string, test func(b bed)) {
 
 // plain runs a test again with the kernels that use no subgroups, if the device has them.
 func (b bed) plain(test func(b bed)) {
-	if libraryOf(b.dev).plan.subgroup != 0 && b.manyForms() {
+	if b.plan().subgroup != 0 && b.manyForms() {
 		b.sub("plain", func(b bed) {
 			b.replan(func(p *plan) { p.subgroup = 0 })
 			test(b)

@@ -34,7 +34,7 @@ func Histogram[T Number](ctx context.Context, counts *compute.Buffer[uint32], x 
 	local := choose(bins > mostLocal, 0, choose(bins > threads, mostLocal, threads))
 	block := step * min(max(n/step/busy, ceilDiv(local, threads), 1), 64)
 	args["block"], args["bins"] = block, bins
-	k := kernel{file: "histogram.comp", bare: true, macros: macros{"LOCAL_BINS": local, keyMacro[T](): true}}
+	k := kernel{file: "histogram.comp", bare: true, threads: j.team(), macros: macros{"LOCAL_BINS": local, keyMacro[T](): true}}
 	for first, end := range j.pieces(bins) {
 		held := view(j, counts, first, end)
 		args["counts"], args["firstBin"], args["held"] = held, first, end-first

@@ -105,13 +105,14 @@ func TestMistakesAreExplainedAndChangeNothing(t *testing.T) {
 }
 
 func TestABufferPastOneBindingIsSorted(t *testing.T) {
-	b := cpuBed(t)
-	b.replan(func(p *plan) { p.most = 2*grain + 64 })
-	want := noise[uint32](b, 3*grain)
-	keys := upload(b, want)
-	b.ok(Sort(b.Context(), keys, Ascending))
-	slices.Sort(want)
-	same(b, "the keys", download(b, keys), want)
+	cpuBed(t).inBothShapes(func(b bed) {
+		b.replan(func(p *plan) { p.most = 2*grain + 64 })
+		want := noise[uint32](b, 3*grain)
+		keys := upload(b, want)
+		b.ok(Sort(b.Context(), keys, Ascending))
+		slices.Sort(want)
+		same(b, "the keys", download(b, keys), want)
+	})
 }
 
 func TestCommentsDoNotChangeAnExpression(t *testing.T) {
@@ -126,38 +127,40 @@ func TestCommentsDoNotChangeAnExpression(t *testing.T) {
 }
 
 func TestResultsMayBeViewsOfOneBuffer(t *testing.T) {
-	b := cpuBed(t)
-	for _, k := range []int{64, mostSelected + 64} {
-		both := allocate[uint32](b, 2*k)
-		b.ok(TopK(b.Context(), part(b, both, 0, k), part(b, both, k, 2*k), upload(b, generate(k, func(i int) uint32 { return uint32(i) })), 1, k, k))
-		equal(b, "values and indices", download(b, both), generate(2*k, func(i int) uint32 { return uint32(k - 1 - i%k) }))
-	}
+	cpuBed(t).inBothShapes(func(b bed) {
+		for _, k := range []int{64, mostSelected + 64} {
+			both := allocate[uint32](b, 2*k)
+			b.ok(TopK(b.Context(), part(b, both, 0, k), part(b, both, k, 2*k), upload(b, generate(k, func(i int) uint32 { return uint32(i) })), 1, k, k))
+			equal(b, "values and indices", download(b, both), generate(2*k, func(i int) uint32 { return uint32(k - 1 - i%k) }))
+		}
+	})
 }
 
 func TestScratchIsReusedAndAsDocumented(t *testing.T) {
-	b := cpuBed(t)
-	const n, size = 1<<14 + 1, 4 * (1<<14 + 1)
-	ctx, x, y, z := b.Context(), upload(b, noise[uint32](b, n)), allocate[uint32](b, n), allocate[uint32](b, n)
-	for name, c := range map[string]struct {
-		share float64
-		call  func() error
-	}{
-		"sort":    {1.05, func() error { return Sort(ctx, x, Ascending) }},
-		"pairs":   {2.1, func() error { return SortPairs(ctx, x, y, Ascending) }},
-		"scan":    {0.001, func() error { return InclusiveScan(ctx, y, x, OpAdd) }},
-		"compact": {0.032, func() error { return CompactInto(ctx, y, part(b, z, 0, 1), x, "x > 5u", nil) }},
-		"top k":   {4.1, func() error { return TopK(ctx, y, z, x, 1, n, n) }},
-	} {
-		b.ok(c.call())
-		first := b.dev.Memory()
-		b.ok(c.call())
-		if again := b.dev.Memory(); again != first || first.IdleBytes == 0 || float64(first.IdleBytes) > c.share*size+2048 {
-			t.Errorf("%s of %d bytes: the memory is %+v, and then %+v", name, size, first, again)
+	cpuBed(t).inBothShapes(func(b bed) {
+		const n, size = 1<<14 + 1, 4 * (1<<14 + 1)
+		ctx, x, y, z := b.Context(), upload(b, noise[uint32](b, n)), allocate[uint32](b, n), allocate[uint32](b, n)
+		for name, c := range map[string]struct {
+			share float64
+			call  func() error
+		}{
+			"sort":    {1.05, func() error { return Sort(ctx, x, Ascending) }},
+			"pairs":   {2.1, func() error { return SortPairs(ctx, x, y, Ascending) }},
+			"scan":    {0.001, func() error { return InclusiveScan(ctx, y, x, OpAdd) }},
+			"compact": {0.032, func() error { return CompactInto(ctx, y, part(b, z, 0, 1), x, "x > 5u", nil) }},
+			"top k":   {4.1, func() error { return TopK(ctx, y, z, x, 1, n, n) }},
+		} {
+			b.ok(c.call())
+			first := b.dev.Memory()
+			b.ok(c.call())
+			if again := b.dev.Memory(); again != first || first.IdleBytes == 0 || float64(first.IdleBytes) > c.share*size+2048 {
+				b.Errorf("%s of %d bytes: the memory is %+v, and then %+v", name, size, first, again)
+			}
+			if b.dev.Trim(); b.dev.Memory().IdleBytes != 0 {
+				b.Errorf("%s: Trim left %+v", name, b.dev.Memory())
+			}
 		}
-		if b.dev.Trim(); b.dev.Memory().IdleBytes != 0 {
-			t.Errorf("%s: Trim left %+v", name, b.dev.Memory())
-		}
-	}
+	})
 }
 
 func TestCallsAtOnceShareNoScratch(t *testing.T) {
@@ -233,4 +236,47 @@ func TestKernelsFitTheLeastSharedMemory(t *testing.T) {
 			t.Errorf("%s takes %d bytes of shared memory", p.Name, p.SharedBytes)
 		}
 	}
+}
+
+// Each of a GPU's kernels goes through a driver's compiler here, though not in all its forms.
+func TestGPUShapesOnSoftwareDrivers(t *testing.T) {
+	each(t, func(b bed) {
+		if b.manyForms() { // every test has them
+			return
+		}
+		b.replanAsGPU()
+		b.replan(func(p *plan) { p.quads, p.sortKeys, p.window, p.spins = 4, 4, 2, 1 }) // short kernels compile sooner
+		integers := noise[uint32](b, 4*grain)
+		reduces(b, integers, OpAdd, 0, add)
+		sums := poisoned[uint32](b, len(integers))
+		b.ok(InclusiveScan(b.Context(), sums, upload(b, integers), OpAdd))
+		same(b, "a scan in one pass", download(b, sums), running(integers, 0, add)[1:])
+		sorts(b, awkward[float32](b, 8209), Descending, true)
+		tops(b, awkward[float32](b, 2*4099), 2, 100)
+		compacts(b, 8191, 0.5)
+		integerHistogram(b, noise[uint32](b, 8209), 256, 0, 1<<32)
+		multiplies(b, 67, 5, 19, 6, 2)
+		multiplies(b, 300, 1, 8, 0, 0)
+		multiplies(b, 7, 1, 1013, 1, 2)
+		transposes(b, 67, 131)
+		x := upload(b, make([]uint32, 4099))
+		b.ok(Iota(b.Context(), x))
+		same(b, "Iota", download(b, x), generate(x.Len(), func(i int) uint32 { return uint32(i) }))
+	})
+}
+
+// A processor cuts some work by the number of its cores.
+func TestCoresChangeNoBit(t *testing.T) {
+	b := cpuBed(t)
+	const m, n, k = 8, 200, 70
+	results := func(cores int) []float32 {
+		info := b.dev.Info()
+		info.ComputeUnits = cores
+		b.replan(func(p *plan) { *p = planFor(info) })
+		ctx, x, scanned, c := b.Context(), poisoned[float32](b, 1<<18+5), poisoned[float32](b, 1<<18+5), poisoned[float32](b, m*n+1)
+		b.ok(errors.Join(Random(ctx, x, 5), InclusiveScan(ctx, scanned, x, OpAdd), ReduceInto(ctx, part(b, c, m*n, m*n+1), x, OpAdd),
+			MatMul(ctx, Matrix{part(b, c, 0, m*n), m, n, false}, Matrix{part(b, x, 0, m*k), m, k, false}, Matrix{part(b, x, 0, k*n), k, n, false})))
+		return slices.Concat(download(b, scanned), download(b, c))
+	}
+	same(b, "the results on 64 cores", results(64), results(1))
 }

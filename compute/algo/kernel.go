@@ -1,6 +1,7 @@
 package algo
 
 import (
+	"cmp"
 	"embed"
 	"maps"
 	"slices"
@@ -21,6 +22,8 @@ type macros map[string]any
 type kernel struct {
 	file   string
 	macros macros
+	// threads is the size of its workgroups, if that is not the usual one.
+	threads int
 	// user is the caller's GLSL, which comes first so that no macro can touch it.
 	user string
 	// header follows the macros.
@@ -47,10 +50,12 @@ func (j *job) source(k kernel) string {
 		text.WriteString("#define " + name + " " + literal + "\n")
 	}
 	text.WriteString(k.user)
-	define("THREADS", threads)
+	define("THREADS", cmp.Or(k.threads, threads))
+	define("PROCESSOR", j.processor)
 	define("SUBGROUP", j.subgroup)
-	if j.rolled {
-		define("unroll", "dont_unroll")
+	if j.processor {
+		define("TILE", j.tile())
+		define("RUNNERS", j.runners)
 	}
 	names := slices.AppendSeq(make([]string, 0, 16), maps.Keys(k.macros))
 	slices.Sort(names)
@@ -151,11 +156,11 @@ func (j *job) launchTiles(k kernel, n, tile int, args compute.Args) {
 }
 
 // launchEach is launchTiles for a kernel with an invocation for each element, or in
-// its WIDE form for every four. A short buffer is not worth a second launch.
-func (j *job) launchEach(n int, form func(wide bool) kernel, args compute.Args) {
+// its WIDE form, if that is wanted, for every four. A short buffer is not worth a second launch.
+func (j *job) launchEach(n int, wide bool, form func(wide bool) kernel, args compute.Args) {
 	const short = 1 << 12
 	first := 0
-	if n >= short {
+	if n >= short && wide {
 		args["first"], first = 0, n&^3
 		j.launch(form(true), invocations(n/4), args)
 	}
@@ -164,6 +169,9 @@ func (j *job) launchEach(n int, form func(wide bool) kernel, args compute.Args) 
 		j.launch(form(false), invocations(n-first), args)
 	}
 }
+
+// runs is the grid for a kernel that includes runs.glsl.
+func (p *plan) runs(n int) compute.Grid { return compute.Groups(1, ceilDiv(n, p.runners), 1) }
 
 func groups(n int) compute.Grid      { return compute.Groups(n, 1, 1) }
 func invocations(n int) compute.Grid { return compute.Count(n, 1, 1) }

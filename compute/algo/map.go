@@ -32,7 +32,7 @@ func mapTo[T Number](j *job, dst *compute.Buffer[T], expr string, args compute.A
 	for from, to := range j.pieces(dst.Len()) {
 		f.aim(from, to)
 		f.args["dst"] = view(j, dst, from, to)
-		j.launchEach(to-from, func(wide bool) kernel {
+		j.launchEach(to-from, !j.processor, func(wide bool) kernel {
 			block := fmt.Sprintf("buffer Dst { %s dst[]; };\n", choose(wide, vectorOf(scalar), scalar))
 			return kernel{file: "map.comp", user: f.user, formula: f, header: block + f.header(scalar, wide)}
 		}, f.args)
@@ -55,7 +55,7 @@ func Iota[T Number](ctx context.Context, dst *compute.Buffer[T]) error {
 func Random[T Number](ctx context.Context, dst *compute.Buffer[T], seed uint64) error {
 	j := begin(ctx, "Random", named{"dst", dst})
 	for from, to := range j.pieces(dst.Len()) {
-		j.launchEach(to-from, func(wide bool) kernel {
+		j.launchEach(to-from, true, func(wide bool) kernel {
 			return kernel{file: "random.comp", macros: macros{"WIDE": wide, keyMacro[T](): true}}
 		}, compute.Args{"dst": words(j, view(j, dst, from, to)), "firstQuad": from / 4, "seed": [2]uint32{uint32(seed), uint32(seed >> 32)}})
 	}

@@ -116,39 +116,40 @@ func TestExpressionsFindNaNs(t *testing.T) {
 	})
 }
 
-func TestCompact(t *testing.T) {
-	check := func(b bed, n int, share float64) {
-		src, limit := noise[uint32](b, n), uint32(share*math.MaxUint32)
-		mask := generate(n, func(i int) int32 { return int32(choose(share == 1, 1, i%7)) })
-		want := slices.Repeat([]uint32{0x7FC0DEAD}, n+1)
-		kept := 0
-		for i, x := range src {
-			if x <= limit && mask[i] != 0 {
-				want[kept] = x
-				kept++
-			}
+func compacts(b bed, n int, share float64) {
+	src, limit := noise[uint32](b, n), uint32(share*math.MaxUint32)
+	mask := generate(n, func(i int) int32 { return int32(choose(share == 1, 1, i%7)) })
+	want := slices.Repeat([]uint32{0x7FC0DEAD}, n+1)
+	kept := 0
+	for i, x := range src {
+		if x <= limit && mask[i] != 0 {
+			want[kept] = x
+			kept++
 		}
-		dst, counts := poisoned[uint32](b, n+1), poisoned[uint32](b, 3)
-		predicate, args := "x <= limit && mask != 0", compute.Args{"limit": limit, "mask": upload(b, mask)}
-		var got int
-		var err error
-		if n%2 == 0 {
-			got, err = Compact(b.Context(), dst, upload(b, src), predicate, args)
-		} else {
-			err = CompactInto(b.Context(), dst, part(b, counts, 1, 2), upload(b, src), predicate, args)
-			got = int(download(b, counts)[1])
-		}
-		b.ok(err)
-		equal(b, "count", []int{got}, []int{kept})
-		same(b, fmt.Sprint("share ", share), download(b, dst), want)
 	}
+	dst, counts := poisoned[uint32](b, n+1), poisoned[uint32](b, 3)
+	predicate, args := "x <= limit && mask != 0", compute.Args{"limit": limit, "mask": upload(b, mask)}
+	var got int
+	var err error
+	if n%2 == 0 {
+		got, err = Compact(b.Context(), dst, upload(b, src), predicate, args)
+	} else {
+		err = CompactInto(b.Context(), dst, part(b, counts, 1, 2), upload(b, src), predicate, args)
+		got = int(download(b, counts)[1])
+	}
+	b.ok(err)
+	equal(b, "count", []int{got}, []int{kept})
+	same(b, fmt.Sprint("share ", share), download(b, dst), want)
+}
+
+func TestCompact(t *testing.T) {
 	each(t, func(b bed) {
 		for _, n := range b.lengths() {
-			check(b, n, b.Float64())
+			compacts(b, n, b.Float64())
 		}
-		check(b, 8209, 0)
-		check(b, 8209, 1)
-		b.plain(func(b bed) { check(b, 8209, 0.5) })
+		compacts(b, 8209, 0)
+		compacts(b, 8209, 1)
+		b.plain(func(b bed) { compacts(b, 8209, 0.5) })
 	})
 }
 

@@ -99,18 +99,27 @@ func (j *job) matMul(c, a, b Matrix, alpha, beta float32) {
 	}
 }
 
-// plainMatMul is matMul with one kernel for every shape and layout.
-func (j *job) plainMatMul(c, a, b Matrix, alpha, beta float32) {
-	const size = 64
-	steps := func(m Matrix) [2]uint32 {
-		return choose(m.ColumnMajor, [2]uint32{1, uint32(m.Rows)}, [2]uint32{uint32(m.Cols), 1})
-	}
+// matMulByPanels is matMul for processors.
+func (j *job) matMulByPanels(c, a, b Matrix, alpha, beta float32) {
+	const depth, sums, tallest = 64, 2048, 64 // of a panel and a tile, which together take 16 KiB at most
+	const runs = 64                           // of terms, in one launch
 	m, n, k := c.Rows, c.Cols, a.Cols
-	for from := 0; from < k; from, beta = from+j.terms, 1 {
-		j.launch(kernel{file: "matmul_plain.comp", macros: macros{"PLAIN_THREADS": size}}, groups(ceilDiv(ceilDiv(m, 4)*ceilDiv(n, 4), size)), compute.Args{
-			"a": a.Data, "b": b.Data, "c": c.Data, "m": m, "n": n, "stepsA": steps(a), "stepsB": steps(b.T()),
-			"from": from, "to": min(from+j.terms, k), "alpha": alpha, "beta": beta,
-		})
+	size := choose(j.holdN > 1, lanes/2, lanes)
+	holdM, holdN := choose(m > 2, 4, 2), choose(n > size, j.holdN, 1)
+	height, strip := min(ceilDiv(m, holdM)*holdM, tallest), holdN*size
+	// A wide tile reads long runs of b. It must leave tiles for the other cores, and rounds for its terms.
+	strips := min(sums/height/strip, ceilDiv(ceilDiv(n, strip)*ceilDiv(m, height), j.cores))
+	width := strip * choose(j.budgeted, 1, strips)
+	product := kernel{file: "matmul_cpu.comp", threads: size, macros: macros{
+		"HOLD_M": holdM, "HOLD_N": holdN, "DEPTH": depth, "SUMS": sums, "B_ALONG": b.ColumnMajor,
+	}}
+	args := compute.Args{
+		"a": a.Data, "b": b.Data, "c": c.Data, "m": m, "n": n, "k": k, "terms": j.terms, "height": height, "width": width, "alpha": alpha, "beta": beta,
+		"steps": choose(a.ColumnMajor, [2]uint32{1, uint32(m)}, [2]uint32{uint32(k), 1}),
+	}
+	for from, to := range j.ranges(k, choose(j.budgeted, 1, runs)*j.terms) {
+		args["from"], args["to"] = from, to
+		j.launch(product, compute.Groups(ceilDiv(n, width), ceilDiv(m, height), 1), args)
 	}
 }
 
@@ -151,19 +160,14 @@ func (j *job) matVec(y *compute.Buffer[float32], a Matrix, x *compute.Buffer[flo
 	if a.Rows == 1 || a.Cols == 1 { // both layouts are the same, so choose the one with long lines
 		a.ColumnMajor = a.Cols == 1
 	}
-	rows, cols, wide := a.Rows, a.Cols, a.line()%4 == 0
+	rows, cols, wide := a.Rows, a.Cols, a.line()%4 == 0 && !j.processor
 	if wide && a.ColumnMajor {
 		rows /= 4
 	} else if wide {
 		cols /= 4
 	}
-	lanes := min(powerOfTwo(ceilDiv(cols, 8)), threads)
-	if a.ColumnMajor {
-		lanes = min(lanes, threads/min(powerOfTwo(rows), 32))
-	}
-	const fewestRounds, mostRounds = 32, 1024
-	rowGroups := ceilDiv(rows, threads/lanes)
-	chunk := lanes * min(max(cols/lanes/ceilDiv(2*busy, rowGroups), fewestRounds), mostRounds)
+	size, team, rounds := j.matVecShape(rows, cols, a.ColumnMajor)
+	chunk := team * rounds
 	if chunk < cols && cols < 2*chunk {
 		chunk = cols
 	}
@@ -175,8 +179,13 @@ func (j *job) matVec(y *compute.Buffer[float32], a Matrix, x *compute.Buffer[flo
 		height = min(a.Rows, j.piece()/run/perRow*perRow)
 		width = run * choose(height < a.Rows, 1, j.piece()/run/height)
 	}
-	k := kernel{file: "matvec.comp", macros: macros{"WIDE": wide, "COLUMN_MAJOR": a.ColumnMajor, "ONES": x == nil, "ADDS": chunks == 1 && beta != 0}}
-	args := compute.Args{"chunk": chunk, "spread": bits.Len(uint(lanes - 1)), "alpha": alpha, "beta": beta}
+	k := kernel{file: "matvec.comp", threads: size, macros: macros{"WIDE": wide, "COLUMN_MAJOR": a.ColumnMajor, "ONES": x == nil, "ADDS": chunks == 1 && beta != 0}}
+	args := compute.Args{"chunk": chunk, "alpha": alpha, "beta": beta}
+	if spread := bits.Len(uint(team - 1)); j.processor {
+		k.macros["SPREAD"] = spread
+	} else {
+		args["spread"] = spread
+	}
 	parts := y
 	if chunks > 1 {
 		parts, args["alpha"] = scratch[float32](j, chunks*a.Rows), 1
@@ -190,13 +199,27 @@ func (j *job) matVec(y *compute.Buffer[float32], a Matrix, x *compute.Buffer[flo
 				if args["a"], args["dst"], args["rows"], args["cols"] = part.Data, view(j, parts, at, at+count*part.Rows), rows, cols; x != nil {
 					args["x"] = view(j, x, left, right)
 				}
-				j.launch(k, compute.Groups(ceilDiv(rows, threads/lanes), count, 1), args)
+				j.launch(k, compute.Groups(ceilDiv(rows, size/team), count, 1), args)
 			})
 		}
 	}
 	if chunks > 1 {
 		j.matVec(y, Matrix{Data: parts, Rows: a.Rows, Cols: chunks, ColumnMajor: true}, nil, alpha, beta)
 	}
+}
+
+// matVecShape returns the threads of a workgroup, how many of them share a row, and the most terms for each.
+func (p *plan) matVecShape(rows, cols int, columnMajor bool) (size, team, rounds int) {
+	const fewestRounds, mostRounds = 32, 1024
+	if p.processor { // a vector lies along whatever is adjacent in memory, unless that is a short row
+		return lanes, choose(columnMajor || cols < 4*lanes, 1, lanes), 2 * fewestRounds
+	}
+	team = min(powerOfTwo(ceilDiv(cols, 8)), threads)
+	if columnMajor {
+		team = min(team, threads/min(powerOfTwo(rows), 32))
+	}
+	rowGroups := ceilDiv(rows, threads/team)
+	return threads, team, min(max(cols/team/ceilDiv(2*busy, rowGroups), fewestRounds), mostRounds)
 }
 
 // powerOfTwo returns the least power of two that is at least n, which is positive.
@@ -224,15 +247,19 @@ func Transpose[T Number](ctx context.Context, dst, src *compute.Buffer[T], rows,
 
 // transpose takes parts of larger matrices, whose rows start so many elements apart.
 func (j *job) transpose(dst, src *compute.Buffer[uint32], rows, cols, dstPitch, srcPitch int) {
-	args := compute.Args{"dst": dst, "src": src, "rows": rows, "dstPitch": dstPitch, "srcPitch": srcPitch}
-	if j.plain {
-		j.launch(kernel{file: "transpose_plain.comp"}, invocations(rows*cols), args)
+	args := compute.Args{"dst": dst, "src": src, "dstPitch": dstPitch, "srcPitch": srcPitch}
+	if j.processor {
+		const run = 16 // a line of the cache
+		flat := rows < min(cols, lanes)
+		own, count := choose(flat, cols, rows), choose(flat, rows, cols)
+		args["count"] = count
+		j.launch(kernel{file: "transpose_cpu.comp", macros: macros{"FLAT": flat, "RUN": run}}, compute.Count(own, ceilDiv(count, run), 1), args)
 		return
 	}
 	// A tile is 64 by 32, or as near to that as a narrow matrix fills.
 	const tile = 2048
 	height := min(powerOfTwo(rows), tile/min(powerOfTwo(cols), 32))
 	across := ceilDiv(cols, tile/height)
-	args["cols"], args["tall"], args["across"] = cols, bits.Len(uint(height-1)), across
+	args["rows"], args["cols"], args["tall"], args["across"] = rows, cols, bits.Len(uint(height-1)), across
 	j.launch(kernel{file: "transpose.comp"}, groups(ceilDiv(rows, height)*across), args)
 }

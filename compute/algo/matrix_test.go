@@ -68,14 +68,18 @@ func TestMatMul(t *testing.T) {
 		}
 		if !b.interpreted() { // more terms than Mesa has loop rounds
 			multiplies(b, 2, 3, 70001, 0, 0)
+			multiplies(b, 64, 32, 4100, 2, 0)
 		}
-		b.sub("the other kernel", func(b bed) {
-			b.replan(func(p *plan) { p.plain = !p.plain })
-			multiplies(b, 67, 5, 19, 6, 2)
-		})
-		if b.manyForms() {
+		if b.plan().processor { // several panels, runs and launches; strips that are whole and not; tall and wide tiles
+			b.sub("panels", func(b bed) {
+				b.replan(func(p *plan) { p.terms, p.cores = 128, 1 })
+				multiplies(b, 2, 2, 64*128+70, 2, 2)
+				multiplies(b, 70, 37, 131, 1, 0)
+				multiplies(b, 3, 531, 67, 2, 2)
+			})
+		} else {
 			b.sub("large tiles", func(b bed) {
-				b.replan(func(p *plan) { p.small, p.plain = fastest.large, false })
+				b.replan(func(p *plan) { p.small = fastest.large })
 				multiplies(b, 131, 9, 21, 3, 2)
 				b.replan(func(p *plan) { p.small.holdN = 16 })
 				multiplies(b, 128, 256, 32, 0, 0)
@@ -98,13 +102,15 @@ func TestALongSumStartsAfresh(t *testing.T) {
 			t.Errorf("a launch adds %d terms, and Gemm promises at most 4096", terms)
 		}
 	}
-	b.replan(func(p *plan) { p.terms = 64 }) // the interpreter takes seconds over a full run
-	const k = 64 + 64
-	ones := slices.Repeat([]float32{1}, 2*k)
-	right, c := stored(b, ones, k, 2, false), stored(b, ones[:4], 2, 2, false)
-	ones[0] = 1 << 24
-	b.ok(MatMul(b.Context(), c, stored(b, ones, 2, k, false), right))
-	equal(b, "sums", download(b, c.Data), []float32{1<<24 + 64, 1<<24 + 64, k, k})
+	b.inBothShapes(func(b bed) {
+		b.replan(func(p *plan) { p.terms = 64 }) // the interpreter takes seconds over a full run
+		const k = 64 + 64
+		ones := slices.Repeat([]float32{1}, 2*k)
+		right, c := stored(b, ones, k, 2, false), stored(b, ones[:4], 2, 2, false)
+		ones[0] = 1 << 24
+		b.ok(MatMul(b.Context(), c, stored(b, ones, 2, k, false), right))
+		equal(b, "sums", download(b, c.Data), []float32{1<<24 + 64, 1<<24 + 64, k, k})
+	})
 }
 
 func TestAnAlphaOfZeroReadsNoOperand(t *testing.T) {
@@ -147,9 +153,13 @@ func TestTranspose(t *testing.T) {
 			shapes = append(shapes, [2]int{4099, 2053})
 		}
 		for _, s := range shapes {
-			x, dst := noise[float32](b, s[0]*s[1]), poisoned[float32](b, s[0]*s[1])
-			b.ok(Transpose(b.Context(), dst, upload(b, x), s[0], s[1]))
-			same(b, fmt.Sprint(s), download(b, dst), transposed(x, s[0], s[1]))
+			transposes(b, s[0], s[1])
 		}
 	})
+}
+
+func transposes(b bed, rows, cols int) {
+	x, dst := noise[float32](b, rows*cols), poisoned[float32](b, rows*cols)
+	b.ok(Transpose(b.Context(), dst, upload(b, x), rows, cols))
+	same(b, fmt.Sprint(rows, "×", cols), download(b, dst), transposed(x, rows, cols))
 }

@@ -72,8 +72,11 @@ func identityOf[T Number](j *job, value float64) T {
 // kernel returns a kernel that includes operator.glsl.
 func (o operator[T]) kernel(j *job, file string) kernel {
 	scalar := glslType[T]()
-	return kernel{file: file, user: o.user, macros: macros{"T": scalar, "T4": vectorOf(scalar), "OPERATE": o.function, "QUADS": j.quads}}
+	return kernel{file: file, user: o.user, threads: j.team(), macros: macros{"T": scalar, "T4": vectorOf(scalar), "OPERATE": o.function, "QUADS": j.quads}}
 }
+
+// team is how many threads work through a tile or a block together.
+func (p *plan) team() int { return choose(p.processor, lanes, threads) }
 
 // tile is how many elements a workgroup reduces or scans.
 func (p *plan) tile() int { return 4 * p.quads * threads }

@@ -90,9 +90,10 @@ func compact[T Number](j *job, dst, src *compute.Buffer[T], predicate string, ar
 	if tiles > 1 {
 		scan(j, counts, counts, operatorOf[uint32](j, OpAdd), true)
 	}
+	move, grid := kernel{file: choose(j.processor, "compact_cpu.comp", "compact_move.comp")}, choose(j.processor, j.runs, groups)
 	for from, to := range j.pieces(n) {
 		for low, high := range j.pieces(to) { // no element moves up
-			j.launch(kernel{file: "compact_move.comp"}, groups(ceilDiv(to-from, grain)), compute.Args{
+			j.launch(move, grid(ceilDiv(to-from, grain)), compute.Args{
 				"dst": words(j, view(j, dst, low, high)), "src": words(j, view(j, src, from, to)), "marks": marksOf(from, to), "counts": counts,
 				"n": to - from, "firstTile": from / grain, "low": low, "held": high - low,
 			})

@@ -1,6 +1,11 @@
 package algo
 
-import "github.com/tandem-gpu/tandem/compute"
+import (
+	"cmp"
+	"runtime"
+
+	"github.com/tandem-gpu/tandem/compute"
+)
 
 // threads is the size of a workgroup. It is the most that every device allows.
 const threads = 256
@@ -22,11 +27,18 @@ type plan struct {
 	terms int
 	// most is how many elements can be bound at once.
 	most int
-	// rolled leaves it to the driver which loops to unroll.
-	rolled bool
-	// plain takes the matrix product and the transposition that have no barrier.
-	plain bool
+
+	// processor takes the shapes that suit one: vectors of neighbouring elements, long serial runs, and tiles that fit the cache.
+	processor bool
+	runners   int // the threads of a workgroup in runs.glsl
+	holdN     int // the columns of a product that a thread keeps
+	scanAlone int // the most integers that one workgroup scans sooner than all the cores, which read them twice
+	cores     int
+	budgeted  bool // a thread's loops have a limit on their rounds
 }
+
+// lanes is how many neighbouring threads a processor runs as vectors, or a multiple of that.
+const lanes = 16
 
 // A tiling is the shape of a matrix product's kernel: the sides of a workgroup's tile and of a
 // thread's part of it, and the terms that pass through shared memory at once.
@@ -59,8 +71,16 @@ func planFor(info compute.Info) plan {
 	if info.Type == compute.CPU || info.Limits.LoopRounds > 0 {
 		p.window = 0 // there is no bandwidth to save, and a long look back could use up the rounds
 	}
-	if info.Type == compute.CPU && !info.Interprets { // these take seconds to compile a long kernel
-		p.quads, p.sortKeys, p.large, p.rolled, p.plain = 4, 8, p.small, true, true
+	if info.Type == compute.CPU {
+		p.processor, p.subgroup, p.sortBits = true, 0, 8
+		p.runners, p.holdN, p.cores, p.budgeted = 1, 1, cmp.Or(info.ComputeUnits, runtime.NumCPU()), info.Limits.LoopRounds > 0
+	}
+	if p.processor && !p.budgeted {
+		p.scanAlone = choose(p.cores > 1, 1<<18, p.most)
+	}
+	if p.processor && !info.Interprets {
+		// A driver has no scalar code, and loads each lane by itself.
+		p.runners, p.holdN = 8, 4
 	}
 	if rounds := info.Limits.LoopRounds; rounds > 0 {
 		// A term takes under 32 rounds of the loops over a thread's part, if none is unrolled.

@@ -87,9 +87,19 @@ func reduceTiles[T Number](j *job, totals, x, y *compute.Buffer[T], op operator[
 		if y != nil {
 			k.macros["DOT"], args["other"] = true, view(j, y, from, to)
 		}
-		j.launchTiles(k, to-from, j.tile(), args)
+		j.launchReduce(k, to-from, args)
 	}
 	return totals
+}
+
+// launchReduce runs reduce.comp on n elements. A processor's kernel has no WIDE form.
+func (j *job) launchReduce(k kernel, n int, args compute.Args) {
+	if !j.processor {
+		j.launchTiles(k, n, j.tile(), args)
+	} else if n > 0 {
+		k.macros["WIDE"], args["n"], args["first"] = false, n, 0
+		j.launch(k, groups(ceilDiv(n, j.tile())), args)
+	}
 }
 
 // ArgMin waits for the index of the first least element of x, or -1 if x is empty.
@@ -130,12 +140,12 @@ func place[T Number](j *job, x *compute.Buffer[T], order Order) *compute.Buffer[
 	if tiles == 0 {
 		fill(j, pairs, math.MaxUint32)
 	}
-	k := kernel{file: "reduce.comp", macros: macros{
+	k := kernel{file: "reduce.comp", threads: j.team(), macros: macros{
 		"PLACES": true, "COMMUTES": true, "QUADS": j.quads, "T": "uint", "T4": "uvec4", keyMacro[T](): true, "FLIP": choose(order == Descending, "~0u", "0u"),
 	}}
 	for from, to := range j.pieces(x.Len()) {
 		dst := view(j, pairs, from/j.tile()*2, pairs.Len())
-		j.launchTiles(k, to-from, j.tile(), compute.Args{"src": words(j, view(j, x, from, to)), "dst": dst, "origin": from})
+		j.launchReduce(k, to-from, compute.Args{"src": words(j, view(j, x, from, to)), "dst": dst, "origin": from})
 	}
 	k.macros = macros{"PLACES": true, "COMMUTES": true, "QUADS": j.quads, "T": "uvec2", "WIDE": false}
 	for tiles > 1 {

@@ -131,14 +131,30 @@ func TestScan(t *testing.T) {
 		}
 		scans(b, generate(1009, func(int) float32 { return b.Float32() }), OpMax, float32(math.Inf(-1)), func(a, b float32) float32 { return max(a, b) })
 		b.plain(func(b bed) { scans(b, affineMaps(b, 8209), affine, 1<<16, compose) })
-		// With no spins, every tile acts as if no earlier one had started.
-		for _, spins := range []int{0, 1, 64} {
-			b.sub(fmt.Sprint("one pass with spins ", spins), func(b bed) {
-				b.replan(func(p *plan) { p.window, p.spins = 2, spins })
-				scans(b, noise[int32](b, choose(b.large(), 2_000_003, 33013)), OpAdd, 0, add)
+		if !b.plan().processor {
+			scansInOnePass(b)
+			return
+		}
+		for _, most := range []int{0, 1 << 20} {
+			b.sub(fmt.Sprint("one workgroup for up to ", most), func(b bed) {
+				b.replan(func(p *plan) { p.scanAlone = most })
+				scans(b, noise[uint32](b, 3*grain), OpAdd, 0, add)
+				if b.manyForms() {
+					scans(b, affineMaps(b, 2*grain+777), affine, 1<<16, compose)
+				}
 			})
 		}
 	})
+}
+
+func scansInOnePass(b bed) {
+	// With no spins, every tile acts as if no earlier one had started.
+	for _, spins := range []int{0, 1, 64} {
+		b.sub(fmt.Sprint("one pass with spins ", spins), func(b bed) {
+			b.replan(func(p *plan) { p.window, p.spins = 2, spins })
+			scans(b, noise[int32](b, choose(b.large(), 2_000_003, 33013)), OpAdd, 0, add)
+		})
+	}
 }
 
 // A pairwise sum of n positive floats is within log2(n) roundings of the truth. One in

@@ -33,13 +33,18 @@ func checkedScan[T Number](ctx context.Context, name string, dst, src *compute.B
 // scan reduces each tile, scans those totals, and then scans each tile from its total.
 // It reads src only once if it can: see lookback.glsl. That adds in no fixed order, which
 // floats would show, and may read a tile of src again, which must not have been overwritten.
+// A processor reads integers once too, where it leaves them all to one workgroup.
 func scan[T Number](j *job, dst, src *compute.Buffer[T], op operator[T], inclusive bool) {
 	same := inPlace(j, words(j, dst), "src", words(j, src))
 	k, args := op.kernel(j, "scan.comp"), compute.Args{"identity": op.identity}
 	k.macros["INCLUSIVE"], k.macros["IN_PLACE"] = inclusive, same
 	var carries *compute.Buffer[T]
-	switch tiles := ceilDiv(src.Len(), j.tile()); {
+	tile := j.tile()
+	switch tiles := ceilDiv(src.Len(), tile); {
 	case tiles < 2:
+	case glslType[T]() != "float" && src.Len() <= min(j.scanAlone, j.most):
+		tile = src.Len() &^ (16*lanes - 1)
+		k.macros["ALONE"], args["span"], args["Total"] = true, tile, scratch[T](j, 1)
 	case j.window > 0 && op.addsIntegers && !same && src.Len() <= j.most:
 		states := scratch[uint32](j, 2*tiles)
 		mapTo(j, states, "0u", nil) // among kernels, WebGPU takes longer over a Fill
@@ -55,6 +60,6 @@ func scan[T Number](j *job, dst, src *compute.Buffer[T], op operator[T], inclusi
 		if carries != nil {
 			k.macros["CARRIES"], args["carries"] = true, view(j, carries, from/j.tile(), ceilDiv(to, j.tile()))
 		}
-		j.launchTiles(k, to-from, j.tile(), args)
+		j.launchTiles(k, to-from, tile, args)
 	}
 }

@@ -35,6 +35,9 @@ func SortPairs[K, V Number](ctx context.Context, keys *compute.Buffer[K], values
 	return j.end()
 }
 
+// mostAlone is the most keys that one thread of a processor sorts in one launch. Mesa has loop rounds for that.
+const mostAlone = 4096
+
 // sort makes an even number of passes, each of which counts, scans and moves by one
 // digit, from the buffers to their copies or back. values may be nil.
 func sort[K Number](j *job, keys *compute.Buffer[K], values *compute.Buffer[uint32], order Order) {
@@ -54,10 +57,23 @@ func sort[K Number](j *job, keys *compute.Buffer[K], values *compute.Buffer[uint
 	if values != nil {
 		spare = scratch[uint32](j, n)
 	}
-	counts, add := scratch[uint32](j, blocks<<j.sortBits), operatorOf[uint32](j, OpAdd)
+	flip := choose[uint32](order == Descending, math.MaxUint32, 0)
 	count := kernel{file: "sort_count.comp", macros: macros{"BITS": j.sortBits, "KEYS": j.sortKeys, keyMacro[K](): true}}
 	move := kernel{file: "sort_move.comp", macros: macros{"BITS": j.sortBits, "KEYS": j.sortKeys, keyMacro[K](): true, "VALUES": values != nil}}
-	flip := choose[uint32](order == Descending, math.MaxUint32, 0)
+	grid := groups
+	if j.processor {
+		count.file, move.file, grid = "sort_cpu.comp", "sort_cpu.comp", j.runs
+		count.macros["VALUES"], move.macros[choose(n <= mostAlone, "ALONE", "MOVE")] = false, true
+	}
+	if j.processor && n <= mostAlone {
+		args := compute.Args{"src": src, "dst": dst, "n": n, "flip": flip}
+		if values != nil {
+			args["srcValues"], args["dstValues"] = values, spare
+		}
+		j.launch(move, grid(1), args)
+		return
+	}
+	counts, add := scratch[uint32](j, blocks<<j.sortBits), operatorOf[uint32](j, OpAdd)
 	for shift := 0; shift < 32; shift += j.sortBits {
 		argsFor := func(from, to int) compute.Args {
 			return compute.Args{
@@ -67,8 +83,10 @@ func sort[K Number](j *job, keys *compute.Buffer[K], values *compute.Buffer[uint
 		}
 		for from, to := range pieces {
 			args := argsFor(from, to)
-			args["quads"] = args["src"]
-			j.launch(count, groups(ceilDiv(to-from, block)), args)
+			if !j.processor {
+				args["quads"] = args["src"]
+			}
+			j.launch(count, grid(ceilDiv(to-from, block)), args)
 		}
 		j.releasing(func() { scan(j, counts, counts, add, false) })
 		for from, to := range pieces {
@@ -77,7 +95,7 @@ func sort[K Number](j *job, keys *compute.Buffer[K], values *compute.Buffer[uint
 				if args["dst"], args["low"], args["held"] = view(j, dst, low, high), low, high-low; values != nil {
 					args["srcValues"], args["dstValues"] = view(j, values, from, to), view(j, spare, low, high)
 				}
-				j.launch(move, groups(ceilDiv(to-from, block)), args)
+				j.launch(move, grid(ceilDiv(to-from, block)), args)
 			}
 		}
 		src, dst, values, spare = dst, src, spare, values

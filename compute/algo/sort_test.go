@@ -44,6 +44,7 @@ func TestSort(t *testing.T) {
 		}
 		sorts(b, awkward[float32](b, 1009), Descending, true)
 		if b.manyForms() {
+			sorts(b, awkward[int32](b, mostAlone), Descending, true)
 			sorts(b, awkward[int32](b, 4099), Ascending, false)
 		}
 		sorts(b, make([]float32, 4099), Ascending, true)
@@ -106,6 +107,14 @@ func TestTopK(t *testing.T) {
 			tops(b, awkward[float32](b, s[0]*s[1]), s[0], s[2])
 		}
 		tops(b, generate(2*4099, func(int) int32 { return int32(b.IntN(9) - 4) }), 2, 70)
+		if b.plan().processor {
+			// Every element replaces the worst so far, which takes the most loop rounds.
+			tops(b, generate(2*segment, func(i int) int32 { return int32(i) }), 1, choose(b.interpreted(), 50, mostSelected))
+			for _, cores := range []int{1, 64} {
+				b.replan(func(p *plan) { p.cores = cores })
+				tops(b, generate(2*20011, func(int) int32 { return int32(b.IntN(999)) }), 2, 70)
+			}
+		}
 		b.plain(func(b bed) { tops(b, small(b, 4099), 1, 9) })
 	})
 }

@@ -67,7 +67,7 @@ func (j *job) part(m Matrix, r region, reads bool) (part Matrix, store func()) {
 
 // matMulInParts is matMul for matrices of any size. It cuts the sums only where matMul does.
 func (j *job) matMulInParts(c, a, b Matrix, alpha, beta float32) {
-	multiply := choose(j.plain, j.plainMatMul, j.matMul)
+	multiply := choose(j.processor, j.matMulByPanels, j.matMul)
 	if max(a.Data.Len(), b.Data.Len(), c.Data.Len()) <= j.most {
 		multiply(c, a, b, alpha, beta)
 		return

@@ -2,6 +2,7 @@ package algo
 
 import (
 	"context"
+	"math/bits"
 
 	"github.com/tandem-gpu/tandem/compute"
 )
@@ -45,34 +46,47 @@ func TopK[T Number](ctx context.Context, values *compute.Buffer[T], indices *com
 	return j.end()
 }
 
-// topBySelecting keeps the best k of each segment until few are left, and ranks those.
-// src is longer than a binding only if it is one row.
+// topBySelecting keeps the best k of each segment until few are left, and ranks those. A processor's
+// kernel does both, so it goes on until a row is one segment. src is longer than a binding only if it is one row.
 func topBySelecting[T Number](j *job, values *compute.Buffer[T], indices *compute.Buffer[uint32], src *compute.Buffer[T], cols, k int) {
 	rows := src.Len() / cols
 	settings := macros{keyMacro[T](): true, "INDEXED": false}
-	keptOf := func(cols int) int { return cols/segment*k + min(cols%segment, k) }
+	length, few := segment, max(k, shortRow)
+	if j.processor {
+		if !j.budgeted { // the longer a segment, the less often its best change
+			length = min(powerOfTwo(max(ceilDiv(cols, ceilDiv(j.cores*j.runners, rows)), segment)), 1<<(bits.Len(uint(j.piece()))-1))
+		}
+		few = length
+	}
+	keptOf := func(cols int) int { return cols/length*k + min(cols%length, k) }
 	keys := words(j, src)
 	var places *compute.Buffer[uint32]
-	argsFor := func(from, to int) compute.Args {
-		args := compute.Args{"src": view(j, keys, from, from+rows*(to-from)), "cols": to - from, "firstCol": from, "k": k}
+	launch := func(last bool, from, to int, dst, dstIndices *compute.Buffer[uint32]) {
+		args := compute.Args{"src": view(j, keys, from, from+rows*(to-from)), "dst": dst, "dstIndices": dstIndices, "cols": to - from, "firstCol": from, "k": k}
 		if places != nil {
 			args["srcIndices"] = view(j, places, from, from+rows*(to-from))
 		}
-		return args
-	}
-	for cols > max(k, shortRow) {
-		keptKeys, keptPlaces := scratch[uint32](j, rows*keptOf(cols)), scratch[uint32](j, rows*keptOf(cols))
-		for from, to := range j.pieces(cols) {
-			args, at, segments, kept := argsFor(from, to), keptOf(from), ceilDiv(to-from, segment), keptOf(to-from)
-			args["dst"], args["dstIndices"] = view(j, keptKeys, at, at+rows*kept), view(j, keptPlaces, at, at+rows*kept)
-			args["segments"], args["kept"] = segments, kept
+		if last && !j.processor {
+			j.launch(kernel{file: "topk_rank.comp", macros: settings}, invocations(rows*cols), args)
+			return
+		}
+		segments := ceilDiv(to-from, length)
+		if args["segments"], args["kept"] = segments, keptOf(to-from); j.processor {
+			args["rows"], args["segment"] = rows, length
+			j.launch(kernel{file: "topk_cpu.comp", macros: settings}, j.runs(rows*segments), args)
+		} else {
 			j.launch(kernel{file: "topk_select.comp", macros: settings}, groups(rows*segments), args)
+		}
+	}
+	for cols > few {
+		keptKeys, keptPlaces := scratch[uint32](j, rows*keptOf(cols)), scratch[uint32](j, rows*keptOf(cols))
+		for from, to := range j.ranges(cols, choose(cols <= j.most, cols, j.piece()/length*length)) {
+			at, end := keptOf(from), keptOf(from)+rows*keptOf(to-from)
+			launch(false, from, to, view(j, keptKeys, at, end), view(j, keptPlaces, at, end))
 		}
 		keys, places, cols, settings["INDEXED"] = keptKeys, keptPlaces, keptOf(cols), true
 	}
-	args := argsFor(0, cols)
-	args["dst"], args["dstIndices"] = words(j, values), indices
-	j.launch(kernel{file: "topk_rank.comp", macros: settings}, invocations(rows*cols), args)
+	launch(true, 0, cols, words(j, values), indices)
 }
 
 // topBySorting sorts the positions of all elements by value, and then stably by row.

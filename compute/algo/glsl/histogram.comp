@@ -50,6 +50,12 @@ void main() {
     for (uint bin = thread; bin < bins; bin += THREADS) tally[bin] = 0u;
     barrier();
 #endif
+#if PROCESSOR
+    for (uint i = start + thread; i < end; i += THREADS) {
+        uint bin = binOf(src[i]) - firstBin;
+        if (bin < held) atomicAdd(tally[bin], 1u);
+    }
+#else
     for (uint i = start + thread; i < end; i += 8u * THREADS) {
         uint values[8];
         [[unroll]] for (uint k = 0u; k < 8u; k++) values[k] = src[min(i + k * THREADS, n - 1u)];
@@ -58,6 +64,7 @@ void main() {
             if (bin < held && i + k * THREADS < end) atomicAdd(tally[bin], 1u);
         }
     }
+#endif
 #if LOCAL_BINS
     barrier();
     for (uint bin = thread; bin < bins; bin += THREADS) {

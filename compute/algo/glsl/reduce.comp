@@ -45,6 +45,9 @@ A valueOf(T element, uint i) {
 #endif
 }
 
+#if PROCESSOR
+#include "reduce_cpu.glsl"
+#else
 #if WIDE
 A quad(uint q) {
     T4 v = LOAD(q);
@@ -76,3 +79,4 @@ void main() {
     v = groupReduce(v);
     if (THREAD == 0u) dst[tile] = v;
 }
+#endif

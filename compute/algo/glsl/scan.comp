@@ -42,16 +42,19 @@ void store(uint q, T4 v) {
 }
 #endif
 
-// A value for each quad of the tile. One word of padding in 32 keeps a thread's run out of its neighbours' banks.
-shared T totals[QUADS * THREADS + QUADS * THREADS / 32u];
-#define TOTAL(j) totals[(j) + (j) / 32u]
-
 T4 scan4(T4 v) {
     T ab = combine(v.x, v.y);
     return T4(v.x, ab, combine(ab, v.z), combine(ab, combine(v.z, v.w)));
 }
 
 T4 after(T before, T4 v) { return T4(combine(before, v.x), combine(before, v.y), combine(before, v.z), combine(before, v.w)); }
+
+#if PROCESSOR
+#include "scan_cpu.glsl"
+#else
+// A value for each quad of the tile. One word of padding in 32 keeps a thread's run out of its neighbours' banks.
+shared T totals[QUADS * THREADS + QUADS * THREADS / 32u];
+#define TOTAL(j) totals[(j) + (j) / 32u]
 
 T4 totalsAt(uint j) { return T4(TOTAL(j), TOTAL(j + 1u), TOTAL(j + 2u), TOTAL(j + 3u)); }
 
@@ -117,3 +120,4 @@ void main() {
         store(base + k * THREADS, after(combine(carry, TOTAL(k * THREADS + THREAD)), v));
     }
 }
+#endif
