@@ -3,6 +3,7 @@ package debugger
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -62,17 +63,10 @@ func spellValue(t *tree.Type, scalars []uint64) string {
 
 // isData reports whether values of a type have a spelling.
 func isData(t *tree.Type) bool {
-	switch t = t.Base(); {
-	case t.Class == tree.Struct:
-		for _, f := range t.Fields {
-			if !isData(f.Type) {
-				return false
-			}
-		}
-		return true
-	default:
-		return t.IsNumeric()
+	if t = t.Base(); t.Class == tree.Struct {
+		return !slices.ContainsFunc(t.Fields, func(f tree.Field) bool { return !isData(f.Type) })
 	}
+	return t.IsNumeric()
 }
 
 // The ranks of GLSL 4.60, section 5.1. A lower one binds more tightly.
