@@ -172,7 +172,7 @@ function whoWrote({ Count, List, Atomic }) {
 function doubts({ Before, Captured, Replayed, Differs, Count, Atomic, Differences }, device) {
   const causes = "A race, another order of atomics, rounding that grew or a faulty driver can do that. Download the capture, and give it to tandem run with --check, and with --device all.";
   const elsewhere = (Differences ?? []).filter((each) => each.Count > 0);
-  const list = elsewhere.map((each) => `${each.Name} in ${plural(each.Count, "value")}, first in ${each.Element}, with ${each.Replayed} for ${each.Captured}`).join("; ");
+  const list = elsewhere.map((each) => `${each.Element} is ${each.Captured} on the device and ${each.Replayed} in the replay${each.Count > 1 ? `, the first of ${count(each.Count)} in ${each.Name}` : ""}`).join("; ");
   const differs = Differs && Captured !== Replayed;
   const lead = Count === 0 && Captured !== Before ? `${device} changed this value to ${Captured}, and the replay did not write it` : `${device} left ${Captured} here, and the replay ${Replayed}`;
   return [
