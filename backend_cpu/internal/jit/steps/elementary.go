@@ -249,7 +249,8 @@ func (e elementary) tan(x, _ flow.Value) (_, unsure flow.Value) {
 	return e.periodic(x, e.d.div(e.sine(x, 0), e.sine(x, 0.5)))
 }
 
-// angle returns that of a point whose doubles are not negative. It mirrors the point to below the diagonal, and turns it by π/4 if that brings it nearer the axis.
+// angle returns that of a point whose doubles are not negative. It mirrors the point to below
+// the diagonal, and turns it by π/4 if that brings it nearer the axis.
 func (e elementary) angle(y, x flow.Value) flow.Value {
 	d := e.d
 	low, high := d.Op(lir.LesserF, x, y), d.Op(lir.GreaterF, y, x)
