@@ -56,6 +56,8 @@ func openScreen(ctx context.Context, r *request) (_ screen, err error) {
 	p.listen()
 	if p.added {
 		p.element.Get("style").Set("maxWidth", "100%")
+	}
+	if document := js.Global().Get("document"); document.Get("activeElement").Equal(document.Get("body")) {
 		p.element.Call("focus", map[string]any{"preventScroll": true, "focusVisible": false})
 	}
 	_, _ = p.setTitle(r.title), p.setSize(r.size) // These do not fail in a page.
