@@ -3,6 +3,8 @@
 package window
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -12,6 +14,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	_ "github.com/tandem-gpu/tandem/backend_cpu"
+	"github.com/tandem-gpu/tandem/compute"
 )
 
 // show.comp has 8 by 4 invocations.
@@ -73,6 +78,12 @@ func TestShow(t *testing.T) {
 			t.Errorf("the output is %q, %v", text, err)
 		}
 	})
+	t.Run("a capture of an array of arrays", func(t *testing.T) {
+		s, p := d.start(t, "tandem", "run", captureOfRamp(t), "--device", "cpu", "--show", "ramp=gray")
+		s.sees(513, 342, everywhere(func(x, y int) color.RGBA { return grey(51 * (y/171*3 + x/171)) }))
+		s.tap("q")
+		p.succeeds(t)
+	})
 	t.Run("mistakes", func(t *testing.T) {
 		for show, want := range map[string]string{
 			"heat=plasma":          `"plasma" is none of`,
@@ -93,4 +104,26 @@ func TestShow(t *testing.T) {
 			t.Errorf("with no display: %v and %q", err, out)
 		}
 	})
+}
+
+// captureOfRamp returns the path of a capture whose launch writes 0 to 5 in two rows.
+func captureOfRamp(t *testing.T) string {
+	dev, err := compute.Open(t.Context(), compute.Select("cpu"))
+	check(t, err)
+	defer dev.Close()
+	k, err := dev.Compile(t.Context(), `#version 430
+		layout(local_size_x = 6) in;
+		buffer Ramp { int ramp[2][3]; };
+		void main() { int i = int(gl_LocalInvocationIndex); ramp[i / 3][i % 3] = i; }`)
+	check(t, err)
+	ramp, err := compute.Alloc[int32](dev, 6)
+	check(t, err)
+	call, err := k.Bind(compute.Args{"ramp": ramp})
+	check(t, err)
+	capture, err := call.Snapshot(t.Context(), compute.Count(6, 1, 1))
+	check(t, err)
+	var file bytes.Buffer
+	path := filepath.Join(t.TempDir(), "ramp.tcap")
+	check(t, cmp.Or(capture.Save(&file), os.WriteFile(path, file.Bytes(), 0o600)))
+	return path
 }
