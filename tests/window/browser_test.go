@@ -35,7 +35,7 @@ type page struct {
 func visit(t *testing.T, tab context.Context, scale float64, program string, args ...string) scene {
 	t.Helper()
 	handler, built := site.NewServer(site.Program{Package: program, Args: args}), make(chan error, 2)
-	go func() { built <- handler.Run(t.Context(), func(err error) { built <- err }) }()
+	go func() { built <- handler.Run(t.Context(), func() {}, func(err error) { built <- err }) }()
 	check(t, <-built)
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
