@@ -47,7 +47,9 @@ type Binding struct {
 	Binding  int    `json:"binding"`
 	Layout   Entry  `json:"layout"`
 	// Format is WebGPU's name for an image's format.
-	Format  string   `json:"format,omitempty"`
+	Format string `json:"format,omitempty"`
+	// Type is the GLSL type of what is not a block, as in "image1D".
+	Type    string   `json:"type,omitempty"`
 	Members []Member `json:"members,omitempty"`
 }
 
@@ -163,6 +165,8 @@ func binding(r *resource.Resource, slot resource.Slot) Binding {
 	}
 	if r.Kind.IsBlock() {
 		b.Members = members(r.Layout)
+	} else {
+		b.Type = r.Type.String()
 	}
 	view := strings.ToLower(slot.Dim.String()) + either(slot.Arrayed, "-array", "")
 	switch slot.Role {

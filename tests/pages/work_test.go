@@ -150,7 +150,11 @@ func (b tab) pixel(x, y int, want [4]int) {
 }
 
 func sizesFollowTheShader(b tab) {
-	b.edit("", oneAxis("buffer Y { float y[]; };", "y[i] += 1.0;"))
+	b.edit("y[]", "sums[]")
+	b.edit("y[i] +=", "sums[i] +=")
+	b.shows("tbody", "0\t0\n1\t2\n") // The example's pass followed y.
+	_, belowHeader, _ := strings.Cut(b.eval(`document.querySelector("textarea").value`), "in;\n")
+	b.edit(belowHeader, "buffer Y { float y[]; };\nvoid main() { y[gl_GlobalInvocationID.x] += 1.0; }")
 	b.shows("tbody", "0\t1\n1\t1\n") // with none of the example's fill
 	b.set("length of y", "5000")
 	b.field("invocations of pass 1", "5000")
@@ -160,6 +164,11 @@ func sizesFollowTheShader(b tab) {
 		"void main() { imageStore(picture, ivec2(gl_GlobalInvocationID.xy), vec4(1)); }")
 	b.field("invocations of pass 1", "256, 256")
 	b.pixel(255, 255, [4]int{255, 255, 255, 255})
+
+	b.set("size of picture", "70")
+	b.edit("", oneAxis("layout(rgba8) writeonly uniform image1D picture;", "imageStore(picture, int(i), vec4(1, 0, 0, 1));"))
+	b.field("invocations of pass 1", "70")
+	b.pixel(69, 0, [4]int{255, 0, 0, 255})
 
 	b.edit("", copyShader)
 	b.set("size of photo", "4, 4")
@@ -289,8 +298,8 @@ func stopEndsAHungRun(b tab) {
 	b.shows("tbody", "0\t12\n")
 
 	b.set("Device", "")
-	b.edit("", oneAxis("buffer Y { int y[]; };", "if (i == 0u) do { y[0]++; } while (y[0] < 300000);"))
-	b.shows("tbody", "0\t300000\n") // more rounds than a first try has
+	b.edit("", oneAxis("buffer Y { int y[]; };", "if (i == 0u) do { y[0]++; } while (y[0] < 70000);"))
+	b.shows("tbody", "0\t70000\n") // more rounds than a first try has
 	if os.Getenv("TANDEM_LONG") != "" {
 		b.edit("", oneAxis("buffer Y { int y[]; };", "for (;;) barrier();"))
 		b.shows("#failure", "endless loop")

@@ -25,7 +25,7 @@ type example struct {
 func (e example) sizeIn(t *testing.T, list string) (x, y int) {
 	t.Helper()
 	if other, named := e.Presets[list]; named {
-		return e.sizeIn(t, other.Size)
+		return e.sizeIn(t, cmp.Or(other.Size, "1024"))
 	}
 	shrink := 4
 	if os.Getenv("TANDEM_LONG") != "" {

@@ -233,6 +233,8 @@ export interface Binding {
   /** A GPUBindGroupLayoutEntry. */
   layout: { binding: number; visibility: number } & Partial<Record<"buffer" | "texture" | "storageTexture" | "sampler", any>>;
   format?: string;
+  /** The GLSL type of what is not a block. */
+  type?: string;
   members?: Member[];
 }
 

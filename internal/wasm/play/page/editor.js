@@ -43,7 +43,7 @@ export function changeSource(source) {
 
 /**
  * @param {(source: string, edit: {kind: string, whole: boolean}) => void} listener
- * Keystrokes in a row have one kind, and any other edit has "". `whole` says that nothing is left of the old text.
+ * Keystrokes in a row have one kind, and any other edit has "". `whole` says that no block or function is left of the old text.
  */
 export function onEdit(listener) {
   area.addEventListener("beforeinput", () => (selected = area.selectionStart));
@@ -53,7 +53,8 @@ export function onEdit(listener) {
     const { inputType = "", data } = /** @type {InputEvent} */ (event);
     const kept = before.slice(0, selected ?? (source.startsWith(before) ? before.length : 0)) + source.slice(area.selectionEnd);
     const differs = source.replace(/\s/g, "") !== before.replace(/\s/g, ""); // Indenting it all replaces it too.
-    const whole = !kept.trim() && source.trim() !== "" && differs && !/^(delete|insertFromDrop)/.test(inputType);
+    const replaced = kept.trim() ? !kept.includes("{") && source.includes("}") && before.includes("{") : source.trim() !== "";
+    const whole = replaced && differs && !/^(delete|insertFromDrop)/.test(inputType);
     const keystroke = /^(deleteContent|insertCompositionText)/.test(inputType) || inputType === "insertText" && data?.length === 1;
     if (selected !== caret || Math.abs(source.length - before.length) > 1) jumps++;
     [before, selected, caret] = [source, undefined, area.selectionEnd];

@@ -172,8 +172,10 @@ function passRow(desk, updates, i) {
   /** @param {string} caption @param {string} label @param {"entry" | "counts" | "times" | "swap"} key @param {() => string} automatic */
   const text = (caption, label, key, automatic) => captioned(caption, field(updates, `${label} of pass ${i + 1}`, () => {
     const value = pass()?.[key];
-    // Only typed counts override anything.
-    return key === "counts" && pass() && !pass().preset ? { own: value, otherwise: automatic() } : { otherwise: value || (pass() ? automatic() : "") };
+    if (!pass()) return { otherwise: "" }; // It has just been removed.
+    // Only counts that the user typed override anything.
+    if (key === "counts") return { own: pass().preset ? "" : value, otherwise: automatic() };
+    return { otherwise: value || automatic() };
   }, (typed) => set({ [key]: key === "entry" ? typed.trim() : typed })));
   const when = element("select", { ariaLabel: `when pass ${i + 1} runs` }, new Option("", "auto"), new Option("once", "once"), new Option("each frame", "frame"));
   when.oninput = () => set({ when: /** @type {Pass["when"]} */ (when.value) });
@@ -185,7 +187,7 @@ function passRow(desk, updates, i) {
   const remove = () => desk.edit("", ({ passes }) => passes.splice(i, 1));
   return element("div", { className: "pass" },
     text("Function", "function", "entry", () => "main"),
-    text("Invocations", "invocations", "counts", () => sizeText(desk.project(), desk.plan(), (sizes) => sizes.counts({ ...pass(), counts: "" }))),
+    text("Invocations", "invocations", "counts", () => sizeText(desk.project(), desk.plan(), (sizes) => sizes.counts(pass().preset ? pass() : { ...pass(), counts: "" }))),
     captioned("When", when),
     text("Times", "times", "times", () => "1"),
     text("Then swap", "swap", "swap", () => ""),

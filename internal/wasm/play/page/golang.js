@@ -40,7 +40,9 @@ function glslFormat(format) {
 }
 
 /** @type {Record<string, string>} */
-const imageKinds = { "1d": "Image1D", "2d": "Image2D", "3d": "Image3D", "cube": "ImageCube", "2d-array": "Image2DArray", "cube-array": "ImageCubeArray" };
+const imageKinds = {
+  "1d": "Image1D", "2d": "Image2D", "3d": "Image3D", "cube": "ImageCube", "1d-array": "Image1DArray", "2d-array": "Image2DArray", "cube-array": "ImageCubeArray",
+};
 
 class Program {
   /** The statements of main. @type {string[]} */

@@ -11,7 +11,7 @@ import { linkStart, readLink } from "./link.js";
 import { showCode } from "./listing.js";
 import { makePlan } from "./plan.js";
 import { Player } from "./player.js";
-import { copyOf, followSource, readSaved, startAfresh } from "./project.js";
+import { copyOf, followSource, hasOutgrownExample, readSaved, startAfresh } from "./project.js";
 import { onLook } from "./results.js";
 import { Shelf } from "./shelf.js";
 import { axesOf } from "./sizes.js";
@@ -280,7 +280,7 @@ byId("name").oninput = () => {
 };
 onEdit((source, { kind, whole }) => edit(kind, (project) => {
   project.source = source;
-  if (whole) startAfresh(project);
+  if (whole || hasOutgrownExample(project)) startAfresh(project);
 }, undefined, whole ? "Untitled" : undefined));
 onLook(() => player.look());
 addEventListener("keydown", (event) => {

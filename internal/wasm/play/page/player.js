@@ -47,8 +47,8 @@ export class Player {
   /** How the source and fields on view stand to the latest plan. @type {"same" | "edited" | "broken"} */
   #source = "same";
   #rounds = { allowed: firstRounds, enough: firstRounds };
-  /** `began` is the time at the start of the run, and `pointer` that of the last frame. */
-  #clock = { time: 0, began: 0, frame: 0, pointer: [0, 0, 0], painted: 0, read: 0, rate: 0 };
+  /** `began` is the time at the start of the run and `shown` that of the frame on view. `pointer` is as the last frame had it. */
+  #clock = { time: 0, began: 0, shown: 0, frame: 0, pointer: [0, 0, 0], painted: 0, read: 0, rate: 0 };
   #listeners;
 
   /** @param {{findings: (found: Diagnostic[]) => void, settled: () => void}} listeners told of the bugs that a run found, and when a run has a picture at rest */
@@ -96,7 +96,7 @@ export class Player {
     this.#latest = undefined;
     this.#refusal = "";
     this.#source = "edited";
-    this.#clock.time = 0;
+    this.#clock.time = this.#clock.began = 0;
     this.#rounds.enough = firstRounds;
     forgetResults();
     this.#ask("start");
@@ -143,9 +143,9 @@ export class Player {
   describe() {
     const { job, mistake } = this.#latest ?? {};
     if (this.#source !== "same" || !job || this.#refusal) throw new Error(mistake || this.#refusal || "the shader has to compile first");
-    const { time, began, frame, pointer } = this.#clock;
+    const { began, shown, frame, pointer } = this.#clock;
     const frames = this.#running ? frame : 1;
-    return { job, uniforms: this.#uniforms, pointer, frames, began: frames > 1 ? began : time, step: frames > 1 ? (time - began) / (frames - 1) : 1 / 60 };
+    return { job, uniforms: this.#uniforms, pointer, frames, began, step: frames > 1 ? (shown - began) / (frames - 1) : 1 / 60 };
   }
 
   get #animated() {
@@ -278,7 +278,7 @@ export class Player {
     if (moves) clock.pointer = [...pointer];
     if (work !== "look") await this.#run(moves ? "frame" : "redraw", moves ? clock.frame : clock.frame - 1);
     await this.#present(!this.#playing || !moves || performance.now() - clock.read > readEvery);
-    if (moves) clock.frame++;
+    if (moves) Object.assign(clock, { frame: clock.frame + 1, shown: clock.time });
     if (!this.#playing) this.#listeners.settled();
   }
 

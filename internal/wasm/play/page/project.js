@@ -40,13 +40,22 @@ export function followSource(project, inputs, axesOf) {
   }
 }
 
+/** The functions that a pass could launch. @param {string} source */
+const functionsIn = (source) => Array.from(source.matchAll(/\bvoid\s+(\w+)\s*\(\s*(?:void\s*)?\)/g), (match) => match[1]);
+
+/** Whether a main has taken the place of all an example's functions, however many edits that took. @param {Project} project */
+export function hasOutgrownExample({ source, passes }) {
+  const functions = functionsIn(source);
+  return functions.includes("main") && passes.every(({ entry, preset }) => preset && !functions.includes(entry));
+}
+
 /**
  * Readies a project whose whole source was replaced. What an example set was for the old text, and goes, unless the new one has
  * all the example's functions and so is another version of it. What the user set stays.
  * @param {Project} project
  */
 export function startAfresh(project) {
-  const functions = Array.from(project.source.matchAll(/\bvoid\s+(\w+)\s*\(\s*(?:void\s*)?\)/g), (match) => match[1]);
+  const functions = functionsIn(project.source);
   const present = project.passes.filter((pass) => functions.includes(pass.entry || "main"));
   if (present.length === project.passes.length && present.some((pass) => (pass.entry || "main") !== "main")) return;
   project.presets = {};

@@ -47,7 +47,7 @@ export function setStale(stale) {
 
 /** Offers a job's buffers and images, and at first one that is written. @param {Job} job */
 export function listResults({ images, buffers }) {
-  const flat = images.filter(({ size: [, , depth = 1], kind }) => depth === 1 && kind !== "3d");
+  const flat = images.filter(({ size: [, , depth = 1], kind }) => depth === 1 && kind !== "3d" && kind !== "1d-array");
   const names = (/** @type {{name: string}[]} */ all) => all.map(({ name }) => name);
   offer(byId("shown"), names(flat), flat.findLast(({ written }) => written)?.name);
   offer(byId("listed"), names(buffers), buffers.find(({ written }) => written)?.name);

@@ -9,8 +9,11 @@ const defaults = [[1024], [256, 256], [32, 32, 32]];
 /** @param {number[]} counts */
 export const product = (counts) => counts.reduce((a, b) => a * b);
 
-/** @param {Input} image @returns {ImageJob["kind"]} */
-export const kindOf = ({ binding }) => (binding?.layout.texture ?? binding?.layout.storageTexture)?.viewDimension ?? "2d";
+/** WebGPU sees an image of one axis as one of two. @param {Input} image @returns {ImageJob["kind"]} */
+export function kindOf({ binding }) {
+  if (binding?.type?.includes("1DArray")) return "1d-array";
+  return /1D|Buffer/.test(binding?.type ?? "") ? "1d" : (binding?.layout.texture ?? binding?.layout.storageTexture)?.viewDimension ?? "2d";
+}
 
 /** @param {Input} input */
 const fixedRows = ({ kind, binding }) => (kind === "buffer" ? tableOf(binding?.members ?? []).fixed : 0);
@@ -38,7 +41,17 @@ export class Sizes {
   #textOf({ name }) {
     const { inputs, presets } = this.#project;
     const picture = inputs[name]?.picture;
-    return inputs[name]?.size?.trim() || (picture ? `${picture.width}, ${picture.height}` : presets[name]?.size ?? "");
+    return inputs[name]?.size?.trim() || (picture ? `${picture.width}, ${picture.height}` : this.#preset(presets[name]?.size));
+  }
+
+  /** What an example set, unless that is the name of an input that has since gone. @param {string} [text] */
+  #preset(text = "") {
+    return /^\d/.test(text) || this.#plan.inputs.some(({ name }) => name === text) ? text : "";
+  }
+
+  /** The invocations that are set for a pass. @param {Pass} pass */
+  #typed({ entry, counts, preset }) {
+    return this.#read(preset ? this.#preset(counts) : counts, `the invocations of ${entry || "main"}`);
   }
 
   /** The inputs whose sizes are being worked out. @type {Set<Input>} */
@@ -93,14 +106,14 @@ export class Sizes {
     if (kind.startsWith("cube")) return [256, 256, 6];
     const axes = kind === "1d" ? 1 : kind === "3d" ? 3 : 2;
     const fits = (/** @type {number[] | undefined} */ size) => size?.length === axes;
-    return this.#passesOf(image).map((pass) => this.#read(pass.counts, `the invocations of ${pass.entry}`)).findLast(fits) ??
+    return this.#passesOf(image).map((pass) => this.#typed(pass)).findLast(fits) ??
       this.#plan.inputs.filter((other) => other.kind === "image").map((other) => this.#given(other)).find(fits) ?? defaults[axes - 1];
   }
 
   /** A pass's invocations. @param {Pass} pass @returns {number[]} */
   counts(pass) {
     const entry = pass.entry || "main";
-    const given = this.#read(pass.counts, `the invocations of ${entry}`);
+    const given = this.#typed(pass);
     if (given) return given;
     const counts = this.#ofEntry(entry);
     const { wgsl = "", workgroupSize = [] } = this.#plan.translations.get(entry) ?? {};
@@ -120,7 +133,7 @@ export class Sizes {
     const open = buffers.filter((buffer) => !fixedRows(buffer));
     const lengths = (open.length > 0 ? open : buffers).map((buffer) => product(this.#given(buffer) ?? [1]));
     const longest = Math.max(1, ...lengths);
-    if (image && (open.length === 0 || longest === 1)) return [product(this.of(image))];
+    if (image && (open.length === 0 || longest === 1 && image.writers.includes(entry))) return [product(this.of(image))];
     return longest > 1 ? [longest] : defaults[0];
   }
 }
