@@ -41,9 +41,19 @@ export function changeSource(source) {
   if (line.offsetTop < pane.scrollTop || line.offsetTop > pane.scrollTop + pane.clientHeight - 20) pane.scrollTop = line.offsetTop - pane.clientHeight / 2;
 }
 
+/** Whether an insertion has left no block or function of the old text. @param {string} source the new text */
+function isReplacement(source) {
+  const after = source.slice(area.selectionEnd);
+  // An edit by a script, such as a browser extension's, tells only where it ended.
+  if (selected === undefined && (after !== "" || before.trim() && source.startsWith(before))) return false;
+  if (source.replace(/\s/g, "") === before.replace(/\s/g, "")) return false; // It was only indented.
+  const kept = before.slice(0, selected ?? 0) + after;
+  return kept.trim() ? !kept.includes("{") && before.includes("{") && source.includes("{") : source.trim() !== "";
+}
+
 /**
  * @param {(source: string, edit: {kind: string, whole: boolean}) => void} listener
- * Keystrokes in a row have one kind, and any other edit has "". `whole` says that no block or function is left of the old text.
+ * Keystrokes in a row have one kind, and any other edit has "". `whole` says that another shader has taken its place.
  */
 export function onEdit(listener) {
   area.addEventListener("beforeinput", () => (selected = area.selectionStart));
@@ -51,10 +61,7 @@ export function onEdit(listener) {
     const source = area.value;
     if (source === before) return; // Inserting several lines may give an event for each.
     const { inputType = "", data } = /** @type {InputEvent} */ (event);
-    const kept = before.slice(0, selected ?? (source.startsWith(before) ? before.length : 0)) + source.slice(area.selectionEnd);
-    const differs = source.replace(/\s/g, "") !== before.replace(/\s/g, ""); // Indenting it all replaces it too.
-    const replaced = kept.trim() ? !kept.includes("{") && source.includes("}") && before.includes("{") : source.trim() !== "";
-    const whole = replaced && differs && !/^(delete|insertFromDrop)/.test(inputType);
+    const whole = !/^(delete|insertFromDrop)/.test(inputType) && isReplacement(source);
     const keystroke = /^(deleteContent|insertCompositionText)/.test(inputType) || inputType === "insertText" && data?.length === 1;
     if (selected !== caret || Math.abs(source.length - before.length) > 1) jumps++;
     [before, selected, caret] = [source, undefined, area.selectionEnd];
