@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/flow"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/lir"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/steps"
@@ -107,10 +109,17 @@ func (l *lowerer) increment(e *tree.IncDec) []eval.Value {
 // isCheap reports whether computing e where it is not needed changes nothing and costs less than a branch.
 func (l *lowerer) isCheap(e tree.Expr) bool {
 	budget := 24
-	tree.Inspect(e, func(e tree.Expr) bool {
+	var spend func(e tree.Expr) bool
+	spend = func(e tree.Expr) bool {
 		switch e := e.(type) {
-		case *tree.Assign, *tree.IncDec, *tree.Call:
+		case *tree.Assign, *tree.IncDec:
 			budget = 0
+		case *tree.Call:
+			if formula := formulaOf(e.Func); formula != nil {
+				tree.Inspect(formula, spend)
+			} else {
+				budget = 0
+			}
 		case *tree.Ref:
 			if space := e.Var.Space; space == tree.Storage || space == tree.Shared {
 				budget = 0
@@ -122,8 +131,19 @@ func (l *lowerer) isCheap(e tree.Expr) bool {
 		}
 		budget--
 		return budget > 0
-	})
+	}
+	tree.Inspect(e, spend)
 	return budget > 0
+}
+
+// formulaOf returns what a function returns, if it does nothing else and writes no argument.
+func formulaOf(f *tree.Func) tree.Expr {
+	if len(f.Body.List) == 1 && !slices.ContainsFunc(f.Params, func(p *tree.Var) bool { return p.Direction != tree.In }) {
+		if s, ok := f.Body.List[0].(*tree.Return); ok {
+			return s.X
+		}
+	}
+	return nil
 }
 
 // either gives each lane the side that cond chooses, and the effects of that side alone.
