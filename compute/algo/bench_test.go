@@ -288,6 +288,7 @@ func BenchmarkProcessor(b *testing.B) {
 		}
 	}
 	for _, s := range [][3]int{{32, 32, 32}, {255, 257, 253}, {512, 512, 512}, {2, 50021, 2}, {16, 4096, 4096}, {2, 2048, 2048}, {2048, 2048, 2}, {1024, 3, 1024},
+		{32, 100_003, 32}, {100_003, 3, 3}, {3, 3, 100_003}, {1000, 1, 1000}, {10_007, 64, 1},
 		{4096, 4096, 1}, {300, 301, 1}, {100_003, 3, 1}, {3, 100_003, 1}} {
 		for layouts, name := range []string{"AB", "AtB", "ABt"}[:min(s[2]+1, 3)] {
 			race(fmt.Sprintf("MatMul/%dx%dx%d/%s", s[0], s[1], s[2], name), func(t track) contender { return multiplying(t, s[0], s[1], s[2], layouts) })

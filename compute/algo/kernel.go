@@ -55,7 +55,7 @@ func (j *job) source(k kernel) string {
 	define("SUBGROUP", j.subgroup)
 	if j.processor {
 		define("TILE", j.tile())
-		define("RUNNERS", j.runners)
+		define("RUNNERS", j.runners())
 	}
 	names := slices.AppendSeq(make([]string, 0, 16), maps.Keys(k.macros))
 	slices.Sort(names)
@@ -171,7 +171,10 @@ func (j *job) launchEach(n int, wide bool, form func(wide bool) kernel, args com
 }
 
 // runs is the grid for a kernel that includes runs.glsl.
-func (p *plan) runs(n int) compute.Grid { return compute.Groups(1, ceilDiv(n, p.runners), 1) }
+func (p *plan) runs(n int) compute.Grid { return compute.Groups(1, ceilDiv(n, p.runners()), 1) }
+
+// runners is the size of its workgroups.
+func (p *plan) runners() int { return choose(p.driver, lanes/2, 1) }
 
 func groups(n int) compute.Grid      { return compute.Groups(n, 1, 1) }
 func invocations(n int) compute.Grid { return compute.Count(n, 1, 1) }

@@ -23,6 +23,11 @@ func (m Matrix) T() Matrix {
 // line is the length of what is adjacent in memory.
 func (m Matrix) line() int { return choose(m.ColumnMajor, m.Rows, m.Cols) }
 
+// steps returns how far the next row and the next column are in memory.
+func (m Matrix) steps() [2]uint32 {
+	return choose(m.ColumnMajor, [2]uint32{1, uint32(m.Rows)}, [2]uint32{uint32(m.Cols), 1})
+}
+
 // shaped checks that a buffer holds rows * cols elements.
 func (j *job) shaped(b named, rows, cols int) {
 	high, low := bits.Mul64(uint64(rows), uint64(cols))
@@ -101,21 +106,32 @@ func (j *job) matMul(c, a, b Matrix, alpha, beta float32) {
 
 // matMulByPanels is matMul for processors.
 func (j *job) matMulByPanels(c, a, b Matrix, alpha, beta float32) {
-	const depth, sums, tallest = 64, 2048, 64 // of a panel and a tile, which together take 16 KiB at most
-	const runs = 64                           // of terms, in one launch
+	const (
+		depth, sums = 64, 2048 // of a panel and of a tile, which together take at most 16 KiB
+		runs        = 64       // of terms, in one launch
+	)
+	if c.Cols <= lanes/2 && c.Rows >= lanes { // its rows would leave most lanes idle
+		c, a, b = c.T(), b.T(), a.T()
+	}
 	m, n, k := c.Rows, c.Cols, a.Cols
-	size := choose(j.holdN > 1, lanes/2, lanes)
-	holdM, holdN := choose(m > 2, 4, 2), choose(n > size, j.holdN, 1)
-	height, strip := min(ceilDiv(m, holdM)*holdM, tallest), holdN*size
-	// A wide tile reads long runs of b. It must leave tiles for the other cores, and rounds for its terms.
-	strips := min(sums/height/strip, ceilDiv(ceilDiv(n, strip)*ceilDiv(m, height), j.cores))
+	size, holdM, holdN, few := lanes, choose(m > 2, 4, 2), 1, k < lanes
+	if j.driver { // each load takes long, so it must serve more products
+		size, holdM, holdN = lanes/2, 4, 4
+	}
+	// A tall tile pays for copying its panels, and a wide one reads and stores long runs.
+	// That must leave tiles for the other cores, and loop rounds for its terms.
+	strip := holdN * size
+	across := ceilDiv(n, strip)
+	height := min(ceilDiv(ceilDiv(m, holdM), ceilDiv(j.cores, across))*holdM, choose(few, 8, 64))
+	strips := min(sums/height/strip, max(across*ceilDiv(m, height)/(4*j.cores), 1))
 	width := strip * choose(j.budgeted, 1, strips)
 	product := kernel{file: "matmul_cpu.comp", threads: size, macros: macros{
-		"HOLD_M": holdM, "HOLD_N": holdN, "DEPTH": depth, "SUMS": sums, "B_ALONG": b.ColumnMajor,
+		"HOLD_M": holdM, "HOLD_N": holdN, "DEPTH": depth, "SUMS": sums,
+		"B_ALONG": !j.driver && b.ColumnMajor && !few, "B_DENSE": !j.driver && !b.ColumnMajor, "C_DENSE": !j.driver && !c.ColumnMajor,
 	}}
 	args := compute.Args{
-		"a": a.Data, "b": b.Data, "c": c.Data, "m": m, "n": n, "k": k, "terms": j.terms, "height": height, "width": width, "alpha": alpha, "beta": beta,
-		"steps": choose(a.ColumnMajor, [2]uint32{1, uint32(m)}, [2]uint32{uint32(k), 1}),
+		"a": a.Data, "b": b.Data, "c": c.Data, "stepsA": a.steps(), "stepsB": b.steps(), "stepsC": c.steps(),
+		"m": m, "n": n, "terms": j.terms, "height": height, "width": width, "alpha": alpha, "beta": beta,
 	}
 	for from, to := range j.ranges(k, choose(j.budgeted, 1, runs)*j.terms) {
 		args["from"], args["to"] = from, to
@@ -166,7 +182,7 @@ func (j *job) matVec(y *compute.Buffer[float32], a Matrix, x *compute.Buffer[flo
 	} else if wide {
 		cols /= 4
 	}
-	size, team, rounds := j.matVecShape(rows, cols, a.ColumnMajor)
+	team, outputs, rounds := j.matVecShape(rows, cols, a.ColumnMajor)
 	chunk := team * rounds
 	if chunk < cols && cols < 2*chunk {
 		chunk = cols
@@ -179,12 +195,12 @@ func (j *job) matVec(y *compute.Buffer[float32], a Matrix, x *compute.Buffer[flo
 		height = min(a.Rows, j.piece()/run/perRow*perRow)
 		width = run * choose(height < a.Rows, 1, j.piece()/run/height)
 	}
-	k := kernel{file: "matvec.comp", threads: size, macros: macros{"WIDE": wide, "COLUMN_MAJOR": a.ColumnMajor, "ONES": x == nil, "ADDS": chunks == 1 && beta != 0}}
+	k := kernel{file: choose(j.processor, "matvec_cpu.comp", "matvec.comp"), threads: j.team(), macros: macros{"WIDE": wide, "COLUMN_MAJOR": a.ColumnMajor, "ONES": x == nil, "ADDS": chunks == 1 && beta != 0}}
 	args := compute.Args{"chunk": chunk, "alpha": alpha, "beta": beta}
-	if spread := bits.Len(uint(team - 1)); j.processor {
-		k.macros["SPREAD"] = spread
+	if j.processor {
+		k.macros["TOGETHER"] = team > 1
 	} else {
-		args["spread"] = spread
+		args["spread"] = bits.Len(uint(team - 1))
 	}
 	parts := y
 	if chunks > 1 {
@@ -199,7 +215,7 @@ func (j *job) matVec(y *compute.Buffer[float32], a Matrix, x *compute.Buffer[flo
 				if args["a"], args["dst"], args["rows"], args["cols"] = part.Data, view(j, parts, at, at+count*part.Rows), rows, cols; x != nil {
 					args["x"] = view(j, x, left, right)
 				}
-				j.launch(k, compute.Groups(ceilDiv(rows, size/team), count, 1), args)
+				j.launch(k, compute.Groups(ceilDiv(rows, outputs), count, 1), args)
 			})
 		}
 	}
@@ -208,18 +224,18 @@ func (j *job) matVec(y *compute.Buffer[float32], a Matrix, x *compute.Buffer[flo
 	}
 }
 
-// matVecShape returns the threads of a workgroup, how many of them share a row, and the most terms for each.
-func (p *plan) matVecShape(rows, cols int, columnMajor bool) (size, team, rounds int) {
+// matVecShape returns how many threads share a row, the rows of a workgroup, and the most terms for a thread.
+func (p *plan) matVecShape(rows, cols int, columnMajor bool) (team, outputs, rounds int) {
 	const fewestRounds, mostRounds = 32, 1024
 	if p.processor { // a vector lies along whatever is adjacent in memory, unless that is a short row
-		return lanes, choose(columnMajor || cols < 4*lanes, 1, lanes), 2 * fewestRounds
+		return choose(columnMajor || cols < 2*lanes, 1, lanes), lanes, 2 * fewestRounds
 	}
 	team = min(powerOfTwo(ceilDiv(cols, 8)), threads)
 	if columnMajor {
 		team = min(team, threads/min(powerOfTwo(rows), 32))
 	}
 	rowGroups := ceilDiv(rows, threads/team)
-	return threads, team, min(max(cols/team/ceilDiv(2*busy, rowGroups), fewestRounds), mostRounds)
+	return team, threads / team, min(max(cols/team/ceilDiv(2*busy, rowGroups), fewestRounds), mostRounds)
 }
 
 // powerOfTwo returns the least power of two that is at least n, which is positive.

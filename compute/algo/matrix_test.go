@@ -68,6 +68,7 @@ func TestMatMul(t *testing.T) {
 		}
 		if !b.interpreted() { // more terms than Mesa has loop rounds
 			multiplies(b, 2, 3, 70001, 0, 0)
+			b.replan(func(p *plan) { p.cores = 1 }) // for the largest tile
 			multiplies(b, 64, 32, 4100, 2, 0)
 		}
 		if b.plan().processor { // several panels, runs and launches; strips that are whole and not; tall and wide tiles
@@ -76,6 +77,8 @@ func TestMatMul(t *testing.T) {
 				multiplies(b, 2, 2, 64*128+70, 2, 2)
 				multiplies(b, 70, 37, 131, 1, 0)
 				multiplies(b, 3, 531, 67, 2, 2)
+				multiplies(b, 531, 3, 3, 0, 2)
+				multiplies(b, 21, 277, 1, 0, 0)
 			})
 		} else {
 			b.sub("large tiles", func(b bed) {

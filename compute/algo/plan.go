@@ -22,7 +22,7 @@ type plan struct {
 	sortBits, sortKeys int // of a digit; for each thread
 
 	large, small tiling // of matrix products
-	// terms is the most of a matrix product's sum for one launch. A launch adds in order, so
+	// terms is the longest run of a matrix product's sum. A run is added in order, so
 	// its error grows with their number, and past 2²⁴ equal terms would add nothing.
 	terms int
 	// most is how many elements can be bound at once.
@@ -30,11 +30,11 @@ type plan struct {
 
 	// processor takes the shapes that suit one: vectors of neighbouring elements, long serial runs, and tiles that fit the cache.
 	processor bool
-	runners   int // the threads of a workgroup in runs.glsl
-	holdN     int // the columns of a product that a thread keeps
-	scanAlone int // the most integers that one workgroup scans sooner than all the cores, which read them twice
-	cores     int
+	// driver says that it is a software driver, which has no scalar code, loads each lane by itself, and is slow to compile.
+	driver    bool
 	budgeted  bool // a thread's loops have a limit on their rounds
+	cores     int
+	scanAlone int // the most integers that one workgroup scans sooner than all the cores, which read them twice
 }
 
 // lanes is how many neighbouring threads a processor runs as vectors, or a multiple of that.
@@ -72,15 +72,10 @@ func planFor(info compute.Info) plan {
 		p.window = 0 // there is no bandwidth to save, and a long look back could use up the rounds
 	}
 	if info.Type == compute.CPU {
-		p.processor, p.subgroup, p.sortBits = true, 0, 8
-		p.runners, p.holdN, p.cores, p.budgeted = 1, 1, cmp.Or(info.ComputeUnits, runtime.NumCPU()), info.Limits.LoopRounds > 0
-	}
-	if p.processor && !p.budgeted {
-		p.scanAlone = choose(p.cores > 1, 1<<18, p.most)
-	}
-	if p.processor && !info.Interprets {
-		// A driver has no scalar code, and loads each lane by itself.
-		p.runners, p.holdN = 8, 4
+		p.processor, p.driver, p.budgeted, p.subgroup, p.sortBits = true, !info.Interprets, info.Limits.LoopRounds > 0, 0, 8
+		if p.cores = cmp.Or(info.ComputeUnits, runtime.NumCPU()); !p.driver {
+			p.scanAlone = choose(p.cores > 1, 1<<18, p.most)
+		}
 	}
 	if rounds := info.Limits.LoopRounds; rounds > 0 {
 		// A term takes under 32 rounds of the loops over a thread's part, if none is unrolled.

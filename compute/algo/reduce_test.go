@@ -133,16 +133,10 @@ func TestScan(t *testing.T) {
 		b.plain(func(b bed) { scans(b, affineMaps(b, 8209), affine, 1<<16, compose) })
 		if !b.plan().processor {
 			scansInOnePass(b)
-			return
-		}
-		for _, most := range []int{0, 1 << 20} {
-			b.sub(fmt.Sprint("one workgroup for up to ", most), func(b bed) {
-				b.replan(func(p *plan) { p.scanAlone = most })
-				scans(b, noise[uint32](b, 3*grain), OpAdd, 0, add)
-				if b.manyForms() {
-					scans(b, affineMaps(b, 2*grain+777), affine, 1<<16, compose)
-				}
-			})
+		} else if b.plan().scanAlone > 0 {
+			scans(b, noise[uint32](b, grain+256), OpAdd, 0, add)
+			b.replan(func(p *plan) { p.scanAlone = 0 })
+			scans(b, affineMaps(b, 2*grain+777), affine, 1<<16, compose)
 		}
 	})
 }

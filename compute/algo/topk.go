@@ -54,7 +54,7 @@ func topBySelecting[T Number](j *job, values *compute.Buffer[T], indices *comput
 	length, few := segment, max(k, shortRow)
 	if j.processor {
 		if !j.budgeted { // the longer a segment, the less often its best change
-			length = min(powerOfTwo(max(ceilDiv(cols, ceilDiv(j.cores*j.runners, rows)), segment)), 1<<(bits.Len(uint(j.piece()))-1))
+			length = min(powerOfTwo(max(ceilDiv(cols, ceilDiv(j.cores*j.runners(), rows)), segment)), 1<<(bits.Len(uint(j.piece()))-1))
 		}
 		few = length
 	}

@@ -2,7 +2,7 @@
 // of b's columns to a panel that stays in the cache, and multiplies all the tile's rows of a by that.
 // A thread keeps HOLD_M by HOLD_N sums in registers, and its neighbours have the next columns.
 //
-// B_ALONG says that b's terms are adjacent in memory.
+// The _DENSE macros tell the compiler that a matrix's rows are adjacent elements, and B_ALONG that b's columns are.
 
 #define STRIP (HOLD_N * THREADS)
 #define THREAD gl_LocalInvocationIndex
@@ -13,13 +13,15 @@ layout(local_size_x = THREADS) in;
 readonly buffer Left { float a[]; };
 readonly buffer Right { float b[]; };
 buffer Product { float c[]; };
-uniform uint m, n, k, from, to, terms;
-uniform uint height, width; // of a tile
-uniform uvec2 steps;        // to a's next row and its next term
+uniform uint m, n, from, to, terms;
+uniform uint height, width;           // of a tile
+uniform uvec2 stepsA, stepsB, stepsC; // to the next row and the next column
 uniform float alpha, beta;
 
 shared float panel[DEPTH * STRIP];
 shared float sums[SUMS]; // strip after strip
+
+uint placeOf(uint row, uint col, uvec2 steps, bool dense) { return row * steps.x + col * (dense ? 1u : steps.y); }
 
 void pack(uint left, uint first, uint depth) {
 #if B_ALONG
@@ -27,7 +29,7 @@ void pack(uint left, uint first, uint depth) {
     for (uint col = 0u; col < min(n - left, STRIP); col++) {
         for (uint done = 0u; done < depth; done += THREADS) {
             uint term = done + THREAD;
-            if (term < depth) panel[term * STRIP + col] = b[(left + col) * k + first + term];
+            if (term < depth) panel[term * STRIP + col] = b[(left + col) * stepsB.y + first + term];
         }
     }
     barrier();
@@ -35,7 +37,7 @@ void pack(uint left, uint first, uint depth) {
     EACH(j, HOLD_N) {
         uint col = j * THREADS + THREAD;
         if (left + col < n) {
-            for (uint term = 0u; term < depth; term++) panel[term * STRIP + col] = b[(first + term) * n + left + col];
+            for (uint term = 0u; term < depth; term++) panel[term * STRIP + col] = b[placeOf(first + term, left + col, stepsB, B_DENSE != 0)];
         }
     }
 #endif
@@ -46,7 +48,7 @@ void multiply(uint at, uint top, uint left, uint first, uint depth) {
     float held[HOLD_M][HOLD_N];
     uint rows[HOLD_M], cols[HOLD_N];
     EACH(i, HOLD_M) {
-        rows[i] = min(top + i, m - 1u) * steps.x + first * steps.y;
+        rows[i] = min(top + i, m - 1u) * stepsA.x + first * stepsA.y;
         EACH(j, HOLD_N) held[i][j] = sums[at + i * STRIP + j * THREADS];
     }
     EACH(j, HOLD_N) cols[j] = THREAD + (j > 0u && left + j * THREADS + THREAD < n ? j * THREADS : 0u);
@@ -55,7 +57,7 @@ void multiply(uint at, uint top, uint left, uint first, uint depth) {
         EACH(j, HOLD_N) ofB[j] = panel[term % DEPTH * STRIP + cols[j]];
         EACH(i, HOLD_M) {
             float ofA = a[rows[i]];
-            rows[i] += steps.y;
+            rows[i] += stepsA.y;
             EACH(j, HOLD_N) held[i][j] += ofA * ofB[j];
         }
     }
@@ -78,11 +80,12 @@ void add(uint start, uint end, float factor) {
     }
     for (uint done = 0u; done < cols; done += THREADS) {
         if (done + THREAD < cols) {
-            uint at = done / STRIP * STRIP * height + done % STRIP + THREAD, place = top * n + left + done + THREAD;
+            uint at = done / STRIP * STRIP * height + done % STRIP + THREAD;
             for (uint row = 0u; row < rows; row++) {
+                uint place = placeOf(top + row, left + done + THREAD, stepsC, C_DENSE != 0);
                 float v = alpha * sums[at + row * STRIP];
-                if (factor != 0.0) v += factor * c[place + row * n];
-                c[place + row * n] = v;
+                if (factor != 0.0) v += factor * c[place];
+                c[place] = v;
             }
         }
     }

@@ -26,11 +26,7 @@ readonly buffer Vector { FACTOR x[]; };
 #endif
 buffer Dst { RESULT dst[]; };
 uniform uint rows, cols, chunk; // in RESULTs and FACTORs
-#if PROCESSOR
-const uint spread = SPREAD; // which lets the compiler see that neighbours read side by side
-#else
 uniform uint spread;
-#endif
 uniform float alpha, beta;
 
 shared RESULT sums[THREADS];
