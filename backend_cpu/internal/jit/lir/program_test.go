@@ -63,6 +63,8 @@ var (
 func (a *author) statement() {
 	vector := a.IntN(2) == 0
 	switch n := a.IntN(40); {
+	case n < 2:
+		a.sumOfProduct()
 	case n < 16:
 		ops := [...][]Op{scalarOps, vectorOps}[class(vector)]
 		a.set(vector, Instr{Op: ops[a.IntN(len(ops))], A: a.read(vector), B: a.read(vector)})
@@ -89,6 +91,23 @@ func (a *author) statement() {
 	case a.depth < 3:
 		a.loop()
 	}
+}
+
+// sumOfProduct writes what a target may join into one step, with what must keep it from that.
+func (a *author) sumOfProduct() {
+	finite := func() Instr { return Instr{Op: ToFloat, A: a.read(true)} }
+	x, y := a.result(true, finite()), a.result(true, finite())
+	terms := []Reg{a.result(true, Instr{Op: MulF, A: x, B: y}), a.result(true, Instr{Op: MulF, A: x, B: a.result(true, finite())}), y}
+	switch again := finite(); a.IntN(6) {
+	case 0:
+		again.Dst = []Reg{x, y, terms[0]}[a.IntN(3)]
+		a.emit(again)
+	case 1:
+		a.have(terms[0], false)
+	case 2:
+		a.block(1)
+	}
+	a.set(true, Instr{Op: AddF + Op(a.IntN(2)), A: terms[a.IntN(3)], B: terms[a.IntN(3)]})
 }
 
 // block writes statements whose new registers are not used after them.

@@ -119,7 +119,11 @@ var wideByImm = []form{
 	{op: "Shr", to: u64, from: u64, value: "a[#] >> n", setup: wideCount, rare: true},
 }
 
-var transfers = []form{
+// named holds the forms that are in no table. The conversion of a product keeps Go from fusing it with the sum.
+var named = []form{
+	{op: "productPlus", to: f32, from: f32, value: "float32(a[#]*b[#]) + c[#]"},
+	{op: "productMinus", to: f32, from: f32, value: "float32(a[#]*b[#]) - c[#]", rare: true},
+	{op: "minusProduct", to: f32, from: f32, value: "c[#] - float32(a[#]*b[#])", rare: true},
 	{op: "moveRow", to: "quad", from: "quad", value: "a[#]"},
 	{op: "loadRow", to: "quad", value: "from[#]", setup: "from := (*[8]quad)(pointer(m.address(s)))"},
 	{op: "storeRow", from: "quad", value: "c[#]", setup: "d := (*[8]quad)(pointer(m.address(s)))"},
@@ -248,7 +252,7 @@ func main() {
 	table("onRows64", "wide", onWide, onRows)
 	table("byImm", "rowImm", byImm, onRows)
 	table("byImm64", "wideImm", wideByImm, onRows)
-	for _, f := range transfers {
+	for _, f := range named {
 		onRows(f.op, f)
 	}
 	const module = "github.com/tandem-gpu/tandem/"

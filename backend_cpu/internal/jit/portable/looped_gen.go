@@ -506,6 +506,28 @@ func wideImmShr(s *step, m *machine) *step {
 
 //go:norace
 //go:nocheckptr
+func productMinus(s *step, m *machine) *step {
+	a0, b0, c0, d0 := m.at(s.a), m.at(s.b), m.at(s.c), m.at(s.d)
+	for at, end := uintptr(0), 4*uintptr(s.lanes); at < end; at += 16 {
+		a, b, c, d := (*[4]float32)(unsafe.Add(a0, at)), (*[4]float32)(unsafe.Add(b0, at)), (*[4]float32)(unsafe.Add(c0, at)), (*[4]float32)(unsafe.Add(d0, at))
+		d[0], d[1], d[2], d[3] = float32(a[0]*b[0])-c[0], float32(a[1]*b[1])-c[1], float32(a[2]*b[2])-c[2], float32(a[3]*b[3])-c[3]
+	}
+	return s.next
+}
+
+//go:norace
+//go:nocheckptr
+func minusProduct(s *step, m *machine) *step {
+	a0, b0, c0, d0 := m.at(s.a), m.at(s.b), m.at(s.c), m.at(s.d)
+	for at, end := uintptr(0), 4*uintptr(s.lanes); at < end; at += 16 {
+		a, b, c, d := (*[4]float32)(unsafe.Add(a0, at)), (*[4]float32)(unsafe.Add(b0, at)), (*[4]float32)(unsafe.Add(c0, at)), (*[4]float32)(unsafe.Add(d0, at))
+		d[0], d[1], d[2], d[3] = c[0]-float32(a[0]*b[0]), c[1]-float32(a[1]*b[1]), c[2]-float32(a[2]*b[2]), c[3]-float32(a[3]*b[3])
+	}
+	return s.next
+}
+
+//go:norace
+//go:nocheckptr
 func gather(s *step, m *machine) *step {
 	zero := uint64(uintptr(unsafe.Pointer(&m.zero)))
 	distance := *m.scalar(s.a) + uint64(s.imm) - zero

@@ -33,6 +33,7 @@ const slowness = 16
 
 // Assemble implements lir.Target.
 func (Target) Assemble(p *lir.Program) (lir.Code, error) {
+	pair(p)
 	a := assembler{p, p.Allocate(0, 0)}
 	marks, count := make([]int, p.Labels), 0
 	for i := range p.Code {
@@ -126,6 +127,12 @@ func (a assembler) function(in *lir.Instr) function {
 		return [...]function{ifEqual64, ifLess64, ifAtMost64}[in.Test-lir.Equal]
 	case in.Op == lir.Branch:
 		return [...]function{ifEqual, ifLess, ifAtMost}[in.Test-lir.Equal]
+	case in.Test == lir.AddF:
+		return productPlus
+	case in.Test == lir.SubF && in.Not:
+		return minusProduct
+	case in.Test == lir.SubF:
+		return productMinus
 	case in.Op >= lir.Move:
 		return others[in.Op]
 	case !vector:

@@ -196,6 +196,30 @@ func wideMulF(s *step, m *machine) *step {
 
 //go:norace
 //go:nocheckptr
+func productPlus(s *step, m *machine) *step {
+	a, b, c, d := (*[32]float32)(m.at(s.a)), (*[32]float32)(m.at(s.b)), (*[32]float32)(m.at(s.c)), (*[32]float32)(m.at(s.d))
+	d[0], d[1], d[2], d[3] = float32(a[0]*b[0])+c[0], float32(a[1]*b[1])+c[1], float32(a[2]*b[2])+c[2], float32(a[3]*b[3])+c[3]
+	if s.lanes == 4 {
+		return s.next
+	}
+	d[4], d[5], d[6], d[7] = float32(a[4]*b[4])+c[4], float32(a[5]*b[5])+c[5], float32(a[6]*b[6])+c[6], float32(a[7]*b[7])+c[7]
+	if s.lanes == 8 {
+		return s.next
+	}
+	d[8], d[9], d[10], d[11] = float32(a[8]*b[8])+c[8], float32(a[9]*b[9])+c[9], float32(a[10]*b[10])+c[10], float32(a[11]*b[11])+c[11]
+	d[12], d[13], d[14], d[15] = float32(a[12]*b[12])+c[12], float32(a[13]*b[13])+c[13], float32(a[14]*b[14])+c[14], float32(a[15]*b[15])+c[15]
+	if s.lanes == 16 {
+		return s.next
+	}
+	d[16], d[17], d[18], d[19] = float32(a[16]*b[16])+c[16], float32(a[17]*b[17])+c[17], float32(a[18]*b[18])+c[18], float32(a[19]*b[19])+c[19]
+	d[20], d[21], d[22], d[23] = float32(a[20]*b[20])+c[20], float32(a[21]*b[21])+c[21], float32(a[22]*b[22])+c[22], float32(a[23]*b[23])+c[23]
+	d[24], d[25], d[26], d[27] = float32(a[24]*b[24])+c[24], float32(a[25]*b[25])+c[25], float32(a[26]*b[26])+c[26], float32(a[27]*b[27])+c[27]
+	d[28], d[29], d[30], d[31] = float32(a[28]*b[28])+c[28], float32(a[29]*b[29])+c[29], float32(a[30]*b[30])+c[30], float32(a[31]*b[31])+c[31]
+	return s.next
+}
+
+//go:norace
+//go:nocheckptr
 func moveRow(s *step, m *machine) *step {
 	a, d := (*[8]quad)(m.at(s.a)), (*[8]quad)(m.at(s.d))
 	d[0] = a[0]
