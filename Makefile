@@ -4,16 +4,18 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 GOLANGCI_LINT ?= golangci-lint
 FIREFOX ?= firefox
 
-# These compare thousands of shaders, and share nothing between goroutines that
+# These compare thousands of programs, and share nothing between goroutines that
 # the other tests do not, so they run without the race detector.
-SUITES = ./tests/piglit ./tests/suites ./tests/differential
-OTHERS = $(shell go list ./... | grep -vE '/tests/(piglit|suites|differential)$$')
+SUITES = ./tests/piglit ./tests/suites ./tests/differential ./backend_cpu/internal/jit/lir
+OTHERS = $(shell go list ./... | grep -vE '/(tests/(piglit|suites|differential)|jit/lir)$$')
 # What runs in a browser as well.
-BROWSER = ./compute/algo ./tests/conformance ./tests/load ./tests/piglit ./tests/suites ./tests/lowering ./backend_wgpu/... ./wasm/canvas ./internal/backend/jscallback
+BROWSER = ./compute/algo ./tests/conformance ./tests/load ./tests/piglit ./tests/suites ./tests/lowering ./backend_wgpu/... ./wasm/canvas ./internal/backend/jscallback ./backend_cpu/internal/jit/lir
 # What runs in Firefox and on a current Mesa as well.
 PORTABLE = ./tests/conformance ./compute/algo
+# The tests that each of the CPU device's targets takes.
+COMPILED = ^Test(Cases|BuiltIns|Execution|WildPrograms|RandomCooperationCompiled)$$
 
-.PHONY: demo build test test-native test-glfw test-browser test-firefox test-mesa test-wine lint cross adoption dist
+.PHONY: demo build test test-native test-glfw test-browser test-firefox test-mesa test-arm64 test-wine lint cross adoption dist
 
 demo: build
 	bin/tandem demo $(if $(FILE),-- "$$FILE")
@@ -26,11 +28,12 @@ test:
 	@scripts/packages.sh test
 	@$(MAKE) --no-print-directory test-native test-glfw test-browser; status=$$?; scripts/missing-suites.sh; exit $$status
 
-test-native test-glfw test-browser test-firefox test-mesa: export TANDEM_CACHE = off
+test-native test-glfw test-browser test-firefox test-mesa test-arm64: export TANDEM_CACHE = off
 
 test-native:
 	go test -race $(OTHERS)
 	go test $(SUITES)
+	TANDEM_TEST_DEVICES=cpu:portable go test -short -run '$(COMPILED)' ./tests/piglit ./tests/differential
 
 test-glfw:
 	TANDEM_GL_CONTEXT=glfw TANDEM_TEST_DEVICES=gl xvfb-run -a go test -race -short -count=1 ./tests/conformance
@@ -49,6 +52,16 @@ test-mesa:
 	for device in gl wgpu; do \
 		TANDEM_DEVICE=$$device TANDEM_TEST_DEVICES=$$device go test -exec "'$(CURDIR)/scripts/current-mesa.sh'" $(PORTABLE) || exit; \
 	done
+
+# A Cortex-A53 has nothing past ARMv8.0.
+ARM64 = GOOS=linux GOARCH=arm64 CGO_ENABLED=0 TANDEM_DEVICE=cpu TANDEM_TEST_DEVICES=cpu TANDEM_PROGRAMS=24 \
+	go test -short -exec 'qemu-aarch64 -cpu cortex-a53'
+
+test-arm64:
+	$(ARM64) -run '$(COMPILED)|EveryMode|StopsEndless|AcrossTheirRange' \
+		./tests/conformance ./tests/piglit ./tests/differential ./backend_cpu ./backend_cpu/internal/jit/steps
+	$(ARM64) -skip /portable ./backend_cpu/internal/jit/lir
+	$(ARM64) -run '^Test(Sort|Reduce|Histogram|MatMul)$$/^cpu:0$$' ./compute/algo
 
 # golangci-lint's cache holds absolute paths, so findings that another checkout
 # left there would come back without their nolint comments.

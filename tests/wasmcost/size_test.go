@@ -17,14 +17,29 @@ import (
 
 const example = "github.com/tandem-gpu/tandem/examples/saxpy"
 
-func TestTheExampleImportsNothingHeavy(t *testing.T) {
-	command := exec.CommandContext(t.Context(), "go", "list", "-deps", example)
+// importsOf returns all that a package needs in wasm.
+func importsOf(t *testing.T, path string) []string {
+	command := exec.CommandContext(t.Context(), "go", "list", "-deps", path)
 	command.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0")
 	out, err := command.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	imports := strings.Fields(string(out))
+	return strings.Fields(string(out))
+}
+
+func TestTheCPUDeviceImportsNoWriterOfMachineCode(t *testing.T) {
+	const device = "github.com/tandem-gpu/tandem/backend_cpu"
+	imports := importsOf(t, device)
+	for target, want := range map[string]bool{"portable": true, "amd64": false, "arm64": false, "native": false} {
+		if got := slices.Contains(imports, device+"/internal/jit/"+target); got != want {
+			t.Errorf("%s is imported: %v", target, got)
+		}
+	}
+}
+
+func TestTheExampleImportsNothingHeavy(t *testing.T) {
+	imports := importsOf(t, example)
 	if !slices.Contains(imports, "github.com/tandem-gpu/tandem/backend_wgpu") {
 		t.Error("the example has no backend for the browser")
 	}
