@@ -76,12 +76,13 @@ func unless(right bool, format string, args ...any) string {
 func (s scene) prints(lines ...string) {
 	s.Helper()
 	s.until(func() string {
-		rest, found := "\n"+s.output(), true
+		rest := "\n" + s.output()
 		for _, line := range lines {
-			if _, rest, found = strings.Cut(rest, "\n"+line+"\n"); !found {
+			_, after, found := strings.Cut(rest, "\n"+line+"\n")
+			if !found {
 				return fmt.Sprintf("there is no line %q in its place", line)
 			}
-			rest = "\n" + rest
+			rest = "\n" + after
 		}
 		return ""
 	})

@@ -163,10 +163,10 @@ func fluid(s scene, width int, shrink func()) {
 		return unless(wet(p, 0, 1, 0.48, 1) == 0, "the liquid has not come down")
 	})
 	s.screenshot("level")
-	s.move(120, 76)
+	s.move(120, 88)
 	s.button("left", true)
 	s.sees(240, 160, func(p image.Image) string {
-		return unless(wet(p, 0.45, 0.55, 0.5, 0.6) > 0.8, "the pointer lifts no liquid")
+		return unless(wet(p, 0.47, 0.53, 0.46, 0.52) > 0.8, "the pointer lifts no liquid")
 	})
 	s.screenshot("lifted")
 	s.button("left", false)
