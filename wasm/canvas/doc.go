@@ -1,5 +1,6 @@
-// Package canvas shows a kernel's image on a page's <canvas> with no trip
-// through the CPU, and runs a frame loop. It exists for GOOS=js.
+// Package canvas shows a kernel's image on a page's <canvas>, on WebGPU with no trip
+// through the CPU, and runs a frame loop. It exists for GOOS=js. Package window
+// is built on it, and works on the desktop too.
 //
 //	screen, err := canvas.New(ctx, dev, canvas.Element("screen"))
 //	err = screen.Loop(ctx, func(f canvas.Frame) error {
