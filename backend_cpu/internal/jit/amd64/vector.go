@@ -10,7 +10,7 @@ const (
 	vpmuludq, vpshufd  = p66 | m0F | 0xF4, p66 | m0F | 0x70
 	vcmpps, vshufps    = m0F | 0xC2, m0F | 0xC6
 	vroundps           = p66 | m3A | 0x08
-	vpermq             = p66 | m3A | wide | 0x00
+	vpermq             = p66 | m3A | wide // its opcode is 0
 	vinsertf128        = p66 | m3A | 0x18
 	vextractf128       = p66 | m3A | 0x19
 	vpackusdw          = p66 | m38 | 0x2B

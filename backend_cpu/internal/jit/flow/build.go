@@ -252,7 +252,7 @@ func (b *Builder) Access(a *Access, floats ...bool) {
 	a.Checks = slices.DeleteFunc(slices.Clone(a.Checks), func(c Check) bool {
 		limit, fixed := b.IsConst(c.Limit)
 		index, constant := b.IsConst(c.Index)
-		possible = possible && !(fixed && constant && index >= limit)
+		possible = possible && (!fixed || !constant || index < limit)
 		return fixed && b.Nodes[c.Index].most < limit
 	})
 	if a.Loaded = make([]Value, len(floats)); !possible || b.ended {

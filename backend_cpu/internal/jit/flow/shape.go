@@ -129,7 +129,7 @@ func (s *Shapes) list(list []Stmt) {
 			for i, outer := range s.path {
 				s.Waits[outer] = true
 				// Lanes that have left the program's one outermost block do nothing more.
-				s.Ragged = s.Ragged || s.parts(outer) && !(i == 0 && outer == s.Body[len(s.Body)-1])
+				s.Ragged = s.Ragged || s.parts(outer) && (i > 0 || outer != s.Body[len(s.Body)-1])
 			}
 		}
 	}
