@@ -128,3 +128,18 @@ func TestWhatIsNotCompiledRunsAndSaysWhy(t *testing.T) {
 		}
 	}
 }
+
+// The first thread is still busy with its first items when the others have done all the rest.
+func TestAThreadThatLagsLosesNoCount(t *testing.T) {
+	const groups, bins, rounds = 64, 1 << 14, 100
+	eachCompiled(t, func(t *testing.T, dev *compute.Device) {
+		got := words(t, dev, `layout(local_size_x = 16) in; buffer B { uint words[]; };
+			void main() { uint steps = gl_WorkGroupID.x == 0u ? 1024u * 100u : 0u;
+				for (uint i = 0u; i < steps; i++) atomicAdd(words[(16u * i + gl_LocalInvocationID.x) % 16384u], 1u);
+				atomicAdd(words[0], 1u); }`, groups, make([]uint32, bins))
+		want := slices.Repeat([]uint32{rounds}, bins)
+		if want[0] += 16 * groups; !slices.Equal(got, want) {
+			t.Errorf("the counts start with %v, want %v", got[:4], want[:4])
+		}
+	})
+}

@@ -34,7 +34,9 @@ type run struct {
 	next    atomic.Uint64
 	failed  atomic.Pointer[error]
 	others  sync.WaitGroup
-	merging sync.Mutex
+
+	tallying sync.Mutex
+	tallies  []tally
 }
 
 // Run runs a launch to its end.
@@ -75,6 +77,7 @@ func (p *Program) Run(launch *vm.Launch) error {
 	r.threads = int(min(uint64(runtime.GOMAXPROCS(0)), r.items))
 	r.work(true)
 	r.others.Wait()
+	r.mergeTallies()
 	if err := r.failed.Load(); err != nil {
 		return *err
 	}

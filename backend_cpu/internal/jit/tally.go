@@ -13,11 +13,10 @@ import (
 // maxTally is the most bytes of a tally. Threads seldom meet in a buffer that is larger.
 const maxTally = 64 << 10
 
-// tally stands in for a buffer that a launch only counts into, such as a histogram's bins. Each
-// thread has its own, and adds it to the buffer at the end. Otherwise they would fight for its cache lines.
+// tally stands in for a buffer that a launch only counts into, such as a histogram's bins. Each thread
+// but the first has its own, which is added to the buffer at the end. Otherwise they would fight for its cache lines.
 type tally struct {
 	region flow.Region
-	op     lir.Op
 	words  []byte
 }
 
@@ -27,32 +26,32 @@ var identities = map[lir.Op]uint32{
 	lir.Min: math.MaxInt32, lir.Max: 1 << 31,
 }
 
-// tally gives the worker one for a binding, if that is safe and pays.
-func (w *worker) tally(region flow.Region) bool {
-	op, bound := w.Uses[region].Only, &w.Bindings[region]
-	identity, commutes := identities[op]
-	if !commutes || bound.Image != nil || len(bound.Data) > maxTally {
-		return false
-	}
-	if slices.ContainsFunc(slices.Concat(w.Bindings[:region], w.Bindings[region+1:]), func(b vm.Binding) bool { return b.Buffer == bound.Buffer }) {
-		return false
-	}
-	t := tally{region, op, aligned(len(bound.Data) &^ 3)}
+// tallied reports whether it is safe, and pays, to have tallies for a binding.
+func (r *run) tallied(region flow.Region) bool {
+	bound := &r.Bindings[region]
+	_, commutes := identities[r.Uses[region].Only]
+	return commutes && bound.Image == nil && len(bound.Data) <= maxTally &&
+		!slices.ContainsFunc(slices.Concat(r.Bindings[:region], r.Bindings[region+1:]), func(b vm.Binding) bool { return b.Buffer == bound.Buffer })
+}
+
+// newTally returns the memory of one.
+func (r *run) newTally(region flow.Region) []byte {
+	t, identity := tally{region, aligned(len(r.memory[region]) &^ 3)}, identities[r.Uses[region].Only]
 	for word := range slices.Chunk(t.words, 4) {
 		binary.LittleEndian.PutUint32(word, identity)
 	}
-	w.tallies = append(w.tallies, t)
-	put(w.state, w.layout.Regions[region], address(t.words))
-	return true
+	r.tallying.Lock()
+	defer r.tallying.Unlock()
+	r.tallies = append(r.tallies, t)
+	return t.words
 }
 
-func (w *worker) mergeTallies() {
-	w.merging.Lock()
-	defer w.merging.Unlock()
-	for _, t := range w.tallies {
-		for i, to := 0, w.memory[t.region]; i < len(t.words); i += 4 {
-			binary.LittleEndian.PutUint32(to[i:], t.op.Word(binary.LittleEndian.Uint32(to[i:]), binary.LittleEndian.Uint32(t.words[i:]), 0))
+// mergeTallies must wait until every thread has ended.
+func (r *run) mergeTallies() {
+	for _, t := range r.tallies {
+		op, to := r.Uses[t.region].Only, r.memory[t.region]
+		for i := 0; i < len(t.words); i += 4 {
+			binary.LittleEndian.PutUint32(to[i:], op.Word(binary.LittleEndian.Uint32(to[i:]), binary.LittleEndian.Uint32(t.words[i:]), 0))
 		}
 	}
-	w.tallies = nil
 }

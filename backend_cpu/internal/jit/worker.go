@@ -28,8 +28,7 @@ type worker struct {
 	held   [][]byte // other memory that the state points to
 	caller vm.Caller
 
-	recruits bool // it is the only thread so far, and may start others
-	tallies  []tally
+	recruits bool      // it is the only thread so far, and may start others
 	at       uint64    // the Position at the last poll
 	began    time.Time // the first poll at that Position
 }
@@ -102,7 +101,10 @@ func (w *worker) begin(r *run, first bool) {
 		}
 	}
 	for region, at := range r.layout.Alone {
-		put(w.state, at, uint64(lir.Mask(first || w.tally(region))))
+		tallies := !first && r.tallied(region)
+		if put(w.state, at, uint64(lir.Mask(first || tallies))); tallies {
+			put(w.state, r.layout.Regions[region], address(r.newTally(region)))
+		}
 	}
 	if r.operations != nil {
 		w.caller.Use(r.Launch)
@@ -111,7 +113,7 @@ func (w *worker) begin(r *run, first bool) {
 
 // end finishes the worker's part, and lets go of the launch.
 func (w *worker) end() {
-	if w.mergeTallies(); w.operations != nil {
+	if w.operations != nil {
 		w.caller.Use(nil)
 	}
 	w.run = nil
@@ -166,7 +168,7 @@ func (w *worker) poll() error {
 	if r := w.run; w.recruits && r.next.Load() < r.items {
 		w.recruits = false
 		for region, at := range r.layout.Alone {
-			put(w.state, at, uint64(lir.Mask(w.tally(region))))
+			put(w.state, at, uint64(lir.Mask(r.tallied(region))))
 		}
 		for range r.threads - 1 {
 			r.others.Go(func() { r.work(false) })
