@@ -21,7 +21,8 @@ type life struct {
 type block struct {
 	span
 	from    []int32 // the blocks that lead here
-	in, out Reg     // the last register that was found live at its start, and at its end
+	in, out Reg     // the last register that was found live at its start, and at its end,
+	through Reg     // and all the way between
 }
 
 // blocks splits the code, and gives the block of each instruction.
@@ -81,6 +82,7 @@ func (p *Program) lives() []life {
 	var spans []span
 	for r := Frame + 1; int(r) < len(lives); r++ {
 		spans = spans[:0]
+		low, high := int32(len(blocks)), int32(0) // the blocks that it lives through lie between these
 		for _, at := range writes[r] {
 			spans = append(spans, span{at, at})
 		}
@@ -92,7 +94,12 @@ func (p *Program) lives() []life {
 				spans = append(spans, span{writes[r][n-1], at})
 				continue
 			}
-			if spans = append(spans, span{b.first, at}); b.in == r {
+			if at == b.last {
+				b.through, low, high = r, min(low, of[at/2]), max(high, of[at/2])
+			} else {
+				spans = append(spans, span{b.first, at})
+			}
+			if b.in == r {
 				continue
 			}
 			b.in = r
@@ -100,6 +107,15 @@ func (p *Program) lives() []life {
 				if before := &blocks[from]; before.out != r {
 					before.out, work = r, append(work, before.last)
 				}
+			}
+		}
+		for b := low; b <= high; b++ { // these may be thousands, so they are joined before they are sorted
+			switch {
+			case blocks[b].through != r:
+			case b > low && blocks[b-1].through == r:
+				spans[len(spans)-1].last = blocks[b].last
+			default:
+				spans = append(spans, blocks[b].span)
 			}
 		}
 		l := &lives[r]
