@@ -77,6 +77,13 @@ func TestInvocationsMayWaitForEachOther(t *testing.T) {
 		if got[0] != 9 {
 			t.Errorf("a lane that waited for a later one saw %d", got[0])
 		}
+		got = words(t, dev, `layout(local_size_x = 128) in; buffer B { uint words[]; }; shared uint flag;
+			void main() { if (gl_LocalInvocationIndex == 100u) flag = 9u;
+				while (flag == 0u) memoryBarrierShared();
+				words[0] = flag; }`, 1, []uint32{0})
+		if got[0] != 9 {
+			t.Errorf("lanes that waited at a fence saw %d", got[0])
+		}
 		const groups = 3000
 		got = words(t, dev, `layout(local_size_x = 1) in; buffer B { uint words[]; };
 			void main() { uint g = gl_WorkGroupID.x, before = 1u;

@@ -49,7 +49,7 @@ func (s *Shader) factsOf(code tree.Stmt) *facts {
 			_, constant := e.I.(*tree.Const)
 			f.indexes = f.indexes || !constant && isOwn(tree.Root(e))
 		case *tree.Builtin:
-			f.senses, f.waits = f.senses || e.IsAtomic() && !unused[e], f.waits || e.IsBarrier()
+			f.senses, f.waits = f.senses || e.IsFence() || e.IsAtomic() && !unused[e], f.waits || e.IsBarrier()
 			for i, arg := range e.Args {
 				if e.Direction(i) != tree.In {
 					f.change(arg)
