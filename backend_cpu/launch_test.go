@@ -150,3 +150,33 @@ func TestAThreadThatLagsLosesNoCount(t *testing.T) {
 		}
 	})
 }
+
+func TestEveryInvocationOfANarrowLaunchRunsOnce(t *testing.T) {
+	eachCompiled(t, func(t *testing.T, dev *compute.Device) {
+		for _, c := range []struct {
+			size [3]int
+			wait string
+		}{{[3]int{4, 3, 2}, ""}, {[3]int{2, 1, 3}, "barrier();"}, {[3]int{8, 3, 2}, "barrier();"}} {
+			k := must(dev.Compile(t.Context(), fmt.Sprintf(`#version 460
+				layout(local_size_x = %d, local_size_y = %d, local_size_z = %d) in; buffer B { uint words[]; }; uniform uint w, h;
+				void main() { uvec3 at = gl_WorkGroupID * gl_WorkGroupSize + gl_LocalInvocationID, id = gl_GlobalInvocationID; %s
+					words[(at.z * h + at.y) * w + at.x] += (id.z * h + id.y) * w + id.x + 1u; }`, c.size[0], c.size[1], c.size[2], c.wait)))
+			for _, n := range [][3]int{{1, 1, 1}, {1, 3001, 1}, {1, 1, 3001}, {1, 2, 701}, {1, 37, 41}, {2, 2, 2}, {2, 3001, 1}, {3, 41, 3}, {3, 3, 1001}, {5, 1, 1001}, {21, 19, 17}} {
+				for axis := 0; axis < 3 && c.wait != ""; axis++ { // such groups are launched whole
+					n[axis] += (c.size[axis] - n[axis]%c.size[axis]) % c.size[axis]
+				}
+				want := make([]uint32, n[0]*n[1]*n[2]+64)
+				for i := range len(want) - 64 {
+					want[i] = 2 * uint32(i+1)
+				}
+				b := must(compute.Alloc[uint32](dev, len(want)))
+				call := must(k.Bind(compute.Args{"words": b, "w": n[0], "h": n[1]}))
+				must(0, call.Run3D(n[0], n[1], n[2]))
+				must(0, call.RunSliced(t.Context(), compute.Count(n[0], n[1], n[2]), nil))
+				if !slices.Equal(must(b.Download(t.Context())), want) {
+					t.Errorf("%v invocations in groups of %v are wrong", n, c.size)
+				}
+			}
+		}
+	})
+}

@@ -7,6 +7,7 @@ package jit
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/flow"
@@ -63,28 +64,36 @@ func (p *Program) Release() {
 	clear(p.variants)
 }
 
-// shapeFor chooses the lanes for a launch that is so many invocations long.
-func (p *Program) shapeFor(length uint64, partial bool) lower.Shape {
+// shapeFor chooses the lanes for a launch. Its rows follow the first axis that is not short.
+func (p *Program) shapeFor(r *run, partial bool) lower.Shape {
 	size, s := p.shader.Module.LocalSize, lower.Shape{Width: p.target.Width(), Grouped: p.shader.Grouped}
+	lengths, short := r.Groups, uint32(1)
+	if !s.Grouped {
+		short = uint32(p.target.Lanes(1) / 2) // a vector would be half empty
+		for axis := range lengths {
+			lengths[axis] = r.highest[axis] - r.lowest[axis] + 1
+		}
+	}
+	s.Along = max(slices.IndexFunc(lengths[:], func(n uint32) bool { return n > short }), 0)
+	length := lengths[s.Along]
 	if s.Grouped {
-		length, s.Partial = uint64(p.shader.Module.Invocations()), partial
+		length, s.Partial = uint32(p.shader.Module.Invocations()), partial
 	}
 	if p.shader.Brisk { // fewer chunks take turns
 		s.Width = vm.SubgroupSize
 	}
 	lanes := p.target.Lanes(8)
+	// In a workgroup, lanes that lie in one row have ids that grow steadily.
+	straddles := func() bool {
+		return s.Grouped && uint32(size[0]) < length && size[0]%s.Width != 0 && size[0]%lanes == 0
+	}
 	switch {
 	case p.shader.Subgroups:
 		s.Width = vm.SubgroupSize
-	case length == 1:
+	case length <= short:
 		s.Width = 1
-	case s.Grouped:
-		// Lanes that lie in one row have ids that grow steadily.
-		for s.Width > lanes && (length <= uint64(s.Width/2) || uint64(size[0]) < length && size[0]%s.Width != 0 && size[0]%lanes == 0) {
-			s.Width /= 2
-		}
 	default:
-		for s.Width > lanes && length <= uint64(s.Width/2) {
+		for s.Width > lanes && (length <= uint32(s.Width/2) || straddles()) {
 			s.Width /= 2
 		}
 	}

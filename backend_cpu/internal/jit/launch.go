@@ -25,10 +25,12 @@ type run struct {
 	source *shaders.Program
 
 	lowest, highest [3]uint32 // gl_GlobalInvocationID
-	first           [3]uint32 // the Position of item 0
-	counts          [3]uint64
-	items           uint64
-	memory          [][]byte // by binding
+	memory          [][]byte  // by binding
+
+	// The axes of these are counted from the one that rows follow.
+	first  [3]uint32 // the Position of item 0
+	counts [3]uint64
+	items  uint64
 
 	threads int
 	next    atomic.Uint64
@@ -55,7 +57,7 @@ func (p *Program) Run(launch *vm.Launch) error {
 		r.lowest[axis], r.highest[axis] = uint32(start), min(uint32(end-1), launch.Last[axis])
 		partial = partial || uint64(r.highest[axis]) < end-1
 	}
-	shape := p.shapeFor(uint64(r.highest[0]-r.lowest[0])+1, partial)
+	shape := p.shapeFor(r, partial)
 	shape.Looks = lower.LooksOf(launch.Bindings)
 	if r.variant = p.variant(shape); r.err != nil {
 		return r.err
@@ -63,16 +65,17 @@ func (p *Program) Run(launch *vm.Launch) error {
 	if err := r.bind(); err != nil {
 		return err
 	}
-	for axis, size := range p.shader.Module.LocalSize {
-		if !r.shape.Grouped {
-			size = int(r.step(axis))
+	for i := range r.counts {
+		axis, size := (shape.Along+i)%3, r.step(i)
+		if shape.Grouped {
+			size = uint32(p.shader.Module.LocalSize[axis])
 		}
-		first := r.lowest[axis] / uint32(size)
-		r.first[axis], r.counts[axis] = first*r.step(axis), uint64(r.highest[axis]/uint32(size)-first)+1
-		if r.items > math.MaxInt64/r.counts[axis] {
+		first := r.lowest[axis] / size
+		r.first[i], r.counts[i] = first*r.step(i), uint64(r.highest[axis]/size-first)+1
+		if r.items > math.MaxInt64/r.counts[i] {
 			return fmt.Errorf("%w, as it has too many invocations", ErrDeclined)
 		}
-		r.items *= r.counts[axis]
+		r.items *= r.counts[i]
 	}
 	r.threads = int(min(uint64(runtime.GOMAXPROCS(0)), r.items))
 	r.work(true)
@@ -172,12 +175,15 @@ func (r *run) work(first bool) {
 	for from, end := r.take(); from < end; from, end = r.take() {
 		for from < end {
 			x, row := from%r.counts[0], from/r.counts[0]
-			n := min(end-from, r.counts[0]-x)
-			if err := w.row([3]uint64{x, row % r.counts[1], row / r.counts[1]}, n); err != nil {
+			n, rows := min(end-from, r.counts[0]-x), uint64(1)
+			if n == r.counts[0] && !r.layout.Ring {
+				rows = min((end-from)/n, math.MaxUint32)
+			}
+			if err := w.rows([3]uint64{x, row % r.counts[1], row / r.counts[1]}, n, rows); err != nil {
 				r.fail(err)
 				return
 			}
-			from += n
+			from += n * rows
 		}
 	}
 	w.end()

@@ -28,9 +28,9 @@ type worker struct {
 	held   [][]byte // other memory that the state points to
 	caller vm.Caller
 
-	recruits bool      // it is the only thread so far, and may start others
-	at       uint64    // the Position at the last poll
-	began    time.Time // the first poll at that Position
+	recruits bool        // it is the only thread so far, and may start others
+	at       [3 * 8]byte // the Position at the last poll
+	began    time.Time   // the first poll at that Position
 }
 
 // aligned returns zeroed memory, with room to spare after it.
@@ -119,19 +119,18 @@ func (w *worker) end() {
 	w.run = nil
 }
 
-// row runs n items from one, along x.
-func (w *worker) row(item [3]uint64, n uint64) error {
+// rows runs n items from one, in each of so many rows. Several rows must be whole.
+func (w *worker) rows(item [3]uint64, n, rows uint64) error {
 	if err := w.failed.Load(); err != nil {
 		return *err
 	}
-	position := func(axis int, item uint64) uint64 { return uint64(w.first[axis]) + item*uint64(w.step(axis)) }
-	for i, in := range w.Inputs {
-		if in.What == flow.Position {
-			put(w.state, w.layout.Inputs[i], position(in.Axis, item[in.Axis]))
-		}
+	for axis, end := range [3]uint64{item[0] + n, w.counts[1], w.counts[2]} {
+		at, first, step := 8*int32(axis), uint64(w.first[axis]), uint64(w.step(axis))
+		put(w.state, w.layout.Position+at, first+item[axis]*step)
+		put(w.state, w.layout.First+at, first)
+		put(w.state, w.layout.End+at, first+end*step)
 	}
-	put(w.state, w.layout.Position, position(0, item[0]))
-	put(w.state, w.layout.End, position(0, item[0]+n))
+	put(w.state, w.layout.More, rows-1)
 	entry := w.code.Entry()
 	for _, frame := range w.frames {
 		put(frame, lir.ResumeAt, entry)
@@ -174,7 +173,7 @@ func (w *worker) poll() error {
 			r.others.Go(func() { r.work(false) })
 		}
 	}
-	if at := get(w.state, w.layout.Position); at != w.at || w.began.IsZero() {
+	if at := [3 * 8]byte(w.state[w.layout.Position:]); at != w.at || w.began.IsZero() {
 		w.at, w.began = at, time.Now()
 	}
 	return w.Poll(w.began)

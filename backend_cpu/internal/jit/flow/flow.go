@@ -63,9 +63,9 @@ type Input struct {
 // What is a kind of Input.
 type What uint8
 
-// The inputs. A run covers part of one row, along x, of workgroups or of invocations.
+// The inputs. A run covers a row, or part of one, of workgroups or of invocations.
 const (
-	Position What = iota // of the workgroup, or else of lane 0; along x it changes during the run
+	Position What = iota // of the workgroup, or else of lane 0; along axis 0 it changes during the run
 	Chunk                // gl_LocalInvocationIndex of lane 0
 	Total                // gl_NumWorkGroups
 	Lowest               // gl_GlobalInvocationID of the first invocation of the launch

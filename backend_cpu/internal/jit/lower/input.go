@@ -15,8 +15,10 @@ func (l *lowerer) size(axis int) uint32 { return uint32(l.Module.LocalSize[axis]
 
 func (l *lowerer) given(what flow.What, axis int) flow.Value {
 	step := uint32(1)
-	if what == flow.Position && axis == 0 && !l.shape.Grouped {
-		step = uint32(l.Width)
+	if what == flow.Position {
+		if axis = (axis + 3 - l.shape.Along) % 3; axis == 0 && !l.shape.Grouped {
+			step = uint32(l.Width)
+		}
 	}
 	return l.Input(flow.Input{What: what, Axis: axis}, step, -step)
 }
@@ -42,8 +44,8 @@ func (l *lowerer) along(first flow.Value, n uint32) (quotient, remainder flow.Va
 func (l *lowerer) ids(axis int) (group, local, global flow.Value) {
 	position := l.given(flow.Position, axis)
 	switch {
-	case !l.shape.Grouped && axis == 0:
-		group, local = l.along(position, l.size(0))
+	case !l.shape.Grouped && axis == l.shape.Along:
+		group, local = l.along(position, l.size(axis))
 		return group, local, l.Op(lir.Add, position, l.Lane())
 	case !l.shape.Grouped:
 		return l.Divide(position, l.size(axis)), l.Remainder(position, l.size(axis)), position
@@ -74,9 +76,9 @@ func (l *lowerer) launched() flow.Value {
 		if l.Width == 1 {
 			return l.Const(lir.Mask(true))
 		}
-		_, _, x := l.ids(0)
-		lowest := l.given(flow.Lowest, 0)
-		return l.Op(lir.AtMostU, l.Op(lir.Sub, x, lowest), l.Op(lir.Sub, l.given(flow.Highest, 0), lowest))
+		_, _, id := l.ids(l.shape.Along)
+		lowest, highest := l.given(flow.Lowest, l.shape.Along), l.given(flow.Highest, l.shape.Along)
+		return l.Op(lir.AtMostU, l.Op(lir.Sub, id, lowest), l.Op(lir.Sub, highest, lowest))
 	}
 	mask := l.Below(l.localIndex(), l.Const(uint32(l.Module.Invocations())))
 	for axis := 0; axis < 3 && l.shape.Partial; axis++ {

@@ -23,8 +23,10 @@ const maxSize = 150_000
 // Shape is how invocations are put in lanes.
 type Shape struct {
 	Width int
-	// Grouped keeps the invocations of a workgroup together. Otherwise the lanes are neighbours along x.
+	// Grouped keeps the invocations of a workgroup together. Otherwise the lanes are neighbours in a row.
 	Grouped bool
+	// Along is the axis of the launch that its rows follow. A flow.Position counts the axes from that one.
+	Along int
 	// Partial says that some invocations of a workgroup may lie past the launch's last.
 	Partial bool
 	Looks   Looks

@@ -23,9 +23,12 @@ type ring struct {
 // run writes the whole program.
 func (w *widener) run() {
 	if !w.Ring {
-		position := w.give()
-		w.computeAll(w.source.Before)
-		w.eachPosition(func() { w.body(position) })
+		w.eachRow(func() {
+			position := w.give()
+			w.computeAll(w.source.Before)
+			w.eachPosition(func() { w.body(position) })
+		})
+		w.emit(lir.Instr{Op: lir.Return})
 		return
 	}
 	w.ragged = w.source.Shapes(true).Ragged
@@ -47,9 +50,35 @@ func (w *widener) run() {
 	w.depth--
 	w.mark(lead)
 	w.eachPosition(w.lead)
+	w.emit(lir.Instr{Op: lir.Return})
 }
 
-// eachPosition writes the loop along x. The host gives it at least one.
+// advance moves the Position along an axis, and jumps if it has come to the End.
+func (w *widener) advance(axis, step int32, ended lir.Label) {
+	next := w.scalar(lir.Add, w.word(w.Position+8*axis), step)
+	w.setWord(w.Position+8*axis, next)
+	w.emit(lir.Instr{Op: lir.Branch, Test: lir.Equal, A: next, B: w.field(false, lir.State, w.End+8*axis), Target: ended})
+}
+
+// eachRow writes the loop over rows. A short row takes less time than a return to the host would.
+func (w *widener) eachRow(f func()) {
+	head, plane, end := w.NewLabel(), w.NewLabel(), w.NewLabel()
+	w.mark(head)
+	f()
+	more := w.word(w.More)
+	w.branch(more, true, 0, end)
+	w.setWord(w.More, w.scalar(lir.Add, more, -1))
+	w.setWord(w.Position, w.word(w.First))
+	w.advance(1, 1, plane)
+	w.emit(lir.Instr{Op: lir.Again, Target: head})
+	w.mark(plane)
+	w.setWord(w.Position+8, w.word(w.First+8))
+	w.advance(2, 1, end)
+	w.emit(lir.Instr{Op: lir.Again, Target: head})
+	w.mark(end)
+}
+
+// eachPosition writes the loop along a row. The host gives it at least one.
 func (w *widener) eachPosition(f func()) {
 	head, end := w.NewLabel(), w.NewLabel()
 	step := int32(1)
@@ -60,13 +89,10 @@ func (w *widener) eachPosition(f func()) {
 	w.mark(head)
 	w.clearShared()
 	f()
-	next := w.scalar(lir.Add, w.word(w.Position), step)
-	w.setWord(w.Position, next)
-	w.emit(lir.Instr{Op: lir.Branch, Test: lir.Equal, A: next, B: w.field(false, lir.State, w.End), Target: end})
+	w.advance(0, step, end)
 	w.emit(lir.Instr{Op: lir.Again, Target: head})
 	w.depth--
 	w.mark(end)
-	w.emit(lir.Instr{Op: lir.Return})
 }
 
 func (w *widener) body(position flow.Value) {

@@ -103,9 +103,12 @@ func (w *widener) give() (position flow.Value) {
 		if n.Kind != flow.Given {
 			continue
 		}
-		if in := w.source.Inputs[n.Bits]; in == (flow.Input{What: flow.Position}) {
-			w.Inputs[n.Bits], position = w.Position, flow.Value(v)
-		} else {
+		switch in := w.source.Inputs[n.Bits]; {
+		case in.What == flow.Position && in.Axis == 0:
+			position = flow.Value(v)
+		case in.What == flow.Position:
+			w.define(flow.Value(v), w.word(w.Position+8*int32(in.Axis)))
+		default:
 			var r lir.Reg
 			w.Inputs[n.Bits], r = w.newField(in.What == flow.Chunk)
 			w.define(flow.Value(v), r)

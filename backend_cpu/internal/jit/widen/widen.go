@@ -25,11 +25,12 @@ type Code struct {
 	*lir.Program
 
 	// In the state, each 8 bytes but where it says otherwise.
-	Inputs  []int32               // parallel to the program's; those of Chunk are in the frame
+	Inputs  []int32               // parallel to the program's, but for Position; those of Chunk are in the frame
 	Regions map[flow.Region]int32 // addresses; that of Own is in the frame
 	Vectors map[int32]string      // constants
-	// A run goes from the Position along x, which the code advances, up to End.
-	Position, End int32
+	// The code advances the Position, which has 8 bytes for each axis, along axis 0 up to End. Unless it is a Ring,
+	// it then runs so many More rows, which start again at First on axis 0, and on axis 1 after End.
+	Position, First, End, More int32
 	// Alone holds, for a binding, whether no other thread updates it now.
 	Alone map[flow.Region]int32
 
@@ -77,7 +78,8 @@ func Widen(p *flow.Program, lanes int) *Code {
 		vectors: map[string]lir.Reg{}, bases: map[flow.Region]lir.Reg{},
 	}
 	w.blocks = map[*flow.Block]*block{}
-	w.Position, w.End, w.Active = w.InState(8), w.InState(8), w.InState(8)
+	w.Position, w.First, w.End = w.InState(3*8), w.InState(3*8), w.InState(3*8)
+	w.More, w.Active = w.InState(8), w.InState(8)
 	w.Rows = w.InState(RowBytes * MaxRows)
 	w.Inputs = make([]int32, len(p.Inputs))
 	w.run()
