@@ -79,7 +79,18 @@ func (s *Shader) factsOf(code tree.Stmt) *facts {
 // its rounds in turn, as the interpreter's lanes do. A loop that counts is taken to end by itself.
 func (s *Shader) spins(loop *tree.Loop) bool {
 	counts := loop.Post != nil && loop.Cond != nil && !s.factsOf(&tree.Eval{X: tree.NewUnary(tree.Not, loop.Cond)}).senses
-	return !counts && s.factsOf(loop).senses
+	return !counts && s.factsOf(loop).senses && !s.retries(loop)
+}
+
+// retries reports whether an innermost loop swaps a word for as long as it finds another than it last saw, as a sum of
+// floats does. That waits for nobody. Were the chunks to take turns, they would all spoil each other's attempts.
+func (s *Shader) retries(loop *tree.Loop) bool {
+	fresh := slices.Clone(s.factsOf(loop).changes)
+	tree.EachStmt(loop.Body, func(d *tree.Decl) { fresh = append(fresh, d.Var) })
+	return !s.factsOf(loop.Body).loops && tree.Any(loop, func(e *tree.Builtin) bool {
+		return e.IsAtomic() && e.Fn.Action() == tree.ActCompSwap &&
+			tree.Any(e.Args[len(e.Args)-2], func(r *tree.Ref) bool { return slices.Contains(fresh, r.Var) })
+	})
 }
 
 func (l *lowerer) loop(s *tree.Loop) {
