@@ -194,3 +194,23 @@ func TestSteadyIndicesAgreeWithTheInterpreter(t *testing.T) {
 		}
 	}
 }
+
+func TestALongSwitchFindsEachCase(t *testing.T) {
+	const cases, groups = 40, 5
+	label := func(n int) int { return n*7%cases*3 - 60 } // in no order, and with gaps
+	body, want := "", slices.Repeat([]uint32{1000}, 32*groups)
+	for n := range cases {
+		if body += fmt.Sprintf("case %d: word += %du; break;", label(n), n); n == 25 {
+			body += "default: word = 1000u; break;"
+		}
+		want[label(n)+80] = uint32(n)
+	}
+	eachCompiled(t, func(t *testing.T, dev *compute.Device) {
+		for _, each := range []string{"int i = int(gl_GlobalInvocationID.x);", "if (gl_GlobalInvocationID.x == 0u) for (int i = 0; i < words.length(); i++)"} {
+			source := "layout(local_size_x = 32) in; buffer B { uint words[]; };\n#define word words[i]\nvoid main() {" + each + "switch (i - 80) {" + body + "} }"
+			if got := words(t, dev, source, groups, make([]uint32, len(want))); !slices.Equal(got, want) {
+				t.Errorf("%s gave %v, want %v", each, got, want)
+			}
+		}
+	})
+}

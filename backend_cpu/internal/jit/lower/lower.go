@@ -5,6 +5,8 @@ package lower
 import (
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/flow"
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/jit/lir"
@@ -191,20 +193,41 @@ func (l *lowerer) choice(s *tree.Switch) {
 			l.statement(s.Cases[n-1].Body)
 			return
 		}
-		otherwise := l.broken
-		for i, c := range s.Cases {
-			match := flow.Zero
-			for _, v := range c.Values {
-				same := l.expand(tree.NewBinary(tree.Eq, s.X, v), selector, l.value(v))
-				match = l.Op(lir.Or, match, l.Mask(steps.Low(same[0])))
-			}
-			if l.If(match, func() { l.Exit(starts[i]) }); c.Default {
-				otherwise = starts[i]
-			}
+		l.dispatch(s.X, selector, s.Cases, starts)
+		if i := slices.IndexFunc(s.Cases, func(c *tree.Case) bool { return c.Default }); i >= 0 {
+			l.Exit(starts[i])
 		}
-		l.Exit(otherwise)
+		l.Exit(l.broken)
 	}
 	l.leading(&l.broken, func() { nest(len(s.Cases)) })
+}
+
+// dispatch goes to the start of the case that has the selector's value, if one has.
+// Of many cases, it looks only among the half whose values lie around it.
+func (l *lowerer) dispatch(x tree.Expr, selector []eval.Value, cases []*tree.Case, starts []*flow.Block) {
+	const few = 8
+	if len(cases) <= few {
+		for i, c := range cases {
+			match := flow.Zero
+			for _, v := range c.Values {
+				same := l.expand(tree.NewBinary(tree.Eq, x, v), selector, l.value(v))
+				match = l.Op(lir.Or, match, l.Mask(steps.Low(same[0])))
+			}
+			l.If(match, func() { l.Exit(starts[i]) })
+		}
+		return
+	}
+	for half := range slices.Chunk(cases, (len(cases)+1)/2) {
+		low, high := int32(math.MaxInt32), int32(math.MinInt32)
+		for _, c := range half {
+			for _, v := range c.Values {
+				low, high = min(low, int32(v.Bits[0])), max(high, int32(v.Bits[0]))
+			}
+		}
+		among := l.With(lir.AtMostU, l.With(lir.Sub, steps.Low(selector[0]), uint32(low)), uint32(high-low))
+		l.branch(among, func() { l.dispatch(x, selector, half, starts) }, func() {})
+		starts = starts[len(half):]
+	}
 }
 
 // call follows GLSL 4.60, section 6.1.1: every argument is evaluated, left to right, before any is copied in.
