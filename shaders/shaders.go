@@ -1,6 +1,6 @@
-// Package shaders compiles GLSL compute shaders to WGSL and to plain OpenGL 4.3
-// GLSL, in pure Go. Parse checks the source and gives a Program; its WGSL and
-// GLSL methods write the code.
+// Package shaders compiles GLSL compute shaders to WGSL, to SPIR-V and to plain OpenGL 4.3
+// GLSL, in pure Go. Parse checks the source and gives a Program; its WGSL, SPIRV
+// and GLSL methods write the code.
 package shaders
 
 import (
@@ -10,6 +10,7 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/diag"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
+	"github.com/tandem-gpu/tandem/shaders/vulkan"
 )
 
 // Options are the settings of Parse. The zero value is the default.
@@ -71,7 +72,8 @@ type Program struct {
 
 // Code is a Program written in a target's language.
 type Code struct {
-	Language string // "wgsl" or "glsl"
+	Language string // "wgsl", "glsl" or "spirv"
+	// Text is the code. For SPIR-V it is only for reading: the program as the passes left it, in the manner of GLSL.
 	Text     string
 	Entry    string
 	Slots    []resource.Slot
@@ -83,4 +85,8 @@ type Code struct {
 	// Witness says that one more binding follows the slots: a storage buffer of one word,
 	// which the code sets when it runs. Dense bindings have it under quirk.SkippedGroups.
 	Witness bool
+
+	// Words is a module of SPIR-V, and Requires what a device needs in order to run it.
+	Words    []uint32
+	Requires vulkan.Features
 }

@@ -22,6 +22,8 @@ const (
 	// RoleLayers is a uniform buffer with one word: the number of layers in the bound
 	// image, in which a cube counts as six. Only quirk.LayerCounts calls for it.
 	RoleLayers
+	RoleCombined // in SPIR-V, a combined image sampler
+	RolePush     // in SPIR-V, the resource's MinBinding bytes of push constants, from Offset on
 )
 
 // Slot is one binding point of generated code. A Resource may have none (if it
@@ -31,12 +33,15 @@ type Slot struct {
 	Role           Role
 	Name           string // in the generated code
 	Group, Binding int    // in GLSL, Group is 0 and each Role counts its own Bindings
+	Element        int    // in SPIR-V, the index in an array of descriptors at that binding
+	Offset         int    // of a RolePush slot, which has no binding
 
 	Read, Written bool // how a storage buffer or image is declared
 	AsStorage     bool // a uniform buffer is declared as a storage buffer that is only read
 
 	// Dim and Arrayed give the view of a texture or image. In WGSL a 1-D or
-	// rectangle image is a 2-D one, and a cube that is not sampled a 2-D array.
+	// rectangle image is a 2-D one, and a cube that is not sampled a 2-D array. In SPIR-V a
+	// rectangle is a 2-D image, and the descriptor for tree.DimBuffer is that of a texel buffer.
 	Dim     tree.Dim
 	Arrayed bool
 	Format  tree.Format // of an image
