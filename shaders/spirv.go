@@ -1,6 +1,9 @@
 package shaders
 
 import (
+	"github.com/tandem-gpu/tandem/shaders/internal/glsl"
+	"github.com/tandem-gpu/tandem/shaders/internal/pipeline"
+	"github.com/tandem-gpu/tandem/shaders/internal/spirv"
 	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/vulkan"
 )
@@ -37,5 +40,17 @@ type SPIRVOptions struct {
 // SPIRV writes the program as a module of SPIR-V 1.3, which Vulkan takes from 1.1 on. The
 // module is Code.Words, and its entry point is "main". An error is a diag.List.
 func (p *Program) SPIRV(opts SPIRVOptions) (_ *Code, err error) {
-	return nil, failure(p.Name, "SPIR-V cannot be written yet")
+	defer catch(p.Name, &err)
+	u := p.unit(pipeline.Target{Quirks: opts.Quirks, Robust: opts.RobustAccess})
+	out, err := u.SPIRV(spirv.Options{
+		Features: opts.Features, Push: opts.Push, PushBytes: opts.PushBytes, DenseBindings: opts.DenseBindings,
+		PlainImages: opts.PlainImages, RobustImages: opts.RobustImages, Strip: opts.Strip,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Code{
+		Language: "spirv", Text: glsl.Print(u.Module), Entry: "main", Slots: out.Slots, Warnings: u.Report.Warnings,
+		GroupSize: u.Module.LocalSize, AddedSharedBytes: u.AddedSharedBytes, Words: out.Words, Requires: out.Requires,
+	}, nil
 }

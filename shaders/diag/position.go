@@ -91,12 +91,18 @@ func (s *FileSet) Position(p Pos) Position {
 
 // Line returns the line number of p, or 0, in logarithmic time.
 func (s *FileSet) Line(p Pos) int {
+	_, line := s.FileLine(p)
+	return line
+}
+
+// FileLine is Line with the name of the file.
+func (s *FileSet) FileLine(p Pos) (file string, line int) {
 	if p == 0 || p > s.end {
-		return 0
+		return "", 0
 	}
 	f, offset := s.locate(p)
-	_, number, _ := f.line(offset)
-	return number
+	file, line, _ = f.line(offset)
+	return file, line
 }
 
 func (s *FileSet) locate(p Pos) (f *File, offset int) {

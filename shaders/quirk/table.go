@@ -126,7 +126,7 @@ var table = [...]entry{
 		symptom: "a copy of a whole array is written out, in a time that grows with its square"},
 	MiscountedLoops: {drivers: mesa, seen: 22_03, harmful: true, test: miscompiled,
 		symptom: "a loop ends after one round if a test of its stepped counter would hold for the first value"},
-	SteppedIndices: {drivers: llvmpipe, seen: 22_03, harmful: true, test: miscompiled,
+	SteppedIndices: {drivers: mesa, seen: 22_03, harmful: true, test: miscompiled,
 		symptom: "an invocation's own array is indexed with the next value of a variable, if that has been computed already"},
 
 	SlowLocals: {drivers: mesa | swiftShader, seen: 22_03, harmful: true, test: "TestLargeLocalArrays",
@@ -157,7 +157,7 @@ var table = [...]entry{
 		symptom: "min and max may give a NaN for one, and the sign of a constant infinity is misjudged"},
 	UnfusedFma: {drivers: mesa | swiftShader, test: "TestPrecise",
 		symptom: "fma rounds its product"},
-	WideProducts: {drivers: llvmpipe, seen: 22_03, harmful: true, test: "TestIntegerOperations",
+	WideProducts: {drivers: mesa, seen: 22_03, harmful: true, test: "TestIntegerOperations",
 		symptom: "umulExtended with a large constant as its first factor crashes the compiler"},
 	UnroundedDoubles: {drivers: mesa, seen: 22_03, harmful: true, test: "TestBitsOfNativeDoubles",
 		symptom: "trunc leaves the fraction of a double past 2²⁴, and the rounding of a double loses the sign of zero"},

@@ -44,7 +44,9 @@ type Slot struct {
 	// rectangle is a 2-D image, and the descriptor for tree.DimBuffer is that of a texel buffer.
 	Dim     tree.Dim
 	Arrayed bool
-	Format  tree.Format // of an image
+	// Format is an image's. In SPIR-V it is r32ui for an r32f image whose atomics the
+	// device lacks, and the host must then bind a view in that format.
+	Format tree.Format
 
 	// Filtered says that a WGSL texture is read through a sampler, so that its
 	// format must suit the sampler's filter. Depth says that it is a depth texture,

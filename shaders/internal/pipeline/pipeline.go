@@ -26,8 +26,9 @@ const (
 	Variant Output = 1 << iota // another checked module, for the host to launch
 	GLSL
 	WGSL
+	SPIRV
 
-	code = GLSL | WGSL
+	code = GLSL | WGSL | SPIRV
 )
 
 // Pass is one rewrite of the tree.
@@ -84,6 +85,7 @@ type Unit struct {
 	form        hook.Form
 	live        map[*tree.Builtin]tree.Expr // as in barrier.Options
 	excess      []*tree.Var                 // the shared variables that do not fit
+	settled     map[quirk.Quirk]bool        // the quirks that the language decides, and not the driver
 	usedBuffers int                         // of Launch.Spare
 }
 
@@ -135,7 +137,7 @@ func (u *Unit) GLSL() (string, []resource.Slot, error) {
 	if u.Extensions != nil {
 		glsl.CheckAtomics(u.Module, u.Extensions, u.Report)
 	}
-	if err := u.run(GLSL, slices.Concat(passes, glslPasses)); err != nil {
+	if err := u.run(GLSL, slices.Concat(passes, nativePasses)); err != nil {
 		return "", nil, err
 	}
 	return u.gl.Write()
@@ -150,8 +152,11 @@ func (u *Unit) runThrough(output Output, last string) error {
 
 // calledFor reports whether the unit needs a pass.
 func (u *Unit) calledFor(p *Pass) bool {
-	return p.For&u.Output != 0 && (p.Quirk == quirk.None || u.Quirks.Has(p.Quirk)) &&
-		(!p.Guard || !u.Unguarded) && (p.When == nil || p.When(u))
+	has, settled := u.settled[p.Quirk]
+	if !settled {
+		has = p.Quirk == quirk.None || u.Quirks.Has(p.Quirk)
+	}
+	return p.For&u.Output != 0 && has && (!p.Guard || !u.Unguarded) && (p.When == nil || p.When(u))
 }
 
 func (u *Unit) run(output Output, table []Pass) error {

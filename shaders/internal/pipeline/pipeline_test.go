@@ -20,7 +20,7 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-var table = slices.Concat(passes, glslPasses, translatedPasses)
+var table = slices.Concat(passes, nativePasses, translatedPasses)
 
 func unit(source string, target Target) (*Unit, error) {
 	r := &diag.Reporter{Files: &diag.FileSet{}}

@@ -25,7 +25,7 @@ func readSwitches() (switches, error) {
 	words := strings.Fields(strings.ReplaceAll(os.Getenv("TANDEM_PASSES"), ",", " "))
 	for _, word := range words {
 		var names []string
-		for _, p := range slices.Concat(passes, glslPasses, translatedPasses) {
+		for _, p := range slices.Concat(passes, nativePasses, translatedPasses) {
 			if word == "-"+p.Name && p.Needed {
 				return nil, fmt.Errorf("TANDEM_PASSES: no code can be written without the pass %s", p.Name)
 			}

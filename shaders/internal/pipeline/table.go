@@ -21,7 +21,7 @@ import (
 )
 
 // passes is the table of passes, in the order in which they run. Each function says what
-// it does and why, and testdata has an example of each. The table goes on in glslPasses.
+// it does and why, and testdata has an example of each. The table goes on in nativePasses.
 var passes = []Pass{
 	// What the host needs. These add blocks, which it then binds.
 	{Name: "debug", For: Variant, When: func(u *Unit) bool { return u.DebugBytes > 0 }, Needed: true,
@@ -50,7 +50,7 @@ var passes = []Pass{
 	// Down to the part of the language that every writer prints.
 	{Name: "drop-debug", For: code, Needed: true, Run: func(u *Unit) { pass.DropDebug(u.Module) }},
 	{Name: "move-initializers", For: code, Needed: true, Run: func(u *Unit) {
-		pass.MoveInitializers(u.Module, func(c *tree.Const) bool { return u.Output == GLSL || wgsl.IsFinite(c) })
+		pass.MoveInitializers(u.Module, func(c *tree.Const) bool { return u.Output != WGSL || wgsl.IsFinite(c) })
 	}},
 	{Name: "specialize", For: code, After: "move-initializers", Needed: true, Run: func(u *Unit) { pass.Specialize(u.Module, u.Report) }},
 	{Name: "unroll", For: code, Run: func(u *Unit) { pass.Unroll(u.Module) }},
@@ -64,7 +64,7 @@ var passes = []Pass{
 	{Name: "drop-uncalled", For: code, After: "split-resources", Needed: true, Run: func(u *Unit) { pass.DropUncalled(u.Module) }},
 
 	// This comes before barriers, which then need not doubt a test that all invocations agree on.
-	{Name: "settle", For: WGSL, After: "flatten", Quirk: quirk.LostJoins, Run: func(u *Unit) { ranges.Settle(u.Module) }},
+	{Name: "settle", For: WGSL | SPIRV, After: "flatten", Quirk: quirk.LostJoins, Run: func(u *Unit) { ranges.Settle(u.Module) }},
 
 	// One meaning on every device.
 	{Name: "barriers", For: code, After: "drop-uncalled", Needed: true, Run: lowerBarriers},
@@ -94,35 +94,35 @@ var passes = []Pass{
 	{Name: "comparisons", For: code, After: "precise", Guard: true, Quirk: quirk.OrderedNaNs, Run: func(u *Unit) { u.arith.Comparisons() }},
 	{Name: "hide-comparands", For: code, After: "precise", Guard: true, Quirk: quirk.ChosenExtremes, Run: func(u *Unit) { u.arith.HideComparands() }},
 	{Name: "finite-functions", For: code, After: "domains", Guard: true, Quirk: quirk.FiniteFunctions, Run: func(u *Unit) { u.arith.FiniteFunctions() }},
-	{Name: "non-finite", For: WGSL, After: "domains", Guard: true, Quirk: quirk.FiniteFloats, Run: func(u *Unit) { u.arith.NonFinite() }},
+	{Name: "non-finite", For: WGSL | SPIRV, After: "domains", Guard: true, Quirk: quirk.FiniteFloats, Run: func(u *Unit) { u.arith.NonFinite() }},
 	{Name: "whole-doubles", For: code, After: "domains", Quirk: quirk.UnroundedDoubles, Run: func(u *Unit) { u.arith.WholeDoubles() }},
 	{Name: "fuse", For: code, After: "formulas", Quirk: quirk.UnfusedFma, Run: func(u *Unit) { u.arith.Fuse() }},
 	{Name: "wgsl-functions", For: WGSL, After: "fuse", Needed: true, Run: func(u *Unit) { u.arith.WGSLFunctions() }},
-	{Name: "special-doubles", For: WGSL, After: "wgsl-functions", Quirk: quirk.FoldedDoubles, Run: func(u *Unit) { u.arith.HideSpecialDoubles() }},
+	{Name: "special-doubles", For: WGSL | SPIRV, After: "wgsl-functions", Quirk: quirk.FoldedDoubles, Run: func(u *Unit) { u.arith.HideSpecialDoubles() }},
 	{Name: "hide-results", For: WGSL, After: "fuse", Run: func(u *Unit) { u.arith.HideResults() }},
 
 	// What drivers get wrong. These come last, as earlier passes may write such forms.
 	{Name: "whole-vectors", For: code, After: "flatten", Quirk: quirk.ComponentStores, Run: func(u *Unit) { pass.WholeVectors(u.Module) }},
-	{Name: "scalar-division", For: WGSL, After: "flatten", Quirk: quirk.VectorDivision, Run: func(u *Unit) { pass.ScalarDivision(u.Module) }},
-	{Name: "hide-vectors", For: WGSL, After: "flatten", Quirk: quirk.FoldedZeros, Run: func(u *Unit) { u.arith.HideVectors() }},
+	{Name: "scalar-division", For: WGSL | SPIRV, After: "flatten", Quirk: quirk.VectorDivision, Run: func(u *Unit) { pass.ScalarDivision(u.Module) }},
+	{Name: "hide-vectors", For: WGSL | SPIRV, After: "flatten", Quirk: quirk.FoldedZeros, Run: func(u *Unit) { u.arith.HideVectors() }},
 	{Name: "hide-negation", For: code, After: "flatten", Quirk: quirk.NegatedLargest, Run: func(u *Unit) { u.arith.HideNegation() }},
-	{Name: "bypass-forks", For: WGSL, After: "guard-indices", Quirk: quirk.SearchedForks, Run: func(u *Unit) { pass.BypassForks(u.Module) }},
+	{Name: "bypass-forks", For: WGSL | SPIRV, After: "guard-indices", Quirk: quirk.SearchedForks, Run: func(u *Unit) { pass.BypassForks(u.Module) }},
 }
 
-// glslPasses is the end of the table, which only GLSL needs. It is a variable of its
+// nativePasses is the end of the table, which only GLSL and SPIR-V need. It is a variable of its
 // own so that a program which writes only WGSL, as a web page does, is linked without it.
-var glslPasses = []Pass{
-	{Name: "wide-products", For: GLSL, After: "flatten", Quirk: quirk.WideProducts, Run: func(u *Unit) { u.arith.WideProducts() }},
+var nativePasses = []Pass{
+	{Name: "wide-products", For: GLSL | SPIRV, After: "flatten", Quirk: quirk.WideProducts, Run: func(u *Unit) { u.arith.WideProducts() }},
 	{Name: "half-conversions", For: GLSL, After: "fuse", Quirk: quirk.UnconvertedHalves, Run: func(u *Unit) { u.arith.HalfConversions() }},
 	{Name: "double-constants", For: GLSL, After: "conversions", Quirk: quirk.InexactDoubles, Run: func(u *Unit) { u.arith.DoubleConstants() }},
-	{Name: "zero-variables", For: GLSL, After: "guard-indices", Needed: true, Run: func(u *Unit) { guard.Variables(u.Module, !u.Unguarded) }},
+	{Name: "zero-variables", For: GLSL | SPIRV, After: "guard-indices", Needed: true, Run: func(u *Unit) { guard.Variables(u.Module, !u.Unguarded) }},
 	{Name: "plain-loops", For: GLSL, After: "flatten", Quirk: quirk.LoopHeaders, Run: func(u *Unit) { pass.PlainLoops(u.Module) }},
 	{Name: "guard-stores", For: GLSL, After: "whole-vectors", Quirk: quirk.NestedStores, Run: func(u *Unit) { pass.GuardStores(u.Module) }},
 	{Name: "copy-columns", For: GLSL, After: "whole-vectors", Quirk: quirk.MatrixCopies, Run: func(u *Unit) { pass.CopyColumns(u.Module) }},
 	{Name: "hold-choices", For: GLSL, After: "flatten", Quirk: quirk.NestedChoices, Run: func(u *Unit) { pass.HoldChoices(u.Module) }},
-	{Name: "clamp-indices", For: GLSL, After: "guard-stores", When: func(u *Unit) bool { return u.Unguarded },
+	{Name: "clamp-indices", For: GLSL | SPIRV, After: "guard-stores", When: func(u *Unit) bool { return u.Unguarded },
 		Run: func(u *Unit) { guard.Clamp(u.Module, u.Robust) }},
-	{Name: "copy-indices", For: GLSL, After: "zero-variables", Quirk: quirk.SteppedIndices, Run: func(u *Unit) { guard.CopyIndices(u.Module) }},
+	{Name: "copy-indices", For: GLSL | SPIRV, After: "zero-variables", Quirk: quirk.SteppedIndices, Run: func(u *Unit) { guard.CopyIndices(u.Module) }},
 	{Name: "hide-components", For: GLSL, After: "whole-vectors", Quirk: quirk.DroppedBranches, Run: func(u *Unit) { pass.HideComponents(u.Module) }},
 	{Name: "fence-barriers", For: GLSL, After: "zero-variables", Quirk: quirk.UnfencedBarriers, Run: func(u *Unit) { glsl.FenceBarriers(u.Module) }},
 

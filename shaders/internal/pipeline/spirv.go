@@ -1,0 +1,32 @@
+package pipeline
+
+import (
+	"slices"
+
+	"github.com/tandem-gpu/tandem/shaders/internal/spirv"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
+	"github.com/tandem-gpu/tandem/shaders/tree"
+	"github.com/tandem-gpu/tandem/shaders/vulkan"
+)
+
+// SPIRV returns the unit's module as SPIR-V.
+func (u *Unit) SPIRV(options spirv.Options) (spirv.Output, error) {
+	u.planSPIRV(options.Features)
+	if err := u.run(SPIRV, slices.Concat(passes, nativePasses)); err != nil {
+		return spirv.Output{}, err
+	}
+	options.Quirks = u.Quirks
+	out := spirv.Write(u.Module, u.Resources, u.First, options, u.Report)
+	return out, u.Report.Err()
+}
+
+// planSPIRV settles what follows from Vulkan's specification and the device's features, whoever made the driver.
+func (u *Unit) planSPIRV(features vulkan.Features) {
+	if u.Lacks |= spirv.Lacks(u.Module, features); u.Quirks.Has(quirk.FlushedDoubles) {
+		u.Lacks |= tree.FeatureDouble
+	}
+	u.settled = map[quirk.Quirk]bool{quirk.UndefinedIntegers: true}
+	if features.Has(vulkan.ShaderSignedZeroInfNanPreserveFloat32) {
+		u.settled[quirk.OrderedNaNs], u.settled[quirk.FiniteFloats] = false, false
+	}
+}
