@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-// Without cgo no GPU backend has a device, and that is Go's default for a cross build or
+// Without cgo only Vulkan can reach a GPU, and that is Go's default for a cross build or
 // where no C compiler is installed. It would go unnoticed, so a program with no logger hears too.
 func init() {
 	var once sync.Once

@@ -38,7 +38,7 @@ type Logger interface {
 }
 
 // Select chooses devices by a selector, in place of TANDEM_DEVICE: a backend
-// ("gl", "wgpu", "cpu"), a backend and an index or mode ("gl:1", "cpu:check"), a
+// ("gl", "wgpu", "vk", "cpu"), a backend and an index or mode ("gl:1", "cpu:check"), a
 // type ("gpu", "discrete", "integrated", "accelerator", "software"), "all", or part
 // of a device's name. An empty selector changes nothing.
 func Select(selector string) OpenOption {
@@ -77,7 +77,7 @@ func newOpenConfig(options []OpenOption) *openConfig {
 
 // Open opens the best device that the options, and TANDEM_DEVICE unless Select is
 // given, allow. It tries discrete GPUs, other GPUs, accelerators and software
-// devices in that order; among equals WebGPU, then OpenGL, then the CPU device.
+// devices in that order; among equals WebGPU, then OpenGL, then the CPU device, then Vulkan.
 // If failures leave it only a software device, it warns in the log; see PassedOver.
 func Open(ctx context.Context, options ...OpenOption) (*Device, error) {
 	ctx, config := orBackground(ctx), newOpenConfig(options)
@@ -203,15 +203,20 @@ var typeOrder = []DeviceType{DiscreteGPU, OtherGPU, IntegratedGPU, Accelerator, 
 
 // rank takes all the devices, as Prefer's index counts those that do not match too.
 func (c *openConfig) rank(existing []candidate) {
-	seen := 0
+	seen, kinds := 0, make([]DeviceType, len(existing))
 	for i := range existing {
 		e := &existing[i]
 		kind := e.info.Type
 		for j := range existing {
-			if kind == OtherGPU && existing[j].info.Type == IntegratedGPU && mayBeOneChip(&e.info, &existing[j].info) {
+			switch {
+			case !mayBeOneChip(&e.info, &existing[j].info):
+			case e.info.Type == OtherGPU && existing[j].info.Type == IntegratedGPU:
 				kind = IntegratedGPU
+			case kind == DiscreteGPU && kinds[j] == OtherGPU: // a later backend gains nothing by knowing the chip's kind
+				kind = OtherGPU
 			}
 		}
+		kinds[i] = kind
 		e.rank = slices.IndexFunc(typeOrder, func(t DeviceType) bool { return kind&t != 0 })
 		if e.belongsTo(c.platform) {
 			if e.rank -= len(typeOrder); seen == c.index {

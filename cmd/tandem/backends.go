@@ -4,6 +4,7 @@ package main
 import (
 	_ "github.com/tandem-gpu/tandem/backend_cpu"
 	_ "github.com/tandem-gpu/tandem/backend_gl"
+	_ "github.com/tandem-gpu/tandem/backend_vk"
 	_ "github.com/tandem-gpu/tandem/backend_wgpu"
 	_ "github.com/tandem-gpu/tandem/backend_wgpu/headless"
 )

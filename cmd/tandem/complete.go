@@ -75,7 +75,7 @@ func completeFiles(extensions ...string) cobra.CompletionFunc {
 }
 
 func completeDevices(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	words := []string{"all", "gpu", "software", "wgpu", "gl", "cpu", "browser"}
+	words := []string{"all", "gpu", "software", "wgpu", "gl", "vk", "cpu", "browser"}
 	infos, _ := compute.Devices(cmd.Context()) // With no device, the words remain.
 	for _, info := range infos {
 		words = append(words, cobra.CompletionWithDesc(info.Selector(), info.Name))

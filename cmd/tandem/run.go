@@ -40,7 +40,7 @@ ssbo:0. A FILE is .npy, .csv, .tsv, .txt, .json, .jsonl or .bin (raw bytes); for
 image, also .png, and .jpg to read. - is standard input or output, as text. For
 another format, or a file with no such extension, put the format first: npy:-.
 
-A selector is a backend (wgpu, gl, cpu, browser), a backend and index (gl:1), a type
+A selector is a backend (wgpu, gl, vk, cpu, browser), a backend and index (gl:1), a type
 (gpu, software) or part of a device's name. "all" runs every device and compares them,
 with headless Chromium among them if it is installed.
 

@@ -9,6 +9,7 @@ import (
 
 	_ "github.com/tandem-gpu/tandem/backend_cpu"
 	_ "github.com/tandem-gpu/tandem/backend_gl"
+	_ "github.com/tandem-gpu/tandem/backend_vk"
 	_ "github.com/tandem-gpu/tandem/backend_wgpu"
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/compute/computetest"

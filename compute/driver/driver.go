@@ -23,7 +23,7 @@ var (
 
 // Backend finds the devices of one API. It is safe for concurrent use.
 type Backend interface {
-	// Name is the word that selects the backend: "gl", "wgpu", "cpu".
+	// Name is the word that selects the backend: "gl", "wgpu", "vk", "cpu".
 	Name() string
 	// Adapters looks afresh for devices, and keeps none open. If it finds none, the
 	// error says why and what to install.

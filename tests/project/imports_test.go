@@ -28,6 +28,7 @@ var layers = map[string][]string{
 	"compute/algo":         {"shaders", "compute"},
 	"compute/computetest":  {"compute", "backend_cpu/debugger"},
 	"backend_gl":           {"shaders", "compute/driver"},
+	"backend_vk":           {"shaders", "compute/driver"},
 	"backend_wgpu":         {"internal", "shaders", "compute/driver"},
 	"backend_cpu":          {"shaders", "compute/driver"},
 	"backend_gl/interop":   {"shaders", "compute/driver", "compute", "backend_gl"},

@@ -17,7 +17,6 @@ import "C"
 import (
 	"context"
 	"errors"
-	"os"
 	"runtime"
 	"sync"
 	"unsafe"
@@ -28,12 +27,9 @@ import (
 )
 
 func init() {
-	// Mesa's device-selection layer looks for Wayland, and complains on
-	// standard error when there is no runtime folder. It is turned off then,
-	// unless the user is asking it to choose. This happens in init because
-	// setenv is unsafe once drivers have threads, and in C so that child
-	// processes do not inherit it.
-	if os.Getenv("XDG_RUNTIME_DIR")+os.Getenv("MESA_VK_DEVICE_SELECT")+os.Getenv("DRI_PRIME") == "" {
+	// This happens in init because setenv is unsafe once drivers have threads, and
+	// in C so that child processes do not inherit it.
+	if hardware.SkipDeviceSelection() {
 		C.skip_device_selection_layer()
 	}
 }

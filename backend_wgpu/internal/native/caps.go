@@ -10,6 +10,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/backend/hardware"
 	"github.com/tandem-gpu/tandem/shaders/quirk"
 )
 
@@ -47,7 +48,7 @@ const largestBuffer = 1 << 40
 // describe returns the capabilities of the nth adapter of its model.
 func describe(a *wgpu.Adapter, nth int) *binding.Caps {
 	info := a.GetInfo()
-	vendor, api := vendors[info.VendorId], apis[info.BackendType]
+	vendor, api := hardware.Vendor(info.VendorId), apis[info.BackendType]
 	caps := &binding.Caps{
 		Hardware: driver.Info{
 			Name:     deviceName(info),

@@ -15,11 +15,6 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/quirk"
 )
 
-var vendors = map[uint32]string{
-	0x1002: "AMD", 0x1010: "Imagination", 0x106b: "Apple", 0x10de: "NVIDIA", 0x13b5: "Arm",
-	0x1414: "Microsoft", 0x14e4: "Broadcom", 0x5143: "Qualcomm", 0x8086: "Intel", 0x10005: "Mesa",
-}
-
 // known holds Vulkan's last answer, which takes an instance of its own to get.
 var known struct {
 	sync.Mutex

@@ -22,6 +22,20 @@ const (
 	nvidia = 0x10DE
 )
 
+var vendors = map[uint32]string{
+	0x1002: "AMD", 0x1010: "Imagination", 0x106b: "Apple", 0x10de: "NVIDIA", 0x13b5: "Arm",
+	0x1414: "Microsoft", 0x14e4: "Broadcom", 0x5143: "Qualcomm", 0x8086: "Intel", 0x10005: "Mesa",
+}
+
+// Vendor names the maker with a PCI or Khronos id, or returns "".
+func Vendor(id uint32) string { return vendors[id] }
+
+// SkipDeviceSelection reports whether to turn off Mesa's Vulkan layer for choosing a device. That looks for Wayland,
+// and complains on standard error when there is no runtime folder. It stays on if the user is asking it to choose.
+func SkipDeviceSelection() bool {
+	return os.Getenv("XDG_RUNTIME_DIR")+os.Getenv("MESA_VK_DEVICE_SELECT")+os.Getenv("DRI_PRIME") == ""
+}
+
 // Describe adds to info, which has the Name of a real GPU, and its ids if the
 // API gives them. node is the device's file under /dev/dri, or empty.
 func Describe(info *driver.Info, node string) {

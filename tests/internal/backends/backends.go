@@ -13,6 +13,7 @@ import (
 
 	_ "github.com/tandem-gpu/tandem/backend_cpu"           // under test
 	_ "github.com/tandem-gpu/tandem/backend_gl"            // under test
+	_ "github.com/tandem-gpu/tandem/backend_vk"            // for TANDEM_TEST_DEVICES=vk
 	_ "github.com/tandem-gpu/tandem/backend_wgpu"          // under test
 	_ "github.com/tandem-gpu/tandem/backend_wgpu/headless" // for TANDEM_TEST_DEVICES=browser
 	"github.com/tandem-gpu/tandem/compute"
