@@ -7,7 +7,7 @@
 set -eu
 
 run="gcc libc6-dev libgl1-mesa-dev libegl-dev libgl1-mesa-dri xorg-dev libvulkan1 mesa-vulkan-drivers"
-test="$run git xvfb xauth glslang-tools vulkan-tools mesa-utils libvulkan-dev vulkan-validationlayers"
+test="$run git xvfb xauth glslang-tools spirv-tools vulkan-tools mesa-utils libvulkan-dev vulkan-validationlayers"
 case "${1:-}" in
 run) wanted=$run ;;
 test) wanted=$test ;;

@@ -1,6 +1,8 @@
 package shaders
 
 import (
+	"encoding/binary"
+
 	"github.com/tandem-gpu/tandem/shaders/internal/glsl"
 	"github.com/tandem-gpu/tandem/shaders/internal/pipeline"
 	"github.com/tandem-gpu/tandem/shaders/internal/spirv"
@@ -53,4 +55,16 @@ func (p *Program) SPIRV(opts SPIRVOptions) (_ *Code, err error) {
 		Language: "spirv", Text: glsl.Print(u.Module), Entry: "main", Slots: out.Slots, Warnings: u.Report.Warnings,
 		GroupSize: u.Module.LocalSize, AddedSharedBytes: u.AddedSharedBytes, Words: out.Words, Requires: out.Requires,
 	}, nil
+}
+
+// Bytes returns the code as a file holds it: the words of SPIR-V in little-endian order, or else the text.
+func (c *Code) Bytes() []byte {
+	if c.Words == nil {
+		return []byte(c.Text)
+	}
+	data := make([]byte, 0, 4*len(c.Words))
+	for _, word := range c.Words {
+		data = binary.LittleEndian.AppendUint32(data, word)
+	}
+	return data
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/reflection"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
+	"github.com/tandem-gpu/tandem/shaders/vulkan"
 )
 
 type translation struct {
@@ -32,16 +34,18 @@ func translateCommand() *cobra.Command {
 	var t translation
 	cmd := &cobra.Command{
 		Use:   "translate SHADER",
-		Short: "Translate a GLSL compute shader to WGSL, or to plain OpenGL 4.3 GLSL",
+		Short: "Translate a GLSL compute shader to WGSL, SPIR-V or plain OpenGL 4.3 GLSL",
 		Long: `Translate a GLSL compute shader, or standard input for "-". The WGSL keeps the
-author's names, workgroup size and, where WebGPU allows, bindings.
+author's names, workgroup size and, where WebGPU allows, bindings. So does the
+SPIR-V, which is for Vulkan 1.1 and later.
 
 A written image that has no format is rgba32f (rgba32i, rgba32ui) unless --image
-gives it one. --reflect writes JSON instead: the WGSL, its bind group entries, the
+gives it one. --reflect writes JSON instead: the code, its bindings, the
 offsets and defaults of uniforms, and the features and limits it needs.`,
 		Example: echoShader + ` \
       tandem translate -
   tandem translate blur.comp -D RADIUS=4 -o blur.wgsl
+  tandem translate blur.comp --to spirv -o blur.spv
   tandem translate blur.comp --image result=rgba8 --reflect -o blur.json`,
 		Args: oneShader,
 		RunE: func(cmd *cobra.Command, args []string) error { return t.run(cmd, args[0]) },
@@ -49,25 +53,27 @@ offsets and defaults of uniforms, and the features and limits it needs.`,
 	t.addTo(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&t.output, "output", "o", "", "write to this `file` instead of standard output")
-	flags.StringVar(&t.language, "to", "wgsl", "the `language`: wgsl or glsl")
-	flags.BoolVar(&t.reflect, "reflect", false, "write JSON that holds and describes the WGSL")
+	flags.StringVar(&t.language, "to", "wgsl", "the `language`: wgsl, spirv or glsl")
+	flags.BoolVar(&t.reflect, "reflect", false, "write JSON that holds and describes the WGSL or SPIR-V")
 	flags.StringArrayVar(&t.images, "image", nil, "give a format to an image that has none, as `NAME=FORMAT`")
 	flags.StringArrayVar(&t.constants, "set", nil, "set a specialization constant, as `NAME=VALUE`")
 	flags.BoolVar(&t.noSubgroups, "no-subgroups", false, "write code for a device without subgroups, which emulates them")
 	flags.BoolVar(&t.noTypes, "no-types", false, "write code for a device with only 32-bit types, which emulates the others")
 	flags.IntVar(&t.invocations, "max-group", 0, "write code for a device whose workgroups have at most `N` invocations")
-	completeFlag(cmd, "to", "wgsl", "glsl")
+	completeFlag(cmd, "to", "wgsl", "spirv", "glsl")
 	return cmd
 }
 
 func (t *translation) run(cmd *cobra.Command, path string) error {
 	switch {
-	case t.language != "wgsl" && t.language != "glsl":
-		return usagef("--to takes wgsl or glsl, and got %q", t.language)
+	case !slices.Contains([]string{"wgsl", "spirv", "glsl"}, t.language):
+		return usagef("--to takes wgsl, spirv or glsl, and got %q", t.language)
 	case cmd.Flags().Changed("max-group") && t.invocations < leastGroup:
 		return usagef("--max-group takes %d or more, which every device allows, and got %d", leastGroup, t.invocations)
-	case t.reflect && t.language != "wgsl":
-		return usagef("--reflect describes WGSL; leave out --to %s", t.language)
+	case t.reflect && t.language == "glsl":
+		return usagef("--reflect describes WGSL or SPIR-V; leave out --to %s", t.language)
+	case t.language == "spirv" && !t.reflect && (t.output == "" || t.output == "-") && isTerminal(cmd.OutOrStdout()):
+		return usagef("SPIR-V is binary; write it to a file with -o, or pipe it to spirv-dis")
 	}
 	if err := spareShaders(t.output, path); err != nil {
 		return err
@@ -81,9 +87,12 @@ func (t *translation) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	var code *shaders.Code
-	if t.language == "glsl" {
+	switch t.language {
+	case "glsl":
 		code, err = program.GLSL(shaders.GLSLOptions{})
-	} else {
+	case "spirv": // the code has what the shader asks for, as another compiler's would
+		code, err = program.SPIRV(shaders.SPIRVOptions{Features: vulkan.All &^ vulkan.FloatControls, PushBytes: math.MaxInt32})
+	default:
 		code, err = program.WGSL(shaders.WGSLOptions{Features: tree.FeatureHalf | tree.FeatureSubgroups})
 	}
 	if err != nil {
@@ -93,7 +102,7 @@ func (t *translation) run(cmd *cobra.Command, path string) error {
 	if t.reflect {
 		return writeJSON(cmd, t.output, reflection.Of(program, code))
 	}
-	return writeOutput(cmd, t.output, []byte(code.Text))
+	return writeOutput(cmd, t.output, code.Bytes())
 }
 
 func writeJSON(cmd *cobra.Command, path string, value any) error {

@@ -61,7 +61,7 @@ func TestTranslate(t *testing.T) {
 	}
 	wantPhrases(t, got.WGSL, "rgba8unorm")
 
-	translate("--to", "hlsl").fails(t, 2, "wgsl or glsl")
+	translate("--to", "hlsl").fails(t, 2, "wgsl, spirv or glsl")
 	translate("--image", "canvas=rgb").fails(t, 2, "rgba16f")
 	translate("--image", "canvass=rgba8").fails(t, 1, "did you mean canvas?")
 	translate("--image", "canvas=r32ui").fails(t, 1, "holds float values")

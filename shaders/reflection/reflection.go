@@ -1,4 +1,4 @@
-// Package reflection describes translated WGSL to a host that has its own WebGPU
+// Package reflection describes translated WGSL or SPIR-V to a host that has its own WebGPU or Vulkan
 // code. It comes last in the compiler's data flow: its types, marshalled as JSON,
 // are the output of `tandem translate --reflect`, which docs/reflection.md defines.
 package reflection
@@ -18,17 +18,19 @@ type Shader struct {
 	Version       int    `json:"version"`
 	EntryPoint    string `json:"entryPoint"`
 	WorkgroupSize [3]int `json:"workgroupSize"`
-	// RequiredFeatures and RequiredLimits can be passed to requestDevice.
+	// RequiredFeatures and RequiredLimits can be passed to requestDevice. For SPIR-V they have Vulkan's names.
 	RequiredFeatures []string       `json:"requiredFeatures"`
 	RequiredLimits   map[string]int `json:"requiredLimits"`
 	Bindings         []Binding      `json:"bindings"`
-	// Unused names the GLSL resources that the WGSL does not declare.
+	// Unused names the GLSL resources that the code does not declare.
 	Unused    []string   `json:"unused"`
 	Constants []Constant `json:"constants"`
-	WGSL      string     `json:"wgsl"`
+	// The code is one of these two.
+	WGSL  string `json:"wgsl,omitempty"`
+	SPIRV []byte `json:"spirv,omitempty"`
 }
 
-// Binding is one entry of a bind group. A GLSL resource may have several.
+// Binding is one entry of a bind group or a descriptor set. A GLSL resource may have several.
 type Binding struct {
 	// Name is the GLSL block's or variable's, and Instance a block's instance name.
 	Name     string `json:"name"`
@@ -37,16 +39,20 @@ type Binding struct {
 	Kind    string `json:"kind"`
 	Address string `json:"address,omitempty"`
 	// Role is what to bind: uniform, storage, storageTexture, texture, sampler or texels.
+	// SPIR-V has no texels, but combinedSampler and push.
 	Role string `json:"role"`
 	// Added marks an entry that the translation needs beside the resource's first.
 	Added    bool   `json:"added"`
 	Written  bool   `json:"written"`
 	Read     bool   `json:"read"`
-	WGSLName string `json:"wgslName"`
+	WGSLName string `json:"wgslName,omitempty"`
 	Group    int    `json:"group"`
 	Binding  int    `json:"binding"`
-	Layout   Entry  `json:"layout"`
-	// Format is WebGPU's name for an image's format.
+	Layout   Entry  `json:"layout,omitzero"`
+	// For SPIR-V, one of these takes the place of Layout.
+	Descriptor *Descriptor `json:"descriptor,omitempty"`
+	Push       *PushRange  `json:"push,omitempty"`
+	// Format is WebGPU's name for an image's format, or for SPIR-V GLSL's.
 	Format string `json:"format,omitempty"`
 	// Type is the GLSL type of what is not a block, as in "image1D".
 	Type    string   `json:"type,omitempty"`
@@ -63,7 +69,7 @@ type Entry struct {
 	Sampler        map[string]any `json:"sampler,omitempty"`
 }
 
-// Constant is a specialization constant. Its value is built into the WGSL.
+// Constant is a specialization constant. Its value is built into the code.
 type Constant struct {
 	Name    string `json:"name"`
 	ID      int    `json:"id"`
@@ -91,18 +97,20 @@ var (
 	}
 )
 
-// Of describes code, which p.WGSL returned.
+// Of describes code, which p.WGSL or p.SPIRV returned.
 func Of(p *shaders.Program, code *shaders.Code) *Shader {
 	s := &Shader{
-		Version: Version, EntryPoint: code.Entry, WorkgroupSize: p.Module.LocalSize, WGSL: code.Text,
-		RequiredFeatures: features(code.Text), RequiredLimits: limits(p, code),
+		Version: Version, EntryPoint: code.Entry, WorkgroupSize: p.Module.LocalSize,
 		Bindings: []Binding{}, Unused: []string{}, Constants: []Constant{},
 	}
+	if code.Words != nil {
+		s.describeVulkan(p, code)
+	} else {
+		s.describeWebGPU(p, code)
+	}
 	declared := map[int]bool{}
-	for _, slot := range code.Slots {
-		b := binding(&p.Resources[slot.Resource], slot)
-		b.Added, declared[slot.Resource] = declared[slot.Resource], true
-		s.Bindings = append(s.Bindings, b)
+	for i, slot := range code.Slots {
+		s.Bindings[i].Added, declared[slot.Resource] = declared[slot.Resource], true
 	}
 	for i, r := range p.Resources {
 		if !declared[i] {
@@ -129,44 +137,54 @@ func features(wgsl string) []string {
 	return list
 }
 
-func limits(p *shaders.Program, code *shaders.Code) map[string]int {
+func (s *Shader) atLeast(limit string, n int) {
+	if n > s.RequiredLimits[limit] {
+		s.RequiredLimits[limit] = n
+	}
+}
+
+// describeWebGPU fills in what a host needs to run WGSL.
+func (s *Shader) describeWebGPU(p *shaders.Program, code *shaders.Code) {
 	size := code.GroupSize
-	needs := map[string]int{
+	s.WGSL, s.RequiredFeatures = code.Text, features(code.Text)
+	s.RequiredLimits = map[string]int{
 		"maxComputeWorkgroupSizeX": size[0], "maxComputeWorkgroupSizeY": size[1], "maxComputeWorkgroupSizeZ": size[2],
 		"maxComputeInvocationsPerWorkgroup": size[0] * size[1] * size[2],
 	}
-	atLeast := func(limit string, n int) {
-		if n > needs[limit] {
-			needs[limit] = n
-		}
-	}
-	atLeast("maxComputeWorkgroupStorageSize", p.SharedBytes+code.AddedSharedBytes)
+	s.atLeast("maxComputeWorkgroupStorageSize", p.SharedBytes+code.AddedSharedBytes)
 	for _, slot := range code.Slots {
-		needs[roles[slot.Role].limit]++
-		atLeast("maxBindGroups", slot.Group+1)
-		switch r := &p.Resources[slot.Resource]; slot.Role {
+		r := &p.Resources[slot.Resource]
+		s.Bindings = append(s.Bindings, binding(r, slot))
+		s.RequiredLimits[roles[slot.Role].limit]++
+		s.atLeast("maxBindGroups", slot.Group+1)
+		switch slot.Role {
 		case resource.RoleUniform:
-			atLeast("maxUniformBufferBindingSize", r.MinBinding())
+			s.atLeast("maxUniformBufferBindingSize", r.MinBinding())
 		case resource.RoleStorage:
-			atLeast("maxStorageBufferBindingSize", r.MinBinding())
+			s.atLeast("maxStorageBufferBindingSize", r.MinBinding())
 		}
 	}
-	return needs
 }
 
-func binding(r *resource.Resource, slot resource.Slot) Binding {
+// common returns what is said of a slot in either language.
+func common(r *resource.Resource, slot resource.Slot) Binding {
 	b := Binding{
-		Name: r.Name, Instance: r.Instance, Kind: kinds[r.Kind], Address: r.Address(), Role: roles[slot.Role].name,
-		Written: slot.Written, Read: r.Read || r.Atomic, WGSLName: slot.Name, Group: slot.Group, Binding: slot.Binding,
-		Layout: Entry{Binding: slot.Binding, Visibility: computeStage},
-	}
-	if format, ok := slot.Format.Info(); ok {
-		b.Format = format.WebGPU()
+		Name: r.Name, Instance: r.Instance, Kind: kinds[r.Kind], Address: r.Address(),
+		Written: slot.Written, Read: r.Read || r.Atomic, Group: slot.Group, Binding: slot.Binding,
 	}
 	if r.Kind.IsBlock() {
 		b.Members = members(r.Layout)
 	} else {
 		b.Type = r.Type.String()
+	}
+	return b
+}
+
+func binding(r *resource.Resource, slot resource.Slot) Binding {
+	b := common(r, slot)
+	b.Role, b.WGSLName, b.Layout = roles[slot.Role].name, slot.Name, Entry{Binding: slot.Binding, Visibility: computeStage}
+	if format, ok := slot.Format.Info(); ok {
+		b.Format = format.WebGPU()
 	}
 	view := strings.ToLower(slot.Dim.String()) + either(slot.Arrayed, "-array", "")
 	switch slot.Role {

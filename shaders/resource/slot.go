@@ -33,7 +33,7 @@ type Slot struct {
 	Role           Role
 	Name           string // in the generated code
 	Group, Binding int    // in GLSL, Group is 0 and each Role counts its own Bindings
-	Element        int    // in SPIR-V, the index in an array of descriptors at that binding
+	Element, Count int    // in SPIR-V, which of the binding's descriptors it is, and how many those are
 	Offset         int    // of a RolePush slot, which has no binding
 
 	Read, Written bool // how a storage buffer or image is declared

@@ -71,6 +71,10 @@ const (
 const Subgroups = SubgroupBasic | SubgroupVote | SubgroupArithmetic | SubgroupBallot |
 	SubgroupShuffle | SubgroupShuffleRelative | SubgroupClustered | SubgroupQuad
 
+// FloatControls are the features that code uses wherever it has floats, though no shader asks for them.
+const FloatControls = ShaderSignedZeroInfNanPreserveFloat16 | ShaderSignedZeroInfNanPreserveFloat32 | ShaderSignedZeroInfNanPreserveFloat64 |
+	ShaderDenormPreserveFloat16 | ShaderDenormPreserveFloat64 | ShaderRoundingModeRTEFloat16 | ShaderRoundingModeRTEFloat64
+
 const names = `shaderFloat64 shaderFloat16 shaderInt64 shaderInt16 shaderInt8
 	storageBuffer16BitAccess uniformAndStorageBuffer16BitAccess storagePushConstant16
 	storageBuffer8BitAccess uniformAndStorageBuffer8BitAccess storagePushConstant8 scalarBlockLayout

@@ -19,8 +19,15 @@ func ggml(t *testing.T) fs.FS {
 	return os.DirFS(filepath.Join(folder(t, "TANDEM_GGML"), "src", "ggml-vulkan", "vulkan-shaders"))
 }
 
-// ggmlMacros returns those of one variant of a shader. It is one with small types, where ggml builds such.
 func ggmlMacros(name string) (options []compute.CompileOption) {
+	for macro, value := range ggmlDefines(name) {
+		options = append(options, compute.Define(macro, value))
+	}
+	return options
+}
+
+// ggmlDefines returns the macros of one variant of a shader. It is one with small types, where ggml builds such.
+func ggmlDefines(name string) map[string]string {
 	const (
 		product = "FLOAT16=1 FLOAT_TYPE=float16_t FLOAT_TYPEV2=f16vec2 FLOAT_TYPEV4=f16vec4 FLOAT_TYPEV8=f16mat2x4 ACC_TYPE=float ACC_TYPEV2=vec2 ACC_TYPEV4=vec4 "
 		vector  = " B_TYPE=float B_TYPEV2=vec2 B_TYPEV4=vec4"
@@ -82,11 +89,12 @@ func ggmlMacros(name string) (options []compute.CompileOption) {
 	case strings.HasPrefix(name, "rope_"):
 		macros += "ROPE_D_TYPE=float16_t"
 	}
+	defines := map[string]string{}
 	for word := range strings.FieldsSeq("D_TYPE=float FLOAT_TYPE=float FLOAT_TYPEV2=vec2 " + macros) {
 		macro, value, _ := strings.Cut(word, "=")
-		options = append(options, compute.Define(macro, value))
+		defines[macro] = value
 	}
-	return options
+	return defines
 }
 
 // The three shaders with "_cm" in their names need cooperative matrices. Each of the others must make a kernel.

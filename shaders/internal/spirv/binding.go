@@ -53,7 +53,7 @@ func (w *writer) bind(resources []resource.Resource, first map[*tree.Var]int) (l
 	described := slices.DeleteFunc(slices.Clone(list), func(b *bound) bool { return b.Role == resource.RolePush })
 	if w.opts.DenseBindings {
 		for i, b := range described {
-			b.Binding = i
+			b.Binding, b.Count = i, 1
 		}
 	} else {
 		keepBindings(described)
@@ -109,7 +109,7 @@ func keepBindings(list []*bound) {
 			given[v] = next[v.Set]
 			next[v.Set]++
 		}
-		b.Group, b.Binding, b.Element = v.Set, given[v], b.author.Element
+		b.Group, b.Binding, b.Element, b.Count = v.Set, given[v], b.author.Element, elements(v.Type)
 	}
 }
 
@@ -164,8 +164,8 @@ func (w *writer) declareDescriptor(b *bound) {
 			}
 		}
 	}
-	if n := elements(b.author.Var.Type); n > 0 && !w.opts.DenseBindings {
-		t, p.path = w.arrayType(t, n, 0), []id{w.uint(b.Element)}
+	if b.author.Var.Type.Class == tree.Array && !w.opts.DenseBindings {
+		t, p.path = w.arrayType(t, b.Count, 0), []id{w.uint(b.Element)}
 	}
 	p.variable = w.declareGlobal(v.Name, p.class, t)
 	w.decorate(p.variable, decorDescriptorSet, uint32(b.Group))
@@ -181,12 +181,12 @@ func (w *writer) declareDescriptor(b *bound) {
 	w.vars[v] = p
 }
 
-// elements returns the length of an array of resources, with all its dimensions, or 0 for any other type.
+// elements counts the resources in a variable of type t.
 func elements(t *tree.Type) int {
 	if t.Class != tree.Array {
-		return 0
+		return 1
 	}
-	return t.Len * max(elements(t.Elem), 1)
+	return t.Len * elements(t.Elem)
 }
 
 // access returns the decorations of an image, or of a member of a storage buffer. Fences order only
