@@ -14,8 +14,11 @@ BROWSER = ./compute/algo ./tests/conformance ./tests/load ./tests/piglit ./tests
 PORTABLE = ./tests/conformance ./compute/algo
 # The tests that each of the CPU device's targets takes.
 COMPILED = ^Test(Cases|BuiltIns|Execution|WildPrograms|RandomCooperationCompiled)$$
+# What runs on the backend vk. `make test-vk VK_FLAGS=` runs all of it.
+VULKAN = ./tests/conformance ./compute/algo ./tests/piglit ./tests/differential ./tests/faults ./tests/load ./backend_vk/...
+VK_FLAGS = -short
 
-.PHONY: demo build test test-native test-glfw test-browser test-firefox test-mesa test-arm64 test-wine lint cross adoption dist
+.PHONY: demo build test test-native test-glfw test-browser test-firefox test-mesa test-vk test-arm64 test-wine lint cross adoption dist
 
 demo: build
 	bin/tandem demo $(if $(FILE),-- "$$FILE")
@@ -28,7 +31,7 @@ test:
 	@scripts/packages.sh test
 	@$(MAKE) --no-print-directory test-native test-glfw test-browser; status=$$?; scripts/missing-suites.sh; exit $$status
 
-test-native test-glfw test-browser test-firefox test-mesa test-arm64: export TANDEM_CACHE = off
+test-native test-glfw test-browser test-firefox test-mesa test-vk test-arm64: export TANDEM_CACHE = off
 
 test-native:
 	go test -race $(OTHERS)
@@ -63,6 +66,11 @@ test-arm64:
 	$(ARM64) -skip /portable ./backend_cpu/internal/jit/lir
 	$(ARM64) -run '^Test(Sort|Reduce|Histogram|MatMul)$$/^cpu:0$$' ./compute/algo
 
+# Without cgo, and under Khronos's validation layer.
+test-vk:
+	@scripts/packages.sh test
+	CGO_ENABLED=0 TANDEM_DEVICE=vk TANDEM_TEST_DEVICES=vk go test -exec "'$(CURDIR)/scripts/validate-vulkan.sh'" $(VK_FLAGS) $(VULKAN)
+
 # golangci-lint's cache holds absolute paths, so findings that another checkout
 # left there would come back without their nolint comments.
 lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
@@ -80,6 +88,8 @@ cross:
 	CGO_ENABLED=0 go build -o bin/tandem-nocgo ./cmd/tandem
 	bin/tandem-nocgo demo --dash=false go.sum
 	bin/tandem-nocgo run tests/window/testdata/show.comp -n 8,4 --show heat 2>&1 | grep 'no display: .* without cgo'
+	CGO_ENABLED=0 go build -tags novk -o bin/tandem-static ./cmd/tandem
+	! readelf -l bin/tandem-static | grep INTERP
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o bin/tandem-darwin ./cmd/tandem
 	$(WINDOWS) go build -o bin/tandem.exe ./cmd/tandem
 
@@ -91,6 +101,8 @@ test-wine:
 	$(WINDOWS) go test -count=1 -exec "'$(CURDIR)/scripts/wine.sh'" -run 'Direct3D|Panic' ./backend_wgpu/internal/native
 	$(WINDOWS) go build -o bin/tandem.exe ./cmd/tandem
 	scripts/wine.sh bin/tandem.exe demo --dash=false --device wgpu:0 go.sum
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -o bin/tandem-nocgo.exe ./cmd/tandem
+	scripts/wine.sh bin/tandem-nocgo.exe demo --dash=false --device vk go.sum
 
 # Uses Tandem from outside the checkout, as a newcomer would.
 adoption: dist

@@ -138,6 +138,25 @@ func TestAGPUOfUnknownKindRanksAsTheSameChipDoesElsewhere(t *testing.T) {
 	}
 }
 
+func TestVulkanComesLastOnTheSameHardware(t *testing.T) {
+	on := func(name string, kind DeviceType) driver.Backend {
+		return &fakeBackend{name: name, adapters: []driver.Adapter{adapter("Radeon", name, kind, 0)}}
+	}
+	for i, c := range []struct {
+		vk    DeviceType
+		other driver.Backend
+		want  string
+	}{
+		{DiscreteGPU, on("wgpu", DiscreteGPU), "wgpu:0"}, {DiscreteGPU, on("gl", DiscreteGPU), "gl:0"},
+		{DiscreteGPU, on("gl", OtherGPU), "gl:0"}, {IntegratedGPU, on("gl", OtherGPU), "gl:0"}, {CPU, cpuBackend, "cpu:0"},
+		{DiscreteGPU, on("gl", IntegratedGPU), "vk:0"}, {IntegratedGPU, cpuBackend, "vk:0"},
+	} {
+		if link(t, on("vk", c.vk), c.other); opened(t) != c.want {
+			t.Errorf("case %d: opened %s, want %s", i, opened(t), c.want)
+		}
+	}
+}
+
 func TestOpenSaysWhyItPassedOverGPUs(t *testing.T) {
 	broken := adapter("Radeon", "Mesa", DiscreteGPU, 0)
 	broken.err = errors.New("it is busy")

@@ -76,6 +76,13 @@ block go 1 >main.go
 eval "$(block sh 3)" >"$work/printed"
 expect "[12 24 36 48]" cat "$work/printed"
 
+# The same program on Vulkan, with nothing but Go on the path.
+mkdir "$work/plain" && cp go.mod "$work/plain"
+sed s/backend_wgpu/backend_vk/ main.go >"$work/plain/main.go"
+(cd "$work/plain" && go mod tidy && env -u CC -u CGO_ENABLED PATH="$(go env GOROOT)/bin" go build -o program .)
+expect CGO_ENABLED=0 go version -m "$work/plain/program"
+expect "[12 24 36 48]" "$work/plain/program"
+
 export GOPRIVATE=$module GOBIN="$work/bin" GIT_CONFIG_COUNT=1
 export GIT_CONFIG_KEY_0="url.file://$work/repository.insteadOf" GIT_CONFIG_VALUE_0="https://$module"
 version=$(cd "$work" && go list -m -f '{{.Version}}' "$module@$(git -C "$work/repository" rev-parse HEAD)")

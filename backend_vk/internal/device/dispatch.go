@@ -20,7 +20,7 @@ func (r *recorder) dispatch(c *driver.Command, counts *buffer) error {
 	r.order(r.timed)
 	if r.kernel != k {
 		r.fn.CmdBindPipeline.Do(r.to, vk.N(vk.PipelineBindPointCompute), vk.N(k.pipeline))
-		r.kernel, rebind = k, true
+		r.kernel, k.last, rebind = k, r.batch.number, true
 	}
 	if rebind && len(k.slots) > 0 {
 		r.fn.CmdBindDescriptorSets.Do(r.to, vk.N(vk.PipelineBindPointCompute), vk.N(k.layout), vk.N(0), vk.N(1), vk.P(&k.set), vk.N(len(k.offsets)), vk.S(k.offsets))

@@ -21,6 +21,7 @@ type kernel struct {
 	code                        *shaders.Code
 	setLayout, layout, pipeline vk.Handle
 	invocations                 uint32
+	last                        uint64 // the last batch that uses it, which may still run after a loss
 	pushes                      []push
 	slots                       []slot
 
@@ -243,7 +244,7 @@ func (k *kernel) makeLayout() (err error) {
 func (k *kernel) Code() *shaders.Code { return k.code }
 
 // Release implements driver.Kernel.
-func (k *kernel) Release() { k.d.free(k, 0) }
+func (k *kernel) Release() { k.d.free(k, k.last) }
 
 func (k *kernel) destroy() {
 	d := k.d
