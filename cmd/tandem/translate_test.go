@@ -122,3 +122,23 @@ func TestTranslateEmulatesTypes(t *testing.T) {
 	wantPhrases(t, plain.stderr, "no float16", "no int64")
 	wantPhrases(t, tandem(t, "translate", "atomic.comp", "--no-types", "--to", "glsl").stderr, "atomic.comp:4:", "no int64 atomics")
 }
+
+func TestTranslateToSPIRV(t *testing.T) {
+	inFolder(t, "s.comp", "buffer B { float16_t h; }; void main() { h += 1.0hf; }")
+	tandem(t, "translate", "s.comp", "--to", "spirv", "-o", "s.spv").succeeds(t)
+	code := contents(t, "s.spv")
+	if !strings.HasPrefix(code, "\x03\x02\x23\x07") || tandem(t, "translate", "s.comp", "--to", "spirv").succeeds(t) != code {
+		t.Errorf("got %q", code)
+	}
+	var got struct {
+		RequiredFeatures []string
+		SPIRV            []byte
+	}
+	if err := json.Unmarshal([]byte(tandem(t, "translate", "s.comp", "--to", "spirv", "--reflect").succeeds(t)), &got); err != nil {
+		t.Fatal(err)
+	}
+	if string(got.SPIRV) != code || strings.Join(got.RequiredFeatures, " ") != "shaderFloat16 storageBuffer16BitAccess" {
+		t.Errorf("got %+v", got)
+	}
+	wantPhrases(t, tandem(t, "translate", "s.comp", "--to", "spirv", "--reflect", "--no-types").stdout, `"requiredFeatures": []`)
+}

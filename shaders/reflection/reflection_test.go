@@ -7,6 +7,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/reflection"
+	"github.com/tandem-gpu/tandem/shaders/vulkan"
 )
 
 const source = `#version 450
@@ -63,5 +64,41 @@ func TestJSON(t *testing.T) {
 	}
 	if t.Failed() {
 		t.Logf("in %s", text)
+	}
+}
+
+func TestJSONForVulkan(t *testing.T) {
+	program, err := shaders.Parse("test.comp", `#version 450
+layout(set = 1, binding = 2) uniform samplerCubeShadow maps[4];
+layout(binding = 1, rgba8) uniform imageBuffer texels;
+layout(binding = 0) buffer Data { double x[]; };
+layout(push_constant) uniform Sizes { vec4 at; int n; };
+void main() { x[n] = texture(maps[1], at) + texture(maps[3], at) + imageLoad(texels, n).x; }`, shaders.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	code, err := program.SPIRV(shaders.SPIRVOptions{Features: vulkan.ShaderFloat64 | vulkan.ShaderInt64})
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, err := json.Marshal(reflection.Of(program, code))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{
+		`{"version":1,"entryPoint":"main","workgroupSize":[1,1,1],"requiredFeatures":["shaderFloat64"]`,
+		`"maxBoundDescriptorSets":2`, `"maxPerStageDescriptorSamplers":4`, `"maxPushConstantsSize":32`,
+		`"group":1,"binding":2,"descriptor":{"type":"VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER","count":4,"element":3,"view":"VK_IMAGE_VIEW_TYPE_CUBE","compare":true}}`,
+		`"descriptor":{"type":"VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER","count":1,"element":0},"format":"rgba8"}`,
+		`"descriptor":{"type":"VK_DESCRIPTOR_TYPE_STORAGE_BUFFER","count":1,"element":0,"size":8}`,
+		`"push":{"offset":0,"size":32}`, `"unused":["maps[0]","maps[2]"]`,
+		`"spirv":"AwIjBwADAQ`, // the magic number and version 1.3
+	} {
+		if !strings.Contains(string(text), want) {
+			t.Errorf("no %s", want)
+		}
+	}
+	if strings.Contains(string(text), "wgsl") || t.Failed() {
+		t.Errorf("in %s", text)
 	}
 }

@@ -14,10 +14,12 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/internal/check"
 	"github.com/tandem-gpu/tandem/shaders/internal/glsl"
 	"github.com/tandem-gpu/tandem/shaders/internal/preprocess"
+	"github.com/tandem-gpu/tandem/shaders/internal/spirv"
 	"github.com/tandem-gpu/tandem/shaders/internal/wgsl"
 	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
+	"github.com/tandem-gpu/tandem/shaders/vulkan"
 )
 
 var table = slices.Concat(passes, nativePasses, translatedPasses)
@@ -129,6 +131,8 @@ var drivers = []struct {
 	{"llvmpipe", GLSL, quirk.Of(quirk.OpenGL, "llvmpipe (LLVM 15.0.6, 256 bits)", "Mesa 22.3.6")},
 	{"lavapipe", WGSL, quirk.Of(quirk.Vulkan, "llvmpipe (LLVM 15.0.6, 256 bits)", "llvmpipe Mesa 22.3.6 (LLVM 15.0.6)")},
 	{"current lavapipe", WGSL, quirk.Of(quirk.Vulkan, "llvmpipe (LLVM 23.1.1, 256 bits)", "llvmpipe Mesa 26.2.3 (LLVM 23.1.1)")},
+	{"NVIDIA by SPIR-V", SPIRV, quirk.Of(quirk.Vulkan, "NVIDIA H200", "NVIDIA 580.65.06")},
+	{"lavapipe by SPIR-V", SPIRV, quirk.Of(quirk.Vulkan, "llvmpipe (LLVM 15.0.6, 256 bits)", "llvmpipe Mesa 22.3.6 (LLVM 15.0.6)")},
 	{"SwiftShader", WGSL, quirk.Of(quirk.OtherAPI, "google swiftshader", "")},
 	{"Metal", WGSL, quirk.Of(quirk.Metal, "Apple M2", "")},
 	{"Direct3D 12", WGSL, quirk.Of(quirk.Direct3D12, "NVIDIA H200", "")},
@@ -204,9 +208,12 @@ func FuzzPasses(f *testing.F) {
 			if err := u.Variant(); err != nil {
 				t.Fatal(err)
 			}
-			if u = New(u.Module, resource.Collect(u.Module), Target{Quirks: d.quirks}); d.output == GLSL {
+			switch u = New(u.Module, resource.Collect(u.Module), Target{Quirks: d.quirks}); d.output {
+			case GLSL:
 				_, _, err = u.GLSL()
-			} else {
+			case SPIRV:
+				_, err = u.SPIRV(spirv.Options{Features: vulkan.All})
+			default:
 				_, err = u.WGSL(wgsl.Options{})
 			}
 			if err != nil && u.Report.Err() == nil {

@@ -81,8 +81,8 @@ func (w *writer) math(fn tree.Function, t *tree.Type, args []value) value {
 	case fn == tree.FnFma:
 		return w.rounded(opExtInst, t, w.std, stdFma, x.id, args[1].id, args[2].id)
 	case fn == tree.FnSign && k.IsFloat(), fn == tree.FnNormalize && scalar: // FSign gives anything for a NaN
-		negative := w.choose(w.lanewise(tree.Lt, x, w.zero(t)), w.number(t, -1), w.zero(t))
-		return w.choose(w.lanewise(tree.Gt, x, w.zero(t)), w.number(t, 1), negative)
+		side := func(op tree.Op) value { return w.convert(tree.Int, w.lanewise(op, x, w.zero(t))) }
+		return w.convert(k, w.lanewise(tree.Sub, side(tree.Gt), side(tree.Lt))) // as integers, which have no minus zero
 	case fn == tree.FnStep:
 		return w.step(x, args[1])
 	case fn == tree.FnSmoothstep: // SmoothStep gives anything if the edges descend

@@ -150,12 +150,12 @@ func (w *writer) filled(t *tree.Type, bits uint64) value {
 	return w.constant(t, slices.Repeat([]uint64{bits}, t.Rows))
 }
 
-// number is filled for a number.
+// number is filled for a number that is not negative.
 func (w *writer) number(t *tree.Type, n int) value {
 	if t.Kind.IsFloat() {
 		return w.filled(t, eval.FromFloat(t.Kind, float64(n)))
 	}
-	return w.filled(t, uint64(n)&(1<<(8*t.Kind.Size())-1))
+	return w.filled(t, uint64(n))
 }
 
 // constant returns the t whose scalars are as in tree.Const.Bits.
