@@ -25,7 +25,7 @@ func TestBenchReportsRatiosOnEveryDevice(t *testing.T) {
 			t.Errorf("%s: %+v", report.Device, report)
 		}
 		for _, row := range report.Rows {
-			byHand := !strings.HasPrefix(report.Device, "cpu")
+			byHand := strings.HasPrefix(report.Device, "gl") || strings.HasPrefix(report.Device, "wgpu")
 			if row.Tandem <= 0 || byHand != (row.Direct > 0) || byHand && math.Abs(row.Ratio*row.Direct/row.Tandem-1) > 1e-9 {
 				t.Errorf("%s: %+v", report.Device, row)
 			}

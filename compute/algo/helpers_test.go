@@ -30,7 +30,12 @@ func bedOn(t *testing.T, dev *compute.Device) bed { return bed{t, rand.New(rand.
 // each runs a test on every device, and in checked mode.
 func each(t *testing.T, test func(b bed)) {
 	t.Helper()
-	computetest.Each(t, func(t *testing.T, dev *compute.Device) { bedOn(t, dev).inBothShapes(test) })
+	computetest.Each(t, func(t *testing.T, dev *compute.Device) {
+		if info := dev.Info(); info.Backend == "vk" && info.Type == compute.CPU && os.Getenv("TANDEM_DEVICE") == "" {
+			t.Skip("set TANDEM_DEVICE=vk, as make test-vk does")
+		}
+		bedOn(t, dev).inBothShapes(test)
+	})
 }
 
 // inBothShapes runs a test, and on a processor runs it again with a GPU's kernels. Where
