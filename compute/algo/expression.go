@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/compute/internal/job"
 )
 
 // glslType returns GLSL's name for T.
@@ -28,74 +29,39 @@ func vectorOf(scalar string) string { return strings.TrimPrefix(scalar[:1], "f")
 // keyMacro names the macro that tells order.glsl what its bits are.
 func keyMacro[T Number]() string { return "KEY_" + glslType[T]() }
 
-// function returns a GLSL function whose body is the caller's expression. Messages give
-// positions within the expression, or in "args" for a parameter.
-func (j *job) function(resultType string, params []string, expr string) string {
-	code, closed := withoutComments(expr)
-	j.require(closed, "the expression has a /* comment with no end; close it with */")
-	j.require(code != "", "the expression is empty; give one in GLSL, such as \"a + b\"")
-	// A backslash joins lines even in a comment.
-	if stray := max(strings.IndexAny(code, ";{}#\""), strings.IndexAny(expr, "\\\x00")); stray >= 0 {
-		j.require(false, "the expression has %q at byte %d; it must be one GLSL expression, with no statement or directive", expr[stray], stray)
-	}
-	return resultType + " expression(\n#line 1 \"args\"\n" + strings.Join(params, ", ") +
-		"\n) { return\n#line 1 \"expression\"\n" + expr[:len(code)] + ";\n}\n#line 1 \"algo\"\n"
-}
-
-// withoutComments returns expr up to its last token, with a space for each byte of a comment.
-func withoutComments(expr string) (code string, closed bool) {
-	text := []byte(expr)
-	for i := 0; i < len(expr); i++ {
-		var length int
-		switch rest := expr[i:]; {
-		case strings.HasPrefix(rest, "//"):
-			length = strings.IndexAny(rest+"\n", "\r\n")
-		case strings.HasPrefix(rest, "/*"):
-			inside, _, found := strings.Cut(rest[2:], "*/")
-			if !found {
-				return "", false
-			}
-			length = len(inside) + len("/**/")
-		default:
-			continue
-		}
-		copy(text[i:], strings.Repeat(" ", length))
-		i += length - 1
-	}
-	return strings.TrimRight(string(text), " \t\r\n"), true
-}
-
 // An operand is a name in an expression.
 type operand struct {
 	name, glsl string
 	source     string                  // the block member or uniform that holds it
 	buffer     *compute.Buffer[uint32] // nil for a scalar
 	cut        func(from, to int) any  // gives a view of a buffer, with its own type
-	value      any                     // of a scalar
 }
 
 // A formula is an expression over the elements of buffers, for Map and Compact.
 type formula struct {
 	operands []operand
+	scalars  []job.Scalar
 	indexed  bool // it has i
 	user     string
 	args     compute.Args
 }
 
 // formula checks an expression's arguments, whose buffers must be as long as like.
-func (j *job) formula(resultType, expr string, args compute.Args, like named) *formula {
+func formulaOf(j *job.Job, resultType, expr string, args compute.Args, like named) *formula {
 	f := &formula{args: compute.Args{}}
 	var params []string
 	for number, name := range slices.Sorted(maps.Keys(args)) {
-		o := j.operand(name, args[name], like)
+		o := operandOf(j, name, args[name], like)
 		o.source = fmt.Sprintf("operand%d_%s", number, strings.TrimLeft(name, "_"))
 		f.operands, f.args[o.source] = append(f.operands, o), args[name]
-		params = append(params, o.glsl+" "+name)
+		if params = append(params, o.glsl+" "+name); o.buffer == nil {
+			f.scalars = append(f.scalars, job.Scalar{Name: name, Value: args[name]})
+		}
 	}
 	if _, taken := args["i"]; !taken {
 		f.indexed, params = true, append(params, "uint i")
 	}
-	f.user = j.function(resultType, params, expr)
+	f.user = j.Function(resultType, params, expr)
 	return f
 }
 
@@ -109,8 +75,8 @@ func (f *formula) aim(from, to int) {
 	}
 }
 
-func (j *job) operand(name string, value any, like named) operand {
-	j.require(isIdentifier(name), "the argument %q is not a GLSL name; use letters, digits and _, and start with a letter", name)
+func operandOf(j *job.Job, name string, value any, like named) operand {
+	j.RequireName(name)
 	switch b := value.(type) {
 	case *compute.Buffer[float32]:
 		return bufferOperand(j, name, b, like)
@@ -119,7 +85,7 @@ func (j *job) operand(name string, value any, like named) operand {
 	case *compute.Buffer[uint32]:
 		return bufferOperand(j, name, b, like)
 	}
-	o := operand{name: name, value: value}
+	o := operand{name: name}
 	fits := true
 	switch v := reflect.ValueOf(value); {
 	case v.CanFloat():
@@ -131,24 +97,19 @@ func (j *job) operand(name string, value any, like named) operand {
 	case v.Kind() == reflect.Bool:
 		o.glsl = "bool"
 	default:
-		j.require(false, "the argument %q is a %T; give a number, a bool, or a *compute.Buffer of float32, int32 or uint32", name, value)
+		j.Require(false, "the argument %q is a %T; give a number, a bool, or a *compute.Buffer of float32, int32 or uint32", name, value)
 	}
-	j.require(fits, "the argument %q is %v, which GLSL's 32-bit %s cannot hold; pass another type, or a smaller number", name, value, o.glsl)
+	j.Require(fits, "the argument %q is %v, which GLSL's 32-bit %s cannot hold; pass another type, or a smaller number", name, value, o.glsl)
 	return o
 }
 
 // fitsFloat32 reports whether v stays finite as a float32, if it is.
 func fitsFloat32(v float64) bool { return math.IsInf(v, 0) || !math.IsInf(float64(float32(v)), 0) }
 
-func bufferOperand[T Number](j *job, name string, b *compute.Buffer[T], like named) operand {
-	j.adopt(named{name, b})
-	j.sameLength(like, named{name, b})
-	return operand{name: name, glsl: glslType[T](), buffer: words(j, b), cut: func(from, to int) any { return view(j, b, from, to) }}
-}
-
-func isIdentifier(name string) bool {
-	const letters = "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	return name != "" && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+"0123456789") == ""
+func bufferOperand[T Number](j *job.Job, name string, b *compute.Buffer[T], like named) operand {
+	adopt(j, named{name, b})
+	sameLength(j, like, named{name, b})
+	return operand{name: name, glsl: glslType[T](), buffer: job.Words(j, b), cut: func(from, to int) any { return job.View(j, b, from, to) }}
 }
 
 // header declares the operands and defines expressionAt, which returns a resultType:

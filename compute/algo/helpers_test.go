@@ -13,6 +13,7 @@ import (
 	_ "github.com/tandem-gpu/tandem/backend_wgpu"
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/compute/computetest"
+	"github.com/tandem-gpu/tandem/compute/internal/job"
 )
 
 // full asks for sizes at which races show on a GPU, up to the most that it can bind.
@@ -42,7 +43,7 @@ func each(t *testing.T, test func(b bed)) {
 // those are slow to compile, it leaves them to TestGPUShapesOnSoftwareDrivers.
 func (b bed) inBothShapes(test func(b bed)) {
 	b.sub("own shapes", test)
-	if b.plan().processor && b.manyForms() {
+	if b.plan().Processor && b.manyForms() {
 		b.sub("GPU shapes", func(b bed) {
 			b.replanAsGPU()
 			test(b)
@@ -50,15 +51,15 @@ func (b bed) inBothShapes(test func(b bed)) {
 	}
 }
 
-func (b bed) plan() plan { return libraryOf(b.dev).plan }
+func (b bed) plan() job.Plan { return job.LibraryOf(b.dev).Plan }
 
 // replanAsGPU gives the device the plan of a GPU with its limits, until the test ends.
 func (b bed) replanAsGPU() {
 	info := b.dev.Info()
 	info.Type = compute.DiscreteGPU
-	b.replan(func(p *plan) {
-		*p = planFor(info)
-		p.window = 0 // TestScan turns it on
+	b.replan(func(p *job.Plan) {
+		*p = job.PlanFor(info)
+		p.Window = 0 // TestScan turns it on
 	})
 }
 
@@ -96,11 +97,11 @@ func (b bed) few() []int {
 }
 
 // replan changes the device's plan until the test ends.
-func (b bed) replan(change func(*plan)) {
-	l := libraryOf(b.dev)
-	usual := l.plan
-	change(&l.plan)
-	b.Cleanup(func() { l.plan = usual })
+func (b bed) replan(change func(*job.Plan)) {
+	l := job.LibraryOf(b.dev)
+	usual := l.Plan
+	change(&l.Plan)
+	b.Cleanup(func() { l.Plan = usual })
 }
 
 // sub runs a subtest.
@@ -110,9 +111,9 @@ func (b bed) sub(name string, test func(b bed)) {
 
 // plain runs a test again with the kernels that use no subgroups, if the device has them.
 func (b bed) plain(test func(b bed)) {
-	if b.plan().subgroup != 0 && b.manyForms() {
+	if b.plan().Subgroup != 0 && b.manyForms() {
 		b.sub("plain", func(b bed) {
-			b.replan(func(p *plan) { p.subgroup = 0 })
+			b.replan(func(p *job.Plan) { p.Subgroup = 0 })
 			test(b)
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/compute/internal/job"
 )
 
 // Histogram divides the range from low up to, but not including, high into equal bins,
@@ -18,51 +19,51 @@ import (
 func Histogram[T Number](ctx context.Context, counts *compute.Buffer[uint32], x *compute.Buffer[T], low, high float64) error {
 	j := begin(ctx, "Histogram", named{"counts", counts}, named{"x", x})
 	apart(j, "counts", counts, "x", x)
-	j.require(low < high, "the range from %v to %v is empty; low must be less than high", low, high)
+	j.Require(low < high, "the range from %v to %v is empty; low must be less than high", low, high)
 	n, bins := x.Len(), counts.Len()
 	var args compute.Args
 	if glslType[T]() == "float" {
-		args = j.floatBins(float32(low), float32(high), bins)
+		args = floatBins(j, float32(low), float32(high), bins)
 	} else {
 		args = integerBins[T](j, low, high, bins)
 	}
-	if j.err != nil || bins == 0 {
-		return j.end()
+	if j.Err != nil || bins == 0 {
+		return j.End()
 	}
 	// A block is long enough to pay for adding its own bins to counts.
-	const mostLocal, step = 4096, 8 * threads
-	local := choose(bins > mostLocal, 0, choose(bins > threads, mostLocal, threads))
-	block := step * min(max(n/step/busy, ceilDiv(local, threads), 1), 64)
+	const mostLocal, step = 4096, 8 * job.Threads
+	local := choose(bins > mostLocal, 0, choose(bins > job.Threads, mostLocal, job.Threads))
+	block := step * min(max(n/step/job.Busy, ceilDiv(local, job.Threads), 1), 64)
 	args["block"], args["bins"] = block, bins
-	k := kernel{file: "histogram.comp", bare: true, threads: j.team(), macros: macros{"LOCAL_BINS": local, keyMacro[T](): true}}
-	for first, end := range j.pieces(bins) {
-		held := view(j, counts, first, end)
+	k := job.Kernel{File: "histogram.comp", Bare: true, Threads: j.Team(), Macros: job.Macros{"LOCAL_BINS": local, keyMacro[T](): true}}
+	for first, end := range j.Pieces(bins) {
+		held := job.View(j, counts, first, end)
 		args["counts"], args["firstBin"], args["held"] = held, first, end-first
-		for from, to := range j.pieces(n) {
-			if args["src"], args["n"] = words(j, view(j, x, from, to)), to-from; from == 0 {
-				j.launch(k, groups(0), args) // so that whatever is refused leaves counts as it was
-				fill(j, held, 0)
+		for from, to := range j.Pieces(n) {
+			if args["src"], args["n"] = job.Words(j, job.View(j, x, from, to)), to-from; from == 0 {
+				j.Launch(k, groups(0), args) // so that whatever is refused leaves counts as it was
+				job.Fill(j, held, 0)
 			}
-			j.launch(k, groups(ceilDiv(to-from, block)), args)
+			j.Launch(k, groups(ceilDiv(to-from, block)), args)
 		}
 	}
-	return j.end()
+	return j.End()
 }
 
-func (j *job) floatBins(low, high float32, bins int) compute.Args {
+func floatBins(j *job.Job, low, high float32, bins int) compute.Args {
 	const leastNormal = 0x1p-126 // devices may take anything smaller for zero
 	width := high - low
 	scale := float32(float64(max(bins, 1)) / (float64(high) - float64(low)))
-	j.require(width >= leastNormal && width <= math.MaxFloat32 && scale >= leastNormal && scale <= math.MaxFloat32,
+	j.Require(width >= leastNormal && width <= math.MaxFloat32 && scale >= leastNormal && scale <= math.MaxFloat32,
 		"float32 cannot divide the range from %v to %v into %d bins; scale the data with Map first", low, high, bins)
 	return compute.Args{"low": math.Float32bits(low), "high": math.Float32bits(high), "scale": scale}
 }
 
-func integerBins[T Number](j *job, low, high float64, bins int) compute.Args {
+func integerBins[T Number](j *job.Job, low, high float64, bins int) compute.Args {
 	least, greatest := rangeOf[T]()
-	j.require(low == math.Trunc(low) && high == math.Trunc(high) && least <= low && high <= greatest+1,
+	j.Require(low == math.Trunc(low) && high == math.Trunc(high) && least <= low && high <= greatest+1,
 		"the range is from %v to %v; for %T the bounds are whole numbers from %.0f to %.0f", low, high, T(0), least, greatest+1)
-	if j.err != nil {
+	if j.Err != nil {
 		return nil
 	}
 	width := uint64(high - low)

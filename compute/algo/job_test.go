@@ -12,6 +12,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/compute/computetest"
+	"github.com/tandem-gpu/tandem/compute/internal/job"
 )
 
 func cpuBed(t *testing.T) bed { return bedOn(t, computetest.Open(t, compute.Select("cpu"))) }
@@ -106,8 +107,8 @@ func TestMistakesAreExplainedAndChangeNothing(t *testing.T) {
 
 func TestABufferPastOneBindingIsSorted(t *testing.T) {
 	cpuBed(t).inBothShapes(func(b bed) {
-		b.replan(func(p *plan) { p.most = 2*grain + 64 })
-		want := noise[uint32](b, 3*grain)
+		b.replan(func(p *job.Plan) { p.Most = 2*job.Grain + 64 })
+		want := noise[uint32](b, 3*job.Grain)
 		keys := upload(b, want)
 		b.ok(Sort(b.Context(), keys, Ascending))
 		slices.Sort(want)
@@ -209,14 +210,14 @@ func TestKernelsAreBoundedAndEndWithTheirDevice(t *testing.T) {
 	t.Run("first device", func(t *testing.T) {
 		b := cpuBed(t)
 		x := allocate[int32](b, 1)
-		for i := range maxKernels + 5 {
+		for i := range job.MaxKernels + 5 {
 			b.ok(Map(b.Context(), x, fmt.Sprint("x + ", i), compute.Args{"x": x}))
 		}
-		equal(b, "sum and kernels", []int{int(download(b, x)[0]), len(libraryOf(b.dev).kernels)}, []int{(maxKernels + 5) * (maxKernels + 4) / 2, maxKernels})
+		equal(b, "sum and kernels", []int{int(download(b, x)[0]), len(job.LibraryOf(b.dev).Kernels())}, []int{(job.MaxKernels + 5) * (job.MaxKernels + 4) / 2, job.MaxKernels})
 		ended = b.dev
 	})
-	libraryOf(cpuBed(t).dev)
-	if libraries.byDevice[ended] != nil {
+	job.LibraryOf(cpuBed(t).dev)
+	if len(job.LibraryOf(ended).Kernels()) != 0 {
 		t.Error("a closed device's kernels are kept")
 	}
 }
@@ -224,14 +225,14 @@ func TestKernelsAreBoundedAndEndWithTheirDevice(t *testing.T) {
 // WebGPU's least limits are 256 invocations and 16 KiB.
 func TestKernelsFitTheLeastSharedMemory(t *testing.T) {
 	b := cpuBed(t)
-	b.replan(func(p *plan) {
-		*p = planFor(compute.Info{Type: compute.DiscreteGPU, Limits: compute.Limits{SharedBytes: 16 << 10}})
+	b.replan(func(p *job.Plan) {
+		*p = job.PlanFor(compute.Info{Type: compute.DiscreteGPU, Limits: compute.Limits{SharedBytes: 16 << 10}})
 	})
 	sorts(b, awkward[int32](b, 8209), Descending, true)
 	scans(b, noise[uint32](b, 8209), OpAdd, 0, add)
 	integerHistogram(b, noise[uint32](b, 99), 4096, 0, 1<<32)
 	multiplies(b, 3, 5, 7, 0, 0)
-	for _, k := range libraryOf(b.dev).kernels {
+	for _, k := range job.LibraryOf(b.dev).Kernels() {
 		if p := k.Program(); p.SharedBytes > 16<<10 {
 			t.Errorf("%s takes %d bytes of shared memory", p.Name, p.SharedBytes)
 		}
@@ -245,8 +246,8 @@ func TestGPUShapesOnSoftwareDrivers(t *testing.T) {
 			return
 		}
 		b.replanAsGPU()
-		b.replan(func(p *plan) { p.quads, p.sortKeys, p.window, p.spins = 4, 4, 2, 1 }) // short kernels compile sooner
-		integers := noise[uint32](b, 4*grain)
+		b.replan(func(p *job.Plan) { p.Quads, p.SortKeys, p.Window, p.Spins = 4, 4, 2, 1 }) // short kernels compile sooner
+		integers := noise[uint32](b, 4*job.Grain)
 		reduces(b, integers, OpAdd, 0, add)
 		sums := poisoned[uint32](b, len(integers))
 		b.ok(InclusiveScan(b.Context(), sums, upload(b, integers), OpAdd))
@@ -272,7 +273,7 @@ func TestCoresChangeNoBit(t *testing.T) {
 	results := func(cores int) []float32 {
 		info := b.dev.Info()
 		info.ComputeUnits = cores
-		b.replan(func(p *plan) { *p = planFor(info) })
+		b.replan(func(p *job.Plan) { *p = job.PlanFor(info) })
 		ctx, x, scanned, c := b.Context(), poisoned[float32](b, 1<<18+5), poisoned[float32](b, 1<<18+5), poisoned[float32](b, m*n+1)
 		b.ok(errors.Join(Random(ctx, x, 5), InclusiveScan(ctx, scanned, x, OpAdd), ReduceInto(ctx, part(b, c, m*n, m*n+1), x, OpAdd),
 			MatMul(ctx, Matrix{part(b, c, 0, m*n), m, n, false}, Matrix{part(b, x, 0, m*k), m, k, false}, Matrix{part(b, x, 0, k*n), k, n, false})))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/compute/internal/job"
 )
 
 // Map sets each element of dst to the value of a GLSL expression, in one kernel.
@@ -17,24 +18,24 @@ import (
 func Map[T Number](ctx context.Context, dst *compute.Buffer[T], expr string, args compute.Args) error {
 	j := begin(ctx, "Map", named{"dst", dst})
 	mapTo(j, dst, expr, args)
-	return j.end()
+	return j.End()
 }
 
-func mapTo[T Number](j *job, dst *compute.Buffer[T], expr string, args compute.Args) {
+func mapTo[T Number](j *job.Job, dst *compute.Buffer[T], expr string, args compute.Args) {
 	scalar := glslType[T]()
-	f := j.formula(scalar, expr, args, named{"dst", dst})
+	f := formulaOf(j, scalar, expr, args, named{"dst", dst})
 	for i := range f.operands {
-		if o := &f.operands[i]; o.buffer != nil && inPlace(j, words(j, dst), o.name, o.buffer) {
+		if o := &f.operands[i]; o.buffer != nil && inPlace(j, job.Words(j, dst), o.name, o.buffer) {
 			delete(f.args, o.source)
 			o.source = "dst"
 		}
 	}
-	for from, to := range j.pieces(dst.Len()) {
+	for from, to := range j.Pieces(dst.Len()) {
 		f.aim(from, to)
-		f.args["dst"] = view(j, dst, from, to)
-		j.launchEach(to-from, !j.processor, func(wide bool) kernel {
+		f.args["dst"] = job.View(j, dst, from, to)
+		launchEach(j, to-from, !j.Processor, func(wide bool) job.Kernel {
 			block := fmt.Sprintf("buffer Dst { %s dst[]; };\n", choose(wide, vectorOf(scalar), scalar))
-			return kernel{file: "map.comp", user: f.user, formula: f, header: block + f.header(scalar, wide)}
+			return job.Kernel{File: "map.comp", User: f.user, Scalars: f.scalars, Header: block + f.header(scalar, wide)}
 		}, f.args)
 	}
 }
@@ -43,7 +44,7 @@ func mapTo[T Number](j *job, dst *compute.Buffer[T], expr string, args compute.A
 func Iota[T Number](ctx context.Context, dst *compute.Buffer[T]) error {
 	j := begin(ctx, "Iota", named{"dst", dst})
 	mapTo(j, dst, glslType[T]()+"(i)", nil)
-	return j.end()
+	return j.End()
 }
 
 // Random fills dst with pseudo-random numbers: integers over their whole range, and
@@ -54,10 +55,10 @@ func Iota[T Number](ctx context.Context, dst *compute.Buffer[T]) error {
 // Element i is made of word i%4 of Philox4x32-10, with the seed as key and i/4 as counter.
 func Random[T Number](ctx context.Context, dst *compute.Buffer[T], seed uint64) error {
 	j := begin(ctx, "Random", named{"dst", dst})
-	for from, to := range j.pieces(dst.Len()) {
-		j.launchEach(to-from, true, func(wide bool) kernel {
-			return kernel{file: "random.comp", macros: macros{"WIDE": wide, keyMacro[T](): true}}
-		}, compute.Args{"dst": words(j, view(j, dst, from, to)), "firstQuad": from / 4, "seed": [2]uint32{uint32(seed), uint32(seed >> 32)}})
+	for from, to := range j.Pieces(dst.Len()) {
+		launchEach(j, to-from, true, func(wide bool) job.Kernel {
+			return job.Kernel{File: "random.comp", Macros: job.Macros{"WIDE": wide, keyMacro[T](): true}}
+		}, compute.Args{"dst": job.Words(j, job.View(j, dst, from, to)), "firstQuad": from / 4, "seed": [2]uint32{uint32(seed), uint32(seed >> 32)}})
 	}
-	return j.end()
+	return j.End()
 }

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/compute/internal/job"
 )
 
 // A Matrix is a buffer of Rows * Cols floats, row after row with no padding, or with
@@ -29,9 +30,9 @@ func (m Matrix) steps() [2]uint32 {
 }
 
 // shaped checks that a buffer holds rows * cols elements.
-func (j *job) shaped(b named, rows, cols int) {
+func shaped(j *job.Job, b named, rows, cols int) {
 	high, low := bits.Mul64(uint64(rows), uint64(cols))
-	j.require(rows >= 0 && cols >= 0 && high == 0 && low == uint64(b.Len()),
+	j.Require(rows >= 0 && cols >= 0 && high == 0 && low == uint64(b.Len()),
 		"%s has %d elements, which is not %d rows of %d; correct the shape, or pass a View", b.name, b.Len(), rows, cols)
 }
 
@@ -51,91 +52,91 @@ func Gemm(ctx context.Context, c, a, b Matrix, alpha, beta float32) error {
 
 func gemm(ctx context.Context, name string, c, a, b Matrix, alpha, beta float32) error {
 	j := begin(ctx, name, named{"c.Data", c.Data}, named{"a.Data", a.Data}, named{"b.Data", b.Data})
-	j.shaped(named{"a.Data", a.Data}, a.Rows, a.Cols)
-	j.shaped(named{"b.Data", b.Data}, b.Rows, b.Cols)
-	j.shaped(named{"c.Data", c.Data}, c.Rows, c.Cols)
-	j.require(a.Cols == b.Rows, "a is %d×%d and b is %d×%d; b needs a row for each column of a", a.Rows, a.Cols, b.Rows, b.Cols)
-	j.require(c.Rows == a.Rows && c.Cols == b.Cols, "c is %d×%d, and the product is %d×%d", c.Rows, c.Cols, a.Rows, b.Cols)
+	shaped(j, named{"a.Data", a.Data}, a.Rows, a.Cols)
+	shaped(j, named{"b.Data", b.Data}, b.Rows, b.Cols)
+	shaped(j, named{"c.Data", c.Data}, c.Rows, c.Cols)
+	j.Require(a.Cols == b.Rows, "a is %d×%d and b is %d×%d; b needs a row for each column of a", a.Rows, a.Cols, b.Rows, b.Cols)
+	j.Require(c.Rows == a.Rows && c.Cols == b.Cols, "c is %d×%d, and the product is %d×%d", c.Rows, c.Cols, a.Rows, b.Cols)
 	apart(j, "c", c.Data, "a", a.Data)
 	apart(j, "c", c.Data, "b", b.Data)
 	if c.ColumnMajor {
 		c, a, b = c.T(), b.T(), a.T()
 	}
 	switch {
-	case j.err != nil || c.Data.Len() == 0:
+	case j.Err != nil || c.Data.Len() == 0:
 	case a.Cols == 0 || alpha == 0:
-		j.scale(c.Data, beta)
+		scale(j, c.Data, beta)
 	case c.Cols == 1:
-		j.matVec(c.Data, a, b.Data, alpha, beta)
+		matVec(j, c.Data, a, b.Data, alpha, beta)
 	case c.Rows == 1:
-		j.matVec(c.Data, b.T(), a.Data, alpha, beta)
+		matVec(j, c.Data, b.T(), a.Data, alpha, beta)
 	default:
-		j.matMulInParts(c, a, b, alpha, beta)
+		matMulInParts(j, c, a, b, alpha, beta)
 	}
-	return j.end()
+	return j.End()
 }
 
 // scale is a product of no terms.
-func (j *job) scale(dst *compute.Buffer[float32], beta float32) {
+func scale(j *job.Job, dst *compute.Buffer[float32], beta float32) {
 	if beta == 0 {
-		fill(j, dst, 0)
+		job.Fill(j, dst, 0)
 	} else {
 		mapTo(j, dst, "beta * x", compute.Args{"x": dst, "beta": beta})
 	}
 }
 
 // matMul takes a c that is row-major.
-func (j *job) matMul(c, a, b Matrix, alpha, beta float32) {
+func matMul(j *job.Job, c, a, b Matrix, alpha, beta float32) {
 	m, n, k := c.Rows, c.Cols, a.Cols
-	t := j.large
-	if 8*ceilDiv(m, t.tileM)*ceilDiv(n, t.tileN) < busy {
-		t = j.small
+	t := j.Large
+	if 8*ceilDiv(m, t.TileM)*ceilDiv(n, t.TileN) < job.Busy {
+		t = j.Small
 	}
-	product := kernel{file: "matmul.comp", bare: true, macros: macros{
-		"TILE_M": t.tileM / 4, "TILE_N": t.tileN / 4, "HOLD_M": t.holdM / 4, "HOLD_N": t.holdN / 4, "DEPTH": t.depth,
+	product := job.Kernel{File: "matmul.comp", Bare: true, Macros: job.Macros{
+		"TILE_M": t.TileM / 4, "TILE_N": t.TileN / 4, "HOLD_M": t.HoldM / 4, "HOLD_N": t.HoldN / 4, "DEPTH": t.Depth,
 		"A_ALONG": !a.ColumnMajor, "B_ALONG": b.ColumnMajor, "A_WIDE": a.line()%4 == 0, "B_WIDE": b.line()%4 == 0, "C_WIDE": n%4 == 0,
-		"EXACT": m%t.tileM == 0 && n%t.tileN == 0 && k%t.depth == 0,
+		"EXACT": m%t.TileM == 0 && n%t.TileN == 0 && k%t.Depth == 0,
 	}}
-	for from := 0; from < k; from, beta = from+j.terms, 1 {
-		product.macros["ADDS"] = beta != 0
-		j.launch(product, groups(ceilDiv(m, t.tileM)*ceilDiv(n, t.tileN)), compute.Args{
-			"a": a.Data, "b": b.Data, "c": c.Data, "m": m, "n": n, "k": k, "from": from, "to": min(from+j.terms, k), "alpha": alpha, "beta": beta,
+	for from := 0; from < k; from, beta = from+j.Terms, 1 {
+		product.Macros["ADDS"] = beta != 0
+		j.Launch(product, groups(ceilDiv(m, t.TileM)*ceilDiv(n, t.TileN)), compute.Args{
+			"a": a.Data, "b": b.Data, "c": c.Data, "m": m, "n": n, "k": k, "from": from, "to": min(from+j.Terms, k), "alpha": alpha, "beta": beta,
 		})
 	}
 }
 
 // matMulByPanels is matMul for processors.
-func (j *job) matMulByPanels(c, a, b Matrix, alpha, beta float32) {
+func matMulByPanels(j *job.Job, c, a, b Matrix, alpha, beta float32) {
 	const (
 		depth, sums = 64, 2048 // of a panel and of a tile, which together take at most 16 KiB
 		runs        = 64       // of terms, in one launch
 	)
-	if c.Cols <= lanes/2 && c.Rows >= lanes { // its rows would leave most lanes idle
+	if c.Cols <= job.Lanes/2 && c.Rows >= job.Lanes { // its rows would leave most lanes idle
 		c, a, b = c.T(), b.T(), a.T()
 	}
 	m, n, k := c.Rows, c.Cols, a.Cols
-	size, holdM, holdN, few := lanes, choose(m > 2, 4, 2), 1, k < lanes
-	if j.driver { // each load takes long, so it must serve more products
-		size, holdM, holdN = lanes/2, 4, 4
+	size, holdM, holdN, few := job.Lanes, choose(m > 2, 4, 2), 1, k < job.Lanes
+	if j.Driver { // each load takes long, so it must serve more products
+		size, holdM, holdN = job.Lanes/2, 4, 4
 	}
 	// A tall tile pays for copying its panels, and a wide one reads and stores long runs.
 	// That must leave tiles for the other cores, and loop rounds for its terms.
 	strip := holdN * size
 	across := ceilDiv(n, strip)
-	height := min(ceilDiv(ceilDiv(m, holdM), ceilDiv(j.cores, across))*holdM, choose(few, 8, 64))
-	strips := min(sums/height/strip, max(across*ceilDiv(m, height)/(4*j.cores), 1))
-	width := strip * choose(j.budgeted, 1, strips)
-	product := kernel{file: "matmul_cpu.comp", threads: size, macros: macros{
+	height := min(ceilDiv(ceilDiv(m, holdM), ceilDiv(j.Cores, across))*holdM, choose(few, 8, 64))
+	strips := min(sums/height/strip, max(across*ceilDiv(m, height)/(4*j.Cores), 1))
+	width := strip * choose(j.Budgeted, 1, strips)
+	product := job.Kernel{File: "matmul_cpu.comp", Threads: size, Macros: job.Macros{
 		"HOLD_M": holdM, "HOLD_N": holdN, "DEPTH": depth, "SUMS": sums,
-		"B_ALONG": !j.driver && b.ColumnMajor && !few, "B_DENSE": !j.driver && !b.ColumnMajor, "C_DENSE": !j.driver && !c.ColumnMajor,
+		"B_ALONG": !j.Driver && b.ColumnMajor && !few, "B_DENSE": !j.Driver && !b.ColumnMajor, "C_DENSE": !j.Driver && !c.ColumnMajor,
 	}}
 	args := compute.Args{
 		"a": a.Data, "b": b.Data, "c": c.Data, "stepsA": a.steps(), "stepsB": b.steps(), "stepsC": c.steps(),
-		"m": m, "n": n, "terms": j.terms, "height": height, "width": width, "alpha": alpha, "beta": beta,
+		"m": m, "n": n, "terms": j.Terms, "height": height, "width": width, "alpha": alpha, "beta": beta,
 	}
-	for from, to := range j.ranges(k, choose(j.budgeted, 1, runs)*j.terms) {
+	for from, to := range j.Ranges(k, choose(j.Budgeted, 1, runs)*j.Terms) {
 		args["from"], args["to"] = from, to
-		j.launch(product, compute.Groups(ceilDiv(n, width), ceilDiv(m, height), 1), args)
+		j.Launch(product, compute.Groups(ceilDiv(n, width), ceilDiv(m, height), 1), args)
 	}
 }
 
@@ -154,128 +155,125 @@ func Gemv(ctx context.Context, y *compute.Buffer[float32], a Matrix, x *compute.
 
 func gemv(ctx context.Context, name string, y *compute.Buffer[float32], a Matrix, x *compute.Buffer[float32], alpha, beta float32) error {
 	j := begin(ctx, name, named{"y", y}, named{"a.Data", a.Data}, named{"x", x})
-	j.shaped(named{"a.Data", a.Data}, a.Rows, a.Cols)
-	j.require(x.Len() == a.Cols && y.Len() == a.Rows, "a is %d×%d, so x needs %[2]d elements and y %[1]d; they have %[3]d and %[4]d",
+	shaped(j, named{"a.Data", a.Data}, a.Rows, a.Cols)
+	j.Require(x.Len() == a.Cols && y.Len() == a.Rows, "a is %d×%d, so x needs %[2]d elements and y %[1]d; they have %[3]d and %[4]d",
 		a.Rows, a.Cols, x.Len(), y.Len())
 	apart(j, "y", y, "a", a.Data)
 	apart(j, "y", y, "x", x)
 	switch {
-	case j.err != nil || a.Rows == 0:
+	case j.Err != nil || a.Rows == 0:
 	case a.Cols == 0 || alpha == 0:
-		j.scale(y, beta)
+		scale(j, y, beta)
 	default:
-		j.matVec(y, a, x, alpha, beta)
+		matVec(j, y, a, x, alpha, beta)
 	}
-	return j.end()
+	return j.End()
 }
 
 // matVec takes a nil x for a vector of ones. Where the rows alone would leave the
 // device idle or a thread with too many rounds, it cuts them into chunks, and then adds
 // up the chunks' results as another product.
-func (j *job) matVec(y *compute.Buffer[float32], a Matrix, x *compute.Buffer[float32], alpha, beta float32) {
+func matVec(j *job.Job, y *compute.Buffer[float32], a Matrix, x *compute.Buffer[float32], alpha, beta float32) {
 	if a.Rows == 1 || a.Cols == 1 { // both layouts are the same, so choose the one with long lines
 		a.ColumnMajor = a.Cols == 1
 	}
-	rows, cols, wide := a.Rows, a.Cols, a.line()%4 == 0 && !j.processor
+	rows, cols, wide := a.Rows, a.Cols, a.line()%4 == 0 && !j.Processor
 	if wide && a.ColumnMajor {
 		rows /= 4
 	} else if wide {
 		cols /= 4
 	}
-	team, outputs, rounds := j.matVecShape(rows, cols, a.ColumnMajor)
+	team, outputs, rounds := matVecShape(j, rows, cols, a.ColumnMajor)
 	chunk := team * rounds
 	if chunk < cols && cols < 2*chunk {
 		chunk = cols
 	}
 	// A matrix that is longer than a binding is cut between rows and between chunks, which changes no sum.
 	perRow, perCol := a.Rows/rows, a.Cols/cols // floats
-	chunk = min(chunk, j.piece()/perRow/perCol)
+	chunk = min(chunk, j.Piece()/perRow/perCol)
 	chunks, height, width := ceilDiv(cols, chunk), a.Rows, a.Cols
-	if run := min(chunk*perCol, a.Cols); a.Data.Len() > j.most {
-		height = min(a.Rows, j.piece()/run/perRow*perRow)
-		width = run * choose(height < a.Rows, 1, j.piece()/run/height)
+	if run := min(chunk*perCol, a.Cols); a.Data.Len() > j.Most {
+		height = min(a.Rows, j.Piece()/run/perRow*perRow)
+		width = run * choose(height < a.Rows, 1, j.Piece()/run/height)
 	}
-	k := kernel{file: choose(j.processor, "matvec_cpu.comp", "matvec.comp"), threads: j.team(), macros: macros{"WIDE": wide, "COLUMN_MAJOR": a.ColumnMajor, "ONES": x == nil, "ADDS": chunks == 1 && beta != 0}}
+	k := job.Kernel{File: choose(j.Processor, "matvec_cpu.comp", "matvec.comp"), Threads: j.Team(), Macros: job.Macros{"WIDE": wide, "COLUMN_MAJOR": a.ColumnMajor, "ONES": x == nil, "ADDS": chunks == 1 && beta != 0}}
 	args := compute.Args{"chunk": chunk, "alpha": alpha, "beta": beta}
-	if j.processor {
-		k.macros["TOGETHER"] = team > 1
+	if j.Processor {
+		k.Macros["TOGETHER"] = team > 1
 	} else {
 		args["spread"] = bits.Len(uint(team - 1))
 	}
 	parts := y
 	if chunks > 1 {
-		parts, args["alpha"] = scratch[float32](j, chunks*a.Rows), 1
+		parts, args["alpha"] = job.Scratch[float32](j, chunks*a.Rows), 1
 	}
-	for top, bottom := range j.ranges(a.Rows, height) {
-		for left, right := range j.ranges(a.Cols, width) {
-			j.releasing(func() {
-				part, _ := j.part(a, region{top, bottom, left, right}, true)
+	for top, bottom := range j.Ranges(a.Rows, height) {
+		for left, right := range j.Ranges(a.Cols, width) {
+			j.Releasing(func() {
+				part, _ := partOf(j, a, region{top, bottom, left, right}, true)
 				rows, cols := part.Rows/perRow, part.Cols/perCol
 				at, count := left/perCol/chunk*a.Rows+top, ceilDiv(cols, chunk)
-				if args["a"], args["dst"], args["rows"], args["cols"] = part.Data, view(j, parts, at, at+count*part.Rows), rows, cols; x != nil {
-					args["x"] = view(j, x, left, right)
+				if args["a"], args["dst"], args["rows"], args["cols"] = part.Data, job.View(j, parts, at, at+count*part.Rows), rows, cols; x != nil {
+					args["x"] = job.View(j, x, left, right)
 				}
-				j.launch(k, compute.Groups(ceilDiv(rows, outputs), count, 1), args)
+				j.Launch(k, compute.Groups(ceilDiv(rows, outputs), count, 1), args)
 			})
 		}
 	}
 	if chunks > 1 {
-		j.matVec(y, Matrix{Data: parts, Rows: a.Rows, Cols: chunks, ColumnMajor: true}, nil, alpha, beta)
+		matVec(j, y, Matrix{Data: parts, Rows: a.Rows, Cols: chunks, ColumnMajor: true}, nil, alpha, beta)
 	}
 }
 
 // matVecShape returns how many threads share a row, the rows of a workgroup, and the most terms for a thread.
-func (p *plan) matVecShape(rows, cols int, columnMajor bool) (team, outputs, rounds int) {
+func matVecShape(p *job.Job, rows, cols int, columnMajor bool) (team, outputs, rounds int) {
 	const fewestRounds, mostRounds = 32, 1024
-	if p.processor { // a vector lies along whatever is adjacent in memory, unless that is a short row
-		return choose(columnMajor || cols < 2*lanes, 1, lanes), lanes, 2 * fewestRounds
+	if p.Processor { // a vector lies along whatever is adjacent in memory, unless that is a short row
+		return choose(columnMajor || cols < 2*job.Lanes, 1, job.Lanes), job.Lanes, 2 * fewestRounds
 	}
-	team = min(powerOfTwo(ceilDiv(cols, 8)), threads)
+	team = min(job.PowerOfTwo(ceilDiv(cols, 8)), job.Threads)
 	if columnMajor {
-		team = min(team, threads/min(powerOfTwo(rows), 32))
+		team = min(team, job.Threads/min(job.PowerOfTwo(rows), 32))
 	}
-	rowGroups := ceilDiv(rows, threads/team)
-	return team, threads / team, min(max(cols/team/ceilDiv(2*busy, rowGroups), fewestRounds), mostRounds)
+	rowGroups := ceilDiv(rows, job.Threads/team)
+	return team, job.Threads / team, min(max(cols/team/ceilDiv(2*job.Busy, rowGroups), fewestRounds), mostRounds)
 }
-
-// powerOfTwo returns the least power of two that is at least n, which is positive.
-func powerOfTwo(n int) int { return 1 << bits.Len(uint(n-1)) }
 
 // Transpose stores in dst the transpose of src, which has rows * cols elements, row
 // after row. It needs no scratch. To multiply by a transpose, Matrix.T is enough.
 func Transpose[T Number](ctx context.Context, dst, src *compute.Buffer[T], rows, cols int) error {
 	j := begin(ctx, "Transpose", named{"dst", dst}, named{"src", src})
-	j.shaped(named{"src", src}, rows, cols)
-	j.sameLength(named{"dst", dst}, named{"src", src})
+	shaped(j, named{"src", src}, rows, cols)
+	sameLength(j, named{"dst", dst}, named{"src", src})
 	apart(j, "dst", dst, "src", src)
-	if j.err != nil || src.Len() == 0 {
-		return j.end()
+	if j.Err != nil || src.Len() == 0 {
+		return j.End()
 	}
-	fits := src.Len() <= j.most
-	for top, bottom := range j.ranges(rows, choose(fits, rows, j.piece()/cols)) {
-		for left, right := range j.ranges(cols, choose(fits, cols, j.piece()/rows)) {
-			j.transpose(words(j, view(j, dst, left*rows+top, (right-1)*rows+bottom)), words(j, view(j, src, top*cols+left, (bottom-1)*cols+right)),
+	fits := src.Len() <= j.Most
+	for top, bottom := range j.Ranges(rows, choose(fits, rows, j.Piece()/cols)) {
+		for left, right := range j.Ranges(cols, choose(fits, cols, j.Piece()/rows)) {
+			transpose(j, job.Words(j, job.View(j, dst, left*rows+top, (right-1)*rows+bottom)), job.Words(j, job.View(j, src, top*cols+left, (bottom-1)*cols+right)),
 				bottom-top, right-left, rows, cols)
 		}
 	}
-	return j.end()
+	return j.End()
 }
 
 // transpose takes parts of larger matrices, whose rows start so many elements apart.
-func (j *job) transpose(dst, src *compute.Buffer[uint32], rows, cols, dstPitch, srcPitch int) {
+func transpose(j *job.Job, dst, src *compute.Buffer[uint32], rows, cols, dstPitch, srcPitch int) {
 	args := compute.Args{"dst": dst, "src": src, "dstPitch": dstPitch, "srcPitch": srcPitch}
-	if j.processor {
+	if j.Processor {
 		const run = 16 // a line of the cache
-		flat := rows < min(cols, lanes)
+		flat := rows < min(cols, job.Lanes)
 		own, count := choose(flat, cols, rows), choose(flat, rows, cols)
 		args["count"] = count
-		j.launch(kernel{file: "transpose_cpu.comp", macros: macros{"FLAT": flat, "RUN": run}}, compute.Count(own, ceilDiv(count, run), 1), args)
+		j.Launch(job.Kernel{File: "transpose_cpu.comp", Macros: job.Macros{"FLAT": flat, "RUN": run}}, compute.Count(own, ceilDiv(count, run), 1), args)
 		return
 	}
 	// A tile is 64 by 32, or as near to that as a narrow matrix fills.
 	const tile = 2048
-	height := min(powerOfTwo(rows), tile/min(powerOfTwo(cols), 32))
+	height := min(job.PowerOfTwo(rows), tile/min(job.PowerOfTwo(cols), 32))
 	across := ceilDiv(cols, tile/height)
 	args["rows"], args["cols"], args["tall"], args["across"] = rows, cols, bits.Len(uint(height-1)), across
-	j.launch(kernel{file: "transpose.comp"}, groups(ceilDiv(rows, height)*across), args)
+	j.Launch(job.Kernel{File: "transpose.comp"}, groups(ceilDiv(rows, height)*across), args)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/compute/internal/job"
 )
 
 // transposed is Transpose in Go.
@@ -68,12 +69,12 @@ func TestMatMul(t *testing.T) {
 		}
 		if !b.interpreted() { // more terms than Mesa has loop rounds
 			multiplies(b, 2, 3, 70001, 0, 0)
-			b.replan(func(p *plan) { p.cores = 1 }) // for the largest tile
+			b.replan(func(p *job.Plan) { p.Cores = 1 }) // for the largest tile
 			multiplies(b, 64, 32, 4100, 2, 0)
 		}
-		if b.plan().processor { // several panels, runs and launches; strips that are whole and not; tall and wide tiles
+		if b.plan().Processor { // several panels, runs and launches; strips that are whole and not; tall and wide tiles
 			b.sub("panels", func(b bed) {
-				b.replan(func(p *plan) { p.terms, p.cores = 128, 1 })
+				b.replan(func(p *job.Plan) { p.Terms, p.Cores = 128, 1 })
 				multiplies(b, 2, 2, 64*128+70, 2, 2)
 				multiplies(b, 70, 37, 131, 1, 0)
 				multiplies(b, 3, 531, 67, 2, 2)
@@ -82,9 +83,9 @@ func TestMatMul(t *testing.T) {
 			})
 		} else {
 			b.sub("large tiles", func(b bed) {
-				b.replan(func(p *plan) { p.small = fastest.large })
+				b.replan(func(p *job.Plan) { p.Small = job.Fastest.Large })
 				multiplies(b, 131, 9, 21, 3, 2)
-				b.replan(func(p *plan) { p.small.holdN = 16 })
+				b.replan(func(p *job.Plan) { p.Small.HoldN = 16 })
 				multiplies(b, 128, 256, 32, 0, 0)
 			})
 		}
@@ -101,12 +102,12 @@ func TestMatMul(t *testing.T) {
 func TestALongSumStartsAfresh(t *testing.T) {
 	b := cpuBed(t)
 	for _, info := range []compute.Info{b.dev.Info(), {Type: compute.DiscreteGPU}, {Limits: compute.Limits{LoopRounds: 1 << 30}}} {
-		if terms := planFor(info).terms; terms < 1 || terms > 4096 {
+		if terms := job.PlanFor(info).Terms; terms < 1 || terms > 4096 {
 			t.Errorf("a launch adds %d terms, and Gemm promises at most 4096", terms)
 		}
 	}
 	b.inBothShapes(func(b bed) {
-		b.replan(func(p *plan) { p.terms = 64 }) // the interpreter takes seconds over a full run
+		b.replan(func(p *job.Plan) { p.Terms = 64 }) // the interpreter takes seconds over a full run
 		const k = 64 + 64
 		ones := slices.Repeat([]float32{1}, 2*k)
 		right, c := stored(b, ones, k, 2, false), stored(b, ones[:4], 2, 2, false)

@@ -2,7 +2,8 @@ package algo
 
 import (
 	"math"
-	"strings"
+
+	"github.com/tandem-gpu/tandem/compute/internal/job"
 )
 
 // An Op combines two elements, for a reduction or a scan.
@@ -32,18 +33,14 @@ type operator[T Number] struct {
 	addsIntegers   bool
 }
 
-func operatorOf[T Number](j *job, op Op) operator[T] {
+func operatorOf[T Number](j *job.Job, op Op) operator[T] {
 	scalar := glslType[T]()
 	o := operator[T]{function: "expression", identity: identityOf[T](j, op.Identity)}
-	o.user = j.function(scalar, []string{scalar + " a", scalar + " b"}, op.Expr)
-	code, _ := withoutComments(op.Expr)
-	switch expr := strings.Join(strings.Fields(code), ""); expr {
-	case "a+b", "a*b", "a&b", "a|b", "a^b":
-		o.commutes, o.addsIntegers = true, expr == "a+b" && scalar != "float" && o.identity == 0
-	case "min(a,b)", "max(a,b)":
-		if o.commutes = true; scalar == "float" { // GLSL leaves NaN to the device
-			o.function = choose(expr == "min(a,b)", "least", "greatest")
-		}
+	o.user = j.Function(scalar, []string{scalar + " a", scalar + " b"}, op.Expr)
+	expr := job.Plain(op.Expr)
+	o.commutes, o.addsIntegers = job.Commutes(expr), expr == "a+b" && scalar != "float" && o.identity == 0
+	if scalar == "float" && (expr == "min(a,b)" || expr == "max(a,b)") { // GLSL's pass over a NaN
+		o.function = choose(expr == "min(a,b)", "least", "greatest")
 	}
 	return o
 }
@@ -59,24 +56,18 @@ func rangeOf[T Number]() (least, greatest float64) {
 	return math.Inf(-1), math.Inf(1)
 }
 
-func identityOf[T Number](j *job, value float64) T {
+func identityOf[T Number](j *job.Job, value float64) T {
 	least, greatest := rangeOf[T]()
 	if math.IsInf(value, 0) {
 		value = choose(value < 0, least, greatest)
 	}
-	j.require(choose(glslType[T]() == "float", fitsFloat32(value), value == math.Trunc(value) && least <= value && value <= greatest),
+	j.Require(choose(glslType[T]() == "float", fitsFloat32(value), value == math.Trunc(value) && least <= value && value <= greatest),
 		"the Op's Identity, %v, is not a value of %T", value, T(0))
 	return T(value)
 }
 
 // kernel returns a kernel that includes operator.glsl.
-func (o operator[T]) kernel(j *job, file string) kernel {
+func (o operator[T]) kernel(j *job.Job, file string) job.Kernel {
 	scalar := glslType[T]()
-	return kernel{file: file, user: o.user, threads: j.team(), macros: macros{"T": scalar, "T4": vectorOf(scalar), "OPERATE": o.function, "QUADS": j.quads}}
+	return job.Kernel{File: file, User: o.user, Threads: j.Team(), Macros: job.Macros{"T": scalar, "T4": vectorOf(scalar), "OPERATE": o.function, "QUADS": j.Quads}}
 }
-
-// team is how many threads work through a tile or a block together.
-func (p *plan) team() int { return choose(p.processor, lanes, threads) }
-
-// tile is how many elements a workgroup reduces or scans.
-func (p *plan) tile() int { return 4 * p.quads * threads }

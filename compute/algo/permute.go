@@ -6,15 +6,16 @@ import (
 	"unsafe"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/compute/internal/job"
 )
 
 // Gather sets dst[i] to src[indices[i]], or to zero if that index is out of range.
 // dst is as long as indices. T is any element whose size is a multiple of 4 bytes.
 func Gather[T any](ctx context.Context, dst, src *compute.Buffer[T], indices *compute.Buffer[uint32]) error {
 	j := begin(ctx, "Gather", named{"dst", dst}, named{"src", src}, named{"indices", indices})
-	j.sameLength(named{"dst", dst}, named{"indices", indices})
+	sameLength(j, named{"dst", dst}, named{"indices", indices})
 	permute(j, dst, src, indices, false)
-	return j.end()
+	return j.End()
 }
 
 // Scatter sets dst[indices[i]] to src[i], unless that index is out of range, and leaves
@@ -23,25 +24,25 @@ func Gather[T any](ctx context.Context, dst, src *compute.Buffer[T], indices *co
 // reports: each 4 bytes of that element come from any one of its sources.
 func Scatter[T any](ctx context.Context, dst, src *compute.Buffer[T], indices *compute.Buffer[uint32]) error {
 	j := begin(ctx, "Scatter", named{"dst", dst}, named{"src", src}, named{"indices", indices})
-	j.sameLength(named{"src", src}, named{"indices", indices})
+	sameLength(j, named{"src", src}, named{"indices", indices})
 	permute(j, dst, src, indices, true)
-	return j.end()
+	return j.End()
 }
 
-func permute[T any](j *job, dst, src *compute.Buffer[T], indices *compute.Buffer[uint32], scatter bool) {
+func permute[T any](j *job.Job, dst, src *compute.Buffer[T], indices *compute.Buffer[uint32], scatter bool) {
 	var element T
 	size := int(unsafe.Sizeof(element))
-	j.require(size%4 == 0, "a %T has %d bytes; an element must be a multiple of 4", element, size)
+	j.Require(size%4 == 0, "a %T has %d bytes; an element must be a multiple of 4", element, size)
 	apart(j, "dst", dst, "src", src)
 	apart(j, "dst", dst, "indices", indices)
 	each := max(size/4, 1)
-	pieces := func(n int) iter.Seq2[int, int] { return j.ranges(n, choose(n <= j.most/each, n, j.piece()/each)) }
+	pieces := func(n int) iter.Seq2[int, int] { return j.Ranges(n, choose(n <= j.Most/each, n, j.Piece()/each)) }
 	for from, to := range pieces(indices.Len()) {
 		for low, high := range pieces(choose(scatter, dst, src).Len()) {
-			listed, table := view(j, choose(scatter, src, dst), from, to), view(j, choose(scatter, dst, src), low, high)
-			j.launch(kernel{file: "permute.comp", macros: macros{"WORDS": each, "SCATTER": scatter}}, invocations((to-from)*each), compute.Args{
-				"dst": words(j, choose(scatter, table, listed)), "src": words(j, choose(scatter, listed, table)),
-				"indices": view(j, indices, from, to), "low": low, "n": high - low,
+			listed, table := job.View(j, choose(scatter, src, dst), from, to), job.View(j, choose(scatter, dst, src), low, high)
+			j.Launch(job.Kernel{File: "permute.comp", Macros: job.Macros{"WORDS": each, "SCATTER": scatter}}, invocations((to-from)*each), compute.Args{
+				"dst": job.Words(j, choose(scatter, table, listed)), "src": job.Words(j, choose(scatter, listed, table)),
+				"indices": job.View(j, indices, from, to), "low": low, "n": high - low,
 			})
 		}
 	}
@@ -66,38 +67,40 @@ func CompactInto[T Number](ctx context.Context, dst *compute.Buffer[T], count *c
 }
 
 // compact returns scratch that holds the count.
-func compact[T Number](j *job, dst, src *compute.Buffer[T], predicate string, args compute.Args) *compute.Buffer[uint32] {
-	j.require(dst.Len() >= src.Len(), "dst has %d elements, and needs room for all %d of src", dst.Len(), src.Len())
+func compact[T Number](j *job.Job, dst, src *compute.Buffer[T], predicate string, args compute.Args) *compute.Buffer[uint32] {
+	j.Require(dst.Len() >= src.Len(), "dst has %d elements, and needs room for all %d of src", dst.Len(), src.Len())
 	apart(j, "dst", dst, "src", src)
 	all := compute.Args{"x": src}
 	for name, value := range args {
-		j.require(name != "x", "args has \"x\", which is the element of src; choose another name")
+		j.Require(name != "x", "args has \"x\", which is the element of src; choose another name")
 		all[name] = value
 	}
-	f := j.formula("bool", predicate, all, named{"src", src})
+	f := formulaOf(j, "bool", predicate, all, named{"src", src})
 	n := src.Len()
-	tiles := ceilDiv(n, grain)
-	marks, counts := scratch[uint32](j, tiles*threads), scratch[uint32](j, max(tiles, 1))
+	tiles := ceilDiv(n, job.Grain)
+	marks, counts := job.Scratch[uint32](j, tiles*job.Threads), job.Scratch[uint32](j, max(tiles, 1))
 	if n == 0 {
-		fill(j, counts, 0)
+		job.Fill(j, counts, 0)
 	}
-	marksOf := func(from, to int) *compute.Buffer[uint32] { return view(j, marks, from/32, ceilDiv(to, grain)*threads) }
-	for from, to := range j.pieces(n) {
+	marksOf := func(from, to int) *compute.Buffer[uint32] {
+		return job.View(j, marks, from/32, ceilDiv(to, job.Grain)*job.Threads)
+	}
+	for from, to := range j.Pieces(n) {
 		f.aim(from, to)
-		f.args["marks"], f.args["counts"], f.args["n"] = marksOf(from, to), view(j, counts, from/grain, counts.Len()), to-from
-		j.launch(kernel{file: "compact_mark.comp", user: f.user, formula: f, header: f.header("bool", false)}, groups(ceilDiv(to-from, grain)), f.args)
+		f.args["marks"], f.args["counts"], f.args["n"] = marksOf(from, to), job.View(j, counts, from/job.Grain, counts.Len()), to-from
+		j.Launch(job.Kernel{File: "compact_mark.comp", User: f.user, Scalars: f.scalars, Header: f.header("bool", false)}, groups(ceilDiv(to-from, job.Grain)), f.args)
 	}
 	if tiles > 1 {
 		scan(j, counts, counts, operatorOf[uint32](j, OpAdd), true)
 	}
-	move, grid := kernel{file: choose(j.processor, "compact_cpu.comp", "compact_move.comp")}, choose(j.processor, j.runs, groups)
-	for from, to := range j.pieces(n) {
-		for low, high := range j.pieces(to) { // no element moves up
-			j.launch(move, grid(ceilDiv(to-from, grain)), compute.Args{
-				"dst": words(j, view(j, dst, low, high)), "src": words(j, view(j, src, from, to)), "marks": marksOf(from, to), "counts": counts,
-				"n": to - from, "firstTile": from / grain, "low": low, "held": high - low,
+	move, grid := job.Kernel{File: choose(j.Processor, "compact_cpu.comp", "compact_move.comp")}, choose(j.Processor, j.Runs, groups)
+	for from, to := range j.Pieces(n) {
+		for low, high := range j.Pieces(to) { // no element moves up
+			j.Launch(move, grid(ceilDiv(to-from, job.Grain)), compute.Args{
+				"dst": job.Words(j, job.View(j, dst, low, high)), "src": job.Words(j, job.View(j, src, from, to)), "marks": marksOf(from, to), "counts": counts,
+				"n": to - from, "firstTile": from / job.Grain, "low": low, "held": high - low,
 			})
 		}
 	}
-	return view(j, counts, counts.Len()-1, counts.Len())
+	return job.View(j, counts, counts.Len()-1, counts.Len())
 }

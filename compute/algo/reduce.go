@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/compute/internal/job"
 )
 
 // Reduce combines all the elements of x with op, and waits for the result, which for
@@ -54,51 +55,51 @@ func DotInto[T Number](ctx context.Context, dst, x, y *compute.Buffer[T]) error 
 	return resultInto(j, "dst", dst, func() *compute.Buffer[T] { return dot(j, dst, x, y) })
 }
 
-func dot[T Number](j *job, dst, x, y *compute.Buffer[T]) *compute.Buffer[T] {
-	j.sameLength(named{"x", x}, named{"y", y})
+func dot[T Number](j *job.Job, dst, x, y *compute.Buffer[T]) *compute.Buffer[T] {
+	sameLength(j, named{"x", x}, named{"y", y})
 	return reduce(j, dst, x, y, operatorOf[T](j, OpAdd))
 }
 
 // reduce returns the buffer that holds the reduction of x or, if y is not nil, of x * y.
 // That is scratch, or dst if it is not nil and there are several levels.
-func reduce[T Number](j *job, dst, x, y *compute.Buffer[T], op operator[T]) *compute.Buffer[T] {
+func reduce[T Number](j *job.Job, dst, x, y *compute.Buffer[T], op operator[T]) *compute.Buffer[T] {
 	totals := reduceTiles(j, nil, x, y, op)
-	for j.err == nil && totals.Len() > 1 {
-		totals = reduceTiles(j, choose(totals.Len() <= j.tile(), dst, nil), totals, nil, op)
+	for j.Err == nil && totals.Len() > 1 {
+		totals = reduceTiles(j, choose(totals.Len() <= j.Tile(), dst, nil), totals, nil, op)
 	}
 	return totals
 }
 
 // reduceTiles is one level of reduce. It stores a value for each tile, and at least one,
 // in totals or if that is nil in scratch.
-func reduceTiles[T Number](j *job, totals, x, y *compute.Buffer[T], op operator[T]) *compute.Buffer[T] {
+func reduceTiles[T Number](j *job.Job, totals, x, y *compute.Buffer[T], op operator[T]) *compute.Buffer[T] {
 	n := x.Len()
 	if totals == nil {
-		totals = scratch[T](j, max(ceilDiv(n, j.tile()), 1))
+		totals = job.Scratch[T](j, max(ceilDiv(n, j.Tile()), 1))
 	}
 	if n == 0 { // reducing the identity still finds a wrong expression
-		n, x, y = 1, scratch[T](j, 1), nil
-		fill(j, x, op.identity)
+		n, x, y = 1, job.Scratch[T](j, 1), nil
+		job.Fill(j, x, op.identity)
 	}
 	k, args := op.kernel(j, "reduce.comp"), compute.Args{"identity": op.identity}
-	k.macros["COMMUTES"] = op.commutes
-	for from, to := range j.pieces(n) {
-		args["src"], args["dst"] = view(j, x, from, to), view(j, totals, from/j.tile(), ceilDiv(to, j.tile()))
+	k.Macros["COMMUTES"] = op.commutes
+	for from, to := range j.Pieces(n) {
+		args["src"], args["dst"] = job.View(j, x, from, to), job.View(j, totals, from/j.Tile(), ceilDiv(to, j.Tile()))
 		if y != nil {
-			k.macros["DOT"], args["other"] = true, view(j, y, from, to)
+			k.Macros["DOT"], args["other"] = true, job.View(j, y, from, to)
 		}
-		j.launchReduce(k, to-from, args)
+		launchReduce(j, k, to-from, args)
 	}
 	return totals
 }
 
 // launchReduce runs reduce.comp on n elements. A processor's kernel has no WIDE form.
-func (j *job) launchReduce(k kernel, n int, args compute.Args) {
-	if !j.processor {
-		j.launchTiles(k, n, j.tile(), args)
+func launchReduce(j *job.Job, k job.Kernel, n int, args compute.Args) {
+	if !j.Processor {
+		launchTiles(j, k, n, j.Tile(), args)
 	} else if n > 0 {
-		k.macros["WIDE"], args["n"], args["first"] = false, n, 0
-		j.launch(k, groups(ceilDiv(n, j.tile())), args)
+		k.Macros["WIDE"], args["n"], args["first"] = false, n, 0
+		j.Launch(k, groups(ceilDiv(n, j.Tile())), args)
 	}
 }
 
@@ -125,7 +126,7 @@ func ArgMaxInto[T Number](ctx context.Context, dst *compute.Buffer[uint32], x *c
 	return resultInto(j, "dst", dst, func() *compute.Buffer[uint32] { return place(j, x, Descending) })
 }
 
-func placeNow[T Number](j *job, x *compute.Buffer[T], order Order) (int, error) {
+func placeNow[T Number](j *job.Job, x *compute.Buffer[T], order Order) (int, error) {
 	index, err := result(j, place(j, x, order))
 	if err != nil || index == math.MaxUint32 {
 		return -1, err
@@ -134,25 +135,25 @@ func placeNow[T Number](j *job, x *compute.Buffer[T], order Order) (int, error) 
 }
 
 // place returns scratch that holds the index of the element that an order puts first.
-func place[T Number](j *job, x *compute.Buffer[T], order Order) *compute.Buffer[uint32] {
-	tiles := ceilDiv(x.Len(), j.tile())
-	pairs := scratch[uint32](j, 2*max(tiles, 1)) // of a key and an index
+func place[T Number](j *job.Job, x *compute.Buffer[T], order Order) *compute.Buffer[uint32] {
+	tiles := ceilDiv(x.Len(), j.Tile())
+	pairs := job.Scratch[uint32](j, 2*max(tiles, 1)) // of a key and an index
 	if tiles == 0 {
-		fill(j, pairs, math.MaxUint32)
+		job.Fill(j, pairs, math.MaxUint32)
 	}
-	k := kernel{file: "reduce.comp", threads: j.team(), macros: macros{
-		"PLACES": true, "COMMUTES": true, "QUADS": j.quads, "T": "uint", "T4": "uvec4", keyMacro[T](): true, "FLIP": choose(order == Descending, "~0u", "0u"),
+	k := job.Kernel{File: "reduce.comp", Threads: j.Team(), Macros: job.Macros{
+		"PLACES": true, "COMMUTES": true, "QUADS": j.Quads, "T": "uint", "T4": "uvec4", keyMacro[T](): true, "FLIP": choose(order == Descending, "~0u", "0u"),
 	}}
-	for from, to := range j.pieces(x.Len()) {
-		dst := view(j, pairs, from/j.tile()*2, pairs.Len())
-		j.launchReduce(k, to-from, compute.Args{"src": words(j, view(j, x, from, to)), "dst": dst, "origin": from})
+	for from, to := range j.Pieces(x.Len()) {
+		dst := job.View(j, pairs, from/j.Tile()*2, pairs.Len())
+		launchReduce(j, k, to-from, compute.Args{"src": job.Words(j, job.View(j, x, from, to)), "dst": dst, "origin": from})
 	}
-	k.macros = macros{"PLACES": true, "COMMUTES": true, "QUADS": j.quads, "T": "uvec2", "WIDE": false}
+	k.Macros = job.Macros{"PLACES": true, "COMMUTES": true, "QUADS": j.Quads, "T": "uvec2", "WIDE": false}
 	for tiles > 1 {
 		n, src := tiles, pairs
-		tiles = ceilDiv(n, j.tile())
-		pairs = scratch[uint32](j, 2*tiles)
-		j.launch(k, groups(tiles), compute.Args{"src": src, "dst": pairs, "n": n, "first": 0})
+		tiles = ceilDiv(n, j.Tile())
+		pairs = job.Scratch[uint32](j, 2*tiles)
+		j.Launch(k, groups(tiles), compute.Args{"src": src, "dst": pairs, "n": n, "first": 0})
 	}
-	return view(j, pairs, 1, 2)
+	return job.View(j, pairs, 1, 2)
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/compute/internal/job"
 )
 
 // affine composes maps x*scale + offset of 16-bit numbers: it is associative, and not commutative.
@@ -131,12 +132,12 @@ func TestScan(t *testing.T) {
 		}
 		scans(b, generate(1009, func(int) float32 { return b.Float32() }), OpMax, float32(math.Inf(-1)), func(a, b float32) float32 { return max(a, b) })
 		b.plain(func(b bed) { scans(b, affineMaps(b, 8209), affine, 1<<16, compose) })
-		if !b.plan().processor {
+		if !b.plan().Processor {
 			scansInOnePass(b)
-		} else if b.plan().scanAlone > 0 {
-			scans(b, noise[uint32](b, grain+256), OpAdd, 0, add)
-			b.replan(func(p *plan) { p.scanAlone = 0 })
-			scans(b, affineMaps(b, 2*grain+777), affine, 1<<16, compose)
+		} else if b.plan().ScanAlone > 0 {
+			scans(b, noise[uint32](b, job.Grain+256), OpAdd, 0, add)
+			b.replan(func(p *job.Plan) { p.ScanAlone = 0 })
+			scans(b, affineMaps(b, 2*job.Grain+777), affine, 1<<16, compose)
 		}
 	})
 }
@@ -145,7 +146,7 @@ func scansInOnePass(b bed) {
 	// With no spins, every tile acts as if no earlier one had started.
 	for _, spins := range []int{0, 1, 64} {
 		b.sub(fmt.Sprint("one pass with spins ", spins), func(b bed) {
-			b.replan(func(p *plan) { p.window, p.spins = 2, spins })
+			b.replan(func(p *job.Plan) { p.Window, p.Spins = 2, spins })
 			scans(b, noise[int32](b, choose(b.large(), 2_000_003, 33013)), OpAdd, 0, add)
 		})
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+
+	"github.com/tandem-gpu/tandem/compute/internal/job"
 )
 
 // stableOrder returns the indices of keys as a stable sort leaves them.
@@ -107,11 +109,11 @@ func TestTopK(t *testing.T) {
 			tops(b, awkward[float32](b, s[0]*s[1]), s[0], s[2])
 		}
 		tops(b, generate(2*4099, func(int) int32 { return int32(b.IntN(9) - 4) }), 2, 70)
-		if b.plan().processor {
+		if b.plan().Processor {
 			// Every element replaces the worst so far, which takes the most loop rounds.
 			tops(b, generate(2*segment, func(i int) int32 { return int32(i) }), 1, choose(b.interpreted(), 50, mostSelected))
 			for _, cores := range []int{1, 64} {
-				b.replan(func(p *plan) { p.cores = cores })
+				b.replan(func(p *job.Plan) { p.Cores = cores })
 				tops(b, generate(2*20011, func(int) int32 { return int32(b.IntN(999)) }), 2, 70)
 			}
 		}

@@ -9,14 +9,15 @@ import (
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/compute/internal/job"
 )
 
 // eachSmall is each for devices that bind little more than two tiles.
 func eachSmall(t *testing.T, test func(b bed)) {
-	const most = 2*grain + 100
+	const most = 2*job.Grain + 100
 	t.Setenv("TANDEM_LOWER", fmt.Sprint("binding=", 4*most))
 	each(t, func(b bed) {
-		b.replan(func(p *plan) { p.most = most }) // the CPU device is not lowered
+		b.replan(func(p *job.Plan) { p.Most = most }) // the CPU device is not lowered
 		test(b)
 	})
 }
@@ -38,7 +39,7 @@ func ascendingPlaces[T Number](keys []T, sign int) []uint32 {
 	return places
 }
 
-const severalPieces = 4*grain + 1003
+const severalPieces = 4*job.Grain + 1003
 
 func TestElementsInPieces(t *testing.T) {
 	eachSmall(t, func(b bed) {
@@ -94,7 +95,7 @@ func TestElementsInPieces(t *testing.T) {
 
 func TestOrderInPieces(t *testing.T) {
 	eachSmall(t, func(b bed) {
-		const n = 2*grain + 1004
+		const n = 2*job.Grain + 1004
 		ctx, xs := b.Context(), generate(n, func(int) int32 { return b.Int32() >> 20 << 16 })
 		x := inside(b, xs)
 		for _, shape := range [][2]int{{1, 5}, {3, 5}} {
@@ -114,7 +115,7 @@ func TestOrderInPieces(t *testing.T) {
 
 func TestMatricesInPieces(t *testing.T) {
 	eachSmall(t, func(b bed) {
-		b.replan(func(p *plan) { p.terms = 128 })
+		b.replan(func(p *job.Plan) { p.Terms = 128 })
 		shapes := [][3]int{{150, 130, 5}, {130, 2, 131}, {2, 130, 131}, {5, 1, 4100}, {17000, 1, 3}, {1, 1, 17000}}
 		for number, shape := range shapes {
 			m, n, k := shape[0], shape[1], shape[2]
@@ -149,7 +150,7 @@ func TestMatricesInPieces(t *testing.T) {
 func TestPiecesChangeNoBit(t *testing.T) {
 	each(t, func(b bed) {
 		const n = 4 * 9000
-		b.replan(func(p *plan) { p.terms = 128 })
+		b.replan(func(p *job.Plan) { p.Terms = 128 })
 		results := func() []float32 {
 			ctx, x, scanned, products := b.Context(), poisoned[float32](b, n), poisoned[float32](b, n), poisoned[float32](b, 9365)
 			a := Matrix{Data: x, Rows: 4, Cols: n / 4}
@@ -159,7 +160,7 @@ func TestPiecesChangeNoBit(t *testing.T) {
 			return slices.Concat(download(b, x), download(b, scanned), download(b, products))
 		}
 		want := results()
-		b.replan(func(p *plan) { p.most = 2*grain + 64 })
+		b.replan(func(p *job.Plan) { p.Most = 2*job.Grain + 64 })
 		same(b, "the results in pieces", results(), want)
 	})
 }

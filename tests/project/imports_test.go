@@ -25,7 +25,9 @@ var layers = map[string][]string{
 	"compute/inspect":      {"shaders"},
 	"compute":              {"internal", "shaders", "compute/driver", "compute/inspect"},
 	"backend_cpu/debugger": {"shaders", "compute/driver", "compute", "backend_cpu"},
-	"compute/algo":         {"shaders", "compute"},
+	"compute/internal/job": {"shaders", "compute"},
+	"compute/algo":         {"shaders", "compute", "compute/internal/job"},
+	"compute/array":        {"shaders", "compute", "compute/internal/job", "compute/algo"},
 	"compute/computetest":  {"compute", "backend_cpu/debugger"},
 	"backend_gl":           {"shaders", "compute/driver"},
 	"backend_vk":           {"shaders", "compute/driver"},
@@ -140,7 +142,7 @@ func TestRootInternalHoldsOnlyWhatIsShared(t *testing.T) {
 
 func TestCoreNeedsOnlyTheStandardLibrary(t *testing.T) {
 	const outside = `{{if not .Standard}}{{.ImportPath}} {{len .CgoFiles}}{{end}}`
-	for _, line := range goList(t, nil, "-deps", "-f", outside, "./shaders/...", "./compute", "./compute/algo/...", "./backend_cpu") {
+	for _, line := range goList(t, nil, "-deps", "-f", outside, "./shaders/...", "./compute", "./compute/algo/...", "./compute/array", "./backend_cpu") {
 		if !strings.HasPrefix(line, module) || !strings.HasSuffix(line, " 0") {
 			t.Errorf("the core depends on %s (package and cgo files)", line)
 		}

@@ -1,0 +1,66 @@
+package job
+
+import (
+	"slices"
+	"strings"
+)
+
+// Function returns a GLSL function, named "expression", whose body is the caller's expression.
+// Messages give positions within the expression, or in "args" for a parameter.
+func (j *Job) Function(resultType string, params []string, expr string) string {
+	return resultType + " expression(\n#line 1 \"args\"\n" + strings.Join(params, ", ") +
+		"\n) { return\n#line 1 \"expression\"\n" + j.Expression(expr) + ";\n}\n#line 1 \"" + j.folder.Package + "\"\n"
+}
+
+// Expression checks that a caller's text can be nothing more than an expression, and returns it up to its last token.
+func (j *Job) Expression(expr string) string {
+	code, closed := withoutComments(expr)
+	j.Require(closed, "the expression has a /* comment with no end; close it with */")
+	j.Require(code != "", "the expression is empty; give one in GLSL, such as \"a + b\"")
+	// A backslash joins lines even in a comment.
+	if stray := max(strings.IndexAny(code, ";{}#\""), strings.IndexAny(expr, "\\\x00")); stray >= 0 {
+		j.Require(false, "the expression has %q at byte %d; it must be one GLSL expression, with no statement or directive", expr[stray], stray)
+	}
+	return expr[:len(code)]
+}
+
+// Plain returns an expression without its comments and spaces, to compare it with known ones.
+func Plain(expr string) string {
+	code, _ := withoutComments(expr)
+	return strings.Join(strings.Fields(code), "")
+}
+
+// Commutes reports whether an operator of a and b is one of those known to commute.
+func Commutes(expr string) bool {
+	return slices.Contains([]string{"a+b", "a*b", "a&b", "a|b", "a^b", "min(a,b)", "max(a,b)"}, Plain(expr))
+}
+
+// withoutComments returns expr up to its last token, with a space for each byte of a comment.
+func withoutComments(expr string) (code string, closed bool) {
+	text := []byte(expr)
+	for i := 0; i < len(expr); i++ {
+		var length int
+		switch rest := expr[i:]; {
+		case strings.HasPrefix(rest, "//"):
+			length = strings.IndexAny(rest+"\n", "\r\n")
+		case strings.HasPrefix(rest, "/*"):
+			inside, _, found := strings.Cut(rest[2:], "*/")
+			if !found {
+				return "", false
+			}
+			length = len(inside) + len("/**/")
+		default:
+			continue
+		}
+		copy(text[i:], strings.Repeat(" ", length))
+		i += length - 1
+	}
+	return strings.TrimRight(string(text), " \t\r\n"), true
+}
+
+// RequireName fails the job unless an argument's name is one that GLSL could have.
+func (j *Job) RequireName(name string) {
+	const letters = "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	j.Require(name != "" && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+"0123456789") == "",
+		"the argument %q is not a GLSL name; use letters, digits and _, and start with a letter", name)
+}

@@ -1,0 +1,167 @@
+package job
+
+import (
+	"cmp"
+	"embed"
+	"io/fs"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/tandem-gpu/tandem/compute"
+)
+
+//go:embed glsl
+var shared embed.FS
+
+// A Folder holds a package's kernels, in the folder glsl. They may include the files of this package's too.
+type Folder struct {
+	Package string
+	Files   fs.FS
+}
+
+// Open implements fs.FS.
+func (f *Folder) Open(name string) (fs.File, error) {
+	if file, err := f.Files.Open(name); err == nil {
+		return file, nil
+	}
+	return shared.Open(name)
+}
+
+// Macros are a kernel's compile-time settings. An int becomes a uint, and a bool 0 or 1.
+type Macros map[string]any
+
+// A Kernel is a file of a glsl folder, and what comes before it.
+type Kernel struct {
+	File string
+	// Folder holds the file, if the job's does not.
+	Folder *Folder
+	Macros Macros
+	// Threads is the size of its workgroups, if that is not the usual one.
+	Threads int
+	// User is the caller's GLSL, which comes first so that no macro can touch it.
+	User string
+	// Header follows the macros.
+	Header string
+	// Scalars are the parameters of User's function "expression" that are Go values; see CheckScalars.
+	Scalars []Scalar
+	// Bare leaves the guards out. It is for a kernel that does nothing undefined, and gains by it on a GPU.
+	Bare bool
+}
+
+func (j *Job) source(k Kernel) string {
+	var text strings.Builder
+	text.Grow(len(k.User) + len(k.Header) + 512)
+	define := func(name string, value any) {
+		var literal string
+		switch value := value.(type) {
+		case int:
+			literal = strconv.Itoa(value) + "u"
+		case bool:
+			literal = choose(value, "1", "0")
+		case string:
+			literal = value
+		}
+		text.WriteString("#define " + name + " " + literal + "\n")
+	}
+	text.WriteString(k.User)
+	define("THREADS", cmp.Or(k.Threads, Threads))
+	define("PROCESSOR", j.Processor)
+	define("SUBGROUP", j.Subgroup)
+	if j.Processor {
+		define("TILE", j.Tile())
+		define("RUNNERS", j.Runners())
+	}
+	names := slices.AppendSeq(make([]string, 0, 16), maps.Keys(k.Macros))
+	slices.Sort(names)
+	for _, name := range names {
+		define(name, k.Macros[name])
+	}
+	text.WriteString(k.Header)
+	text.WriteString("#include \"glsl/" + k.File + "\"\n")
+	return text.String()
+}
+
+// A Library holds a device's compiled kernels. Even a hit in the device's own cache
+// reads the included files again, which takes longer than many kernels run.
+type Library struct {
+	Plan    Plan
+	mu      sync.Mutex
+	kernels map[string]*compute.Kernel // by source
+}
+
+// MaxKernels bounds a library, as there is no end to callers' expressions.
+const MaxKernels = 256
+
+var libraries = struct {
+	sync.Mutex
+	byDevice map[*compute.Device]*Library
+}{byDevice: map[*compute.Device]*Library{}}
+
+// LibraryOf forgets the devices that are closed whenever it meets a new one.
+func LibraryOf(device *compute.Device) *Library {
+	libraries.Lock()
+	defer libraries.Unlock()
+	l := libraries.byDevice[device]
+	if l == nil {
+		maps.DeleteFunc(libraries.byDevice, func(d *compute.Device, _ *Library) bool { return d.Err() != nil })
+		l = &Library{Plan: PlanFor(device.Info()), kernels: map[string]*compute.Kernel{}}
+		libraries.byDevice[device] = l
+	}
+	return l
+}
+
+// Kernels returns those that the library holds.
+func (l *Library) Kernels() []*compute.Kernel {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Collect(maps.Values(l.kernels))
+}
+
+// Compile returns a kernel from the device's library, and compiles it if it is not there.
+func (j *Job) Compile(k Kernel) (*compute.Kernel, error) {
+	l, source := j.library, j.source(k)
+	l.mu.Lock()
+	compiled := l.kernels[source]
+	l.mu.Unlock()
+	if compiled != nil {
+		return compiled, nil
+	}
+	folder := cmp.Or(k.Folder, j.folder)
+	options := []compute.CompileOption{compute.Name(folder.Package + "/" + strings.TrimSuffix(k.File, ".comp")), compute.IncludeFS(folder), compute.SearchPath(".")}
+	if k.Bare {
+		options = append(options, compute.NoGuards())
+	}
+	compiled, err := j.Device.Compile(j.Ctx, source, options...)
+	if err != nil {
+		return nil, err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	// Any one makes room. Another job may be about to launch it, so the garbage collector closes it.
+	for other := range l.kernels {
+		if len(l.kernels) < MaxKernels {
+			break
+		}
+		delete(l.kernels, other)
+	}
+	l.kernels[source] = compiled
+	return compiled, nil
+}
+
+// Launch queues a kernel.
+func (j *Job) Launch(k Kernel, grid compute.Grid, args compute.Args) {
+	if j.Err != nil {
+		return
+	}
+	compiled, err := j.Compile(k)
+	if err == nil {
+		j.CheckScalars(k.Scalars, compiled.Program().Module)
+	}
+	if err == nil && j.Err == nil {
+		err = compiled.Launch(grid, args)
+	}
+	j.Note(err)
+}
