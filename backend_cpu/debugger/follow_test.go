@@ -83,6 +83,16 @@ var listings = map[string]string{
 			> v.x = 0 (integer division of 2 by 4)  |  v.x /= 4 with v.x = 2
 			> u[0] = 0  |  7u % u[1] with u[1] = 0, 7u % u[1] = 0 (integer division by zero)
 		}`,
+	"integer division of constants": `
+		const int W = 7; const float THIRD = 1/3; void main() {
+		float h = 1/2, whole = 4/2; y[W/2] = n * (2.0 + sqrt(3/4/1));
+			> float h = 0.0  |  1 / 2 = 0 (integer division of 1 by 2)
+			> float whole = 2.0
+			> y[3] = 6.0  |  n * 2.0 with W = 7, W / 2 = 3 (integer division of 7 by 2), n = 3, 3 / 4 = 0 (integer division of 3 by 4)
+		h = pow(y[1], THIRD); ivec2 v = ivec2(6, -7) / 3;
+			> h = 1.0  |  pow(y[1], THIRD) with y[1] = 10.0, 1 / 3 = 0 (integer division of 1 by 3), THIRD = 0.0
+			> ivec2 v = (2, -2)  |  ivec2(6, -7) / 3 = (2, -2) (integer division of (6, -7) by 3)
+		}`,
 	"structs, arrays and matrices": `
 		struct P { vec2 at; int ids[2]; }; void main() {
 		P p = P(vec2(y[1], 0.5), int[](1, n)); p.ids[n - 3]++; P q;

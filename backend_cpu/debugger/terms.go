@@ -45,6 +45,11 @@ func (v *evaluation) read(e tree.Expr) {
 	term := Term{Code: v.code(e), Inner: true}
 	switch e := e.(type) {
 	case *tree.Const:
+		if d := e.Inexact; d != nil { // The compiler divided, so there is no event.
+			quotient, _ := eval.Fold(d)
+			v.latest[d] = append([]uint64{0}, quotient.Bits...)
+			v.read(d)
+		}
 		if term.Inner = false; e.Var == nil {
 			return
 		}

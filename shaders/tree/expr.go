@@ -62,6 +62,9 @@ type (
 		Bits []uint64
 		// Var is the Constant that the author named here, if any.
 		Var *Var
+		// Inexact is the first division of integers that dropped a remainder while the
+		// checker folded this value, if any. Its operands are constants. A trace shows it.
+		Inexact *Binary
 	}
 
 	// Text is a string literal, unescaped.

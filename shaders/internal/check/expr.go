@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tandem-gpu/tandem/internal/shaders/eval"
@@ -189,7 +190,7 @@ func (c *checker) name(e *syntax.Expr) tree.Expr {
 	}
 	if v.Space == tree.Constant {
 		value := v.Init.(*tree.Const)
-		k := &tree.Const{Node: tree.Node{At: e.Pos, T: v.Type}, Bits: value.Bits, Var: v}
+		k := &tree.Const{Node: tree.Node{At: e.Pos, T: v.Type}, Bits: value.Bits, Var: v, Inexact: value.Inexact}
 		if c.specialized[value] {
 			c.specialized[k] = true
 		}
@@ -208,10 +209,13 @@ func (c *checker) name(e *syntax.Expr) tree.Expr {
 // fold returns the value of x if its operands are constants, and otherwise x.
 func (c *checker) fold(x tree.Expr) tree.Expr {
 	constant, specialized, scalars := true, false, 0
+	var inexact *tree.Binary
 	tree.Operands(x, func(operand *tree.Expr) {
 		k, ok := (*operand).(*tree.Const)
 		if constant = constant && ok; constant {
-			specialized = specialized || c.specialized[k]
+			if specialized = specialized || c.specialized[k]; inexact == nil {
+				inexact = k.Inexact
+			}
 			if !k.T.IsNumeric() {
 				scalars += len(k.Bits)
 			}
@@ -230,7 +234,21 @@ func (c *checker) fold(x tree.Expr) tree.Expr {
 	if specialized {
 		c.specialized[k] = true
 	}
+	if inexact != nil {
+		k.Inexact = inexact
+	} else if b, ok := x.(*tree.Binary); ok && dropsRemainder(b) {
+		k.Inexact = b
+	}
 	return k
+}
+
+// dropsRemainder reports whether an operation on constants is an integer division with a remainder.
+func dropsRemainder(b *tree.Binary) bool {
+	if b.Op != tree.Div || !isInteger(b.T) {
+		return false
+	}
+	rest, ok := eval.Fold(&tree.Binary{Node: b.Node, Op: tree.Rem, X: b.X, Y: b.Y})
+	return ok && slices.ContainsFunc(rest.Bits, func(bits uint64) bool { return bits != 0 })
 }
 
 func (c *checker) countFolded(scalars int, pos diag.Pos) {
