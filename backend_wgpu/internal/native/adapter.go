@@ -24,6 +24,7 @@ import (
 	"github.com/cogentcore/webgpu/wgpu"
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
+	"github.com/tandem-gpu/tandem/internal/backend/hardware"
 )
 
 func init() {
