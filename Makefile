@@ -9,13 +9,13 @@ FIREFOX ?= firefox
 SUITES = ./tests/piglit ./tests/suites ./tests/differential ./backend_cpu/internal/jit/lir
 OTHERS = $(shell go list ./... | grep -vE '/(tests/(piglit|suites|differential)|jit/lir)$$')
 # What runs in a browser as well.
-BROWSER = ./compute/algo ./tests/conformance ./tests/load ./tests/piglit ./tests/suites ./tests/lowering ./backend_wgpu/... ./wasm/canvas ./internal/backend/jscallback ./backend_cpu/internal/jit/lir
+BROWSER = ./compute/algo ./compute/array ./tests/conformance ./tests/load ./tests/piglit ./tests/suites ./tests/lowering ./backend_wgpu/... ./wasm/canvas ./internal/backend/jscallback ./backend_cpu/internal/jit/lir
 # What runs in Firefox and on a current Mesa as well.
 PORTABLE = ./tests/conformance ./compute/algo
 # The tests that each of the CPU device's targets takes.
 COMPILED = ^Test(Cases|BuiltIns|Execution|WildPrograms|RandomCooperationCompiled)$$
 # What runs on the backend vk. `make test-vk VK_FLAGS=` runs all of it.
-VULKAN = ./tests/conformance ./compute/algo ./tests/piglit ./tests/differential ./tests/faults ./tests/load ./backend_vk/...
+VULKAN = ./tests/conformance ./compute/algo ./compute/array ./tests/piglit ./tests/differential ./tests/faults ./tests/load ./backend_vk/...
 VK_FLAGS = -short
 
 .PHONY: demo build test test-native test-glfw test-browser test-firefox test-mesa test-vk test-arm64 test-wine lint cross adoption dist

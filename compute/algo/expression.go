@@ -89,7 +89,7 @@ func operandOf(j *job.Job, name string, value any, like named) operand {
 	fits := true
 	switch v := reflect.ValueOf(value); {
 	case v.CanFloat():
-		o.glsl, fits = "float", fitsFloat32(v.Float())
+		o.glsl, fits = "float", job.FitsFloat32(v.Float())
 	case v.CanInt():
 		o.glsl, fits = "int", v.Int() == int64(int32(v.Int()))
 	case v.CanUint():
@@ -102,9 +102,6 @@ func operandOf(j *job.Job, name string, value any, like named) operand {
 	j.Require(fits, "the argument %q is %v, which GLSL's 32-bit %s cannot hold; pass another type, or a smaller number", name, value, o.glsl)
 	return o
 }
-
-// fitsFloat32 reports whether v stays finite as a float32, if it is.
-func fitsFloat32(v float64) bool { return math.IsInf(v, 0) || !math.IsInf(float64(float32(v)), 0) }
 
 func bufferOperand[T Number](j *job.Job, name string, b *compute.Buffer[T], like named) operand {
 	adopt(j, named{name, b})

@@ -61,7 +61,7 @@ func identityOf[T Number](j *job.Job, value float64) T {
 	if math.IsInf(value, 0) {
 		value = choose(value < 0, least, greatest)
 	}
-	j.Require(choose(glslType[T]() == "float", fitsFloat32(value), value == math.Trunc(value) && least <= value && value <= greatest),
+	j.Require(choose(glslType[T]() == "float", job.FitsFloat32(value), value == math.Trunc(value) && least <= value && value <= greatest),
 		"the Op's Identity, %v, is not a value of %T", value, T(0))
 	return T(value)
 }

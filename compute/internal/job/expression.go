@@ -1,9 +1,15 @@
 package job
 
 import (
+	"errors"
+	"math"
 	"slices"
 	"strings"
+
+	"github.com/tandem-gpu/tandem/shaders/diag"
 )
+
+const letters, digits = "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789"
 
 // Function returns a GLSL function, named "expression", whose body is the caller's expression.
 // Messages give positions within the expression, or in "args" for a parameter.
@@ -29,6 +35,32 @@ func Plain(expr string) string {
 	code, _ := withoutComments(expr)
 	return strings.Join(strings.Fields(code), "")
 }
+
+// Names returns the words of an expression, outside its comments.
+func Names(expr string) []string {
+	code, _ := withoutComments(expr)
+	return strings.FieldsFunc(code, func(r rune) bool { return !strings.ContainsRune(letters+digits, r) })
+}
+
+// Quoting returns a compiler's error with the lines of the caller's expression as they were written,
+// and with no word of the generated text that follows it.
+func Quoting(err error, expr string) error {
+	var list diag.List
+	if !errors.As(err, &list) {
+		return err
+	}
+	list = slices.Clone(list)
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(expr), "\n")
+	for i := range list {
+		if d := &list[i]; d.File == "expression" && d.Line <= len(lines) {
+			d.Source, d.Message = lines[d.Line-1], strings.Replace(d.Message, "found ';'", "found the end", 1)
+		}
+	}
+	return list
+}
+
+// FitsFloat32 reports whether v stays finite as a float32, if it is.
+func FitsFloat32(v float64) bool { return math.IsInf(v, 0) || !math.IsInf(float64(float32(v)), 0) }
 
 // Commutes reports whether an operator of a and b is one of those known to commute.
 func Commutes(expr string) bool {
@@ -60,7 +92,6 @@ func withoutComments(expr string) (code string, closed bool) {
 
 // RequireName fails the job unless an argument's name is one that GLSL could have.
 func (j *Job) RequireName(name string) {
-	const letters = "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	j.Require(name != "" && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+"0123456789") == "",
+	j.Require(name != "" && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+digits) == "",
 		"the argument %q is not a GLSL name; use letters, digits and _, and start with a letter", name)
 }

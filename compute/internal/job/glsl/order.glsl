@@ -26,3 +26,18 @@ float greatest(float a, float b) {
     uint x = floatBitsToUint(a), y = floatBitsToUint(b);
     return isNaN(x) || !isNaN(y) && floatOrder(x) > floatOrder(y) ? a : b;
 }
+
+#if defined(KEY_double) || defined(KEY_int64_t) || defined(KEY_uint64_t)
+// The same for 64 bits, whose low word is x.
+uvec2 ascending(uvec2 bits) {
+#if defined(KEY_double)
+    uint size = bits.y & 0x7FFFFFFFu;
+    if (size > 0x7FF00000u || size == 0x7FF00000u && bits.x != 0u) return uvec2(0u);
+    return int(bits.y) < 0 && (size | bits.x) != 0u ? ~bits : uvec2(bits.x, size | 0x80000000u);
+#elif defined(KEY_int64_t)
+    return uvec2(bits.x, bits.y ^ 0x80000000u);
+#else
+    return bits;
+#endif
+}
+#endif
