@@ -226,7 +226,7 @@ func checkFloodTotals(p page, runs, waits int) {
 	p.expect(sum, exactly("%d", runs+waits))
 	p.press("3")
 	p.expect(property(fact("Runs"), `innerText.replaceAll(",", "")`), exactly("%d", runs))
-	p.shows(".details", "Every run has been timed")
+	p.expect(property(".details", `innerText.replaceAll(",", "")`), fmt.Sprintf("The times are of the %d runs", runs))
 }
 
 func TestFloodKeepsTotalsExact(t *testing.T) {
