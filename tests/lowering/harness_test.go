@@ -5,11 +5,13 @@ import (
 	"encoding/binary"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"sync"
 	"testing"
 
 	_ "github.com/tandem-gpu/tandem/backend_cpu"
+	_ "github.com/tandem-gpu/tandem/backend_vk"
 	_ "github.com/tandem-gpu/tandem/backend_wgpu"
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/internal/prereq"
@@ -25,6 +27,14 @@ func must(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// underTest names the backend that is compared with the CPU device.
+func underTest() string {
+	if os.Getenv("TANDEM_TEST_DEVICES") == "vk" {
+		return "vk"
+	}
+	return "wgpu"
 }
 
 var devices sync.Map
@@ -56,7 +66,7 @@ func agree(t *testing.T, source string, with trial) {
 	t.Helper()
 	p, err := shaders.Parse("test.comp", source, shaders.Options{})
 	must(t, err)
-	gpu := open(t, "wgpu")
+	gpu := open(t, underTest())
 	if !gpu.Info().Features.Has(p.Features()) {
 		t.Skipf("the device lacks one of %v", p.Features().Names())
 	}

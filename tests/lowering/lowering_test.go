@@ -49,7 +49,7 @@ func TestSamplers(t *testing.T) {
 // Values run past each format's range, and none lies halfway between two codes.
 func TestEveryFormatIsReadAndWritten(t *testing.T) {
 	for _, f := range tree.Formats() {
-		if have := open(t, "wgpu").Info().Formats; have != nil && !slices.Contains(have, f.Format) {
+		if have := open(t, underTest()).Info().Formats; have != nil && !slices.Contains(have, f.Format) {
 			continue
 		}
 		prefix, change := "", "vec4(at.x * 0.375 - 0.625, at.y * 0.75, -0.125, 0.125) + floor(old.yzwx * 2.1) * 0.0625 + 0.015625"

@@ -33,10 +33,13 @@ type batch struct {
 type route uint8
 
 const (
-	toDevice route = iota
+	toShaders route = iota
+	toDevice        // to be copied, which a card does far faster than the host can write to its memory
 	fromDevice
 	routeCount
 )
+
+var pagePurposes = [routeCount]purpose{forUniforms, forUpload, forDownload}
 
 const (
 	pageSize = driver.MaxInline
@@ -48,20 +51,26 @@ const (
 	poolDescriptors = 1024 // of each type, and in all
 )
 
-func (d *Device) takeBatch() (b *batch, err error) {
-	if n := len(d.idle); n > 0 {
+// prepareBatch makes sure that a batch is ready.
+func (d *Device) prepareBatch() (err error) {
+	var b *batch
+	switch n := len(d.idle); {
+	case d.ready != nil:
+		return nil
+	case n > 0:
 		b, d.idle = d.idle[n-1], d.idle[:n-1]
 		err = b.reset()
-	} else {
+	default:
 		b = &batch{d: d}
 		d.owned[b] = struct{}{}
 		err = b.create()
 	}
 	if err != nil {
 		d.free(b, 0)
-		return nil, err
+		return err
 	}
-	return b, nil
+	d.ready = b
+	return nil
 }
 
 func (b *batch) create() (err error) {
@@ -125,7 +134,7 @@ func (b *batch) reserve(way route, size int) (page *hostBuffer, offset int, err 
 	} else {
 		if n := len(d.idlePages[way]); n > 0 && size <= pageSize {
 			page, d.idlePages[way] = d.idlePages[way][n-1], d.idlePages[way][:n-1]
-		} else if page, err = d.newHostBuffer(max(size, pageSize), [...]purpose{forUniforms, forDownload}[way]); err != nil {
+		} else if page, err = d.newHostBuffer(max(size, pageSize), pagePurposes[way]); err != nil {
 			return nil, 0, err
 		}
 		page.used, b.pages[way] = 0, append(b.pages[way], page)
@@ -137,8 +146,8 @@ func (b *batch) reserve(way route, size int) (page *hostBuffer, offset int, err 
 }
 
 // send puts data where the device can read it.
-func (b *batch) send(data []byte) (*buffer, int64, error) {
-	page, offset, err := b.reserve(toDevice, len(data))
+func (b *batch) send(way route, data []byte) (*buffer, int64, error) {
+	page, offset, err := b.reserve(way, len(data))
 	if err != nil {
 		return nil, 0, err
 	}
@@ -182,7 +191,7 @@ func (b *batch) ended() bool {
 // await spins at first, since a thread that sleeps in the driver takes tens of microseconds to wake.
 // A software device needs the core itself.
 func (b *batch) await(ctx context.Context) error {
-	const spin, nap = 100 * time.Microsecond, 5 * time.Millisecond
+	const spin, nap = 500 * time.Microsecond, 5 * time.Millisecond
 	for start := time.Now(); ; {
 		patience := nap
 		if b.d.info.Type != driver.CPU && time.Since(start) < spin {

@@ -30,6 +30,7 @@ type Device struct {
 	uploads, downloads *staging.Pool[*hostBuffer]
 	idlePages          [routeCount][]*hostBuffer
 	idle               []*batch
+	ready              *batch   // reset for the next recording, or nil
 	transfers          []*batch // the device's own batches that are in flight, oldest first
 
 	owned     map[object]struct{}

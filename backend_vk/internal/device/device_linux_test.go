@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"math"
 	"os"
 	"os/exec"
 	"reflect"
@@ -24,6 +25,7 @@ import (
 	"github.com/tandem-gpu/tandem/internal/rerun"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/tree"
+	"github.com/tandem-gpu/tandem/shaders/vulkan"
 )
 
 func must[T any](v T, err error) T {
@@ -216,6 +218,8 @@ func TestEveryCallFails(t *testing.T) {
 		return slices.ContainsFunc([]string{"Create", "Allocate", "Bind", "Map", "Reset", "Begin", "End", "QueueSubmit", "GetQuery"},
 			func(start string) bool { return strings.HasPrefix(name, start) })
 	}
+	// Memory is asked for again in smaller blocks, and a batch that could not be made ready early is made when it is needed.
+	retried := []string{"AllocateMemory", "CreateFence", "CreateCommandPool", "AllocateCommandBuffers", "ResetCommandPool", "ResetFences", "ResetDescriptorPool"}
 	for _, result := range []vk.Result{vk.ErrorOutOfDeviceMemory, vk.ErrorDeviceLost} {
 		for nth := 1; ; nth++ {
 			found, err := Adapters(t.Context())
@@ -242,7 +246,7 @@ func TestEveryCallFails(t *testing.T) {
 			}
 			switch lost := result == vk.ErrorDeviceLost; {
 			case lost && !(errors.Is(first, driver.ErrDeviceLost) && errors.Is(second, driver.ErrDeviceLost)),
-				!lost && (second != nil || !errors.Is(first, driver.ErrOutOfMemory) && (first != nil || failed != "AllocateMemory")):
+				!lost && (second != nil || !errors.Is(first, driver.ErrOutOfMemory) && (first != nil || !slices.Contains(retried, failed))):
 				t.Errorf("after %v from vk%s, call %d: %v, and then %v", result, failed, nth, first, second)
 			case d.memory.count != 0:
 				t.Errorf("after %v from vk%s, %d blocks are left", result, failed, d.memory.count)
@@ -276,6 +280,34 @@ func TestOneDimensionalImagesCopyToOthers(t *testing.T) {
 		driver.Command{Op: driver.OpImageToBuffer, Dst: b, Texels: &driver.Texels{Src: plane, Size: size, RowPitch: 256}}, read(b)))
 	if got != 0x030201 {
 		t.Errorf("got %#x", got)
+	}
+}
+
+// Vulkan wants a view to have the format that the code declares, though lavapipe does not care.
+func TestAtomicsThatTheDeviceLacksSeeAnImageAsIntegers(t *testing.T) {
+	d, size := open(t), [3]int{1, 1, 1}
+	d.adapter.shader &^= vulkan.ShaderImageFloat32AtomicAdd
+	k := must(d.NewKernel(t.Context(), program(`layout(local_size_x = 1) in; buffer B { float v[]; }; layout(r32f) uniform image2D heat;
+		void main() { imageAtomicExchange(heat, ivec2(0), 1.5); v[0] = imageAtomicExchange(heat, ivec2(0), 0.0); }`)))
+	b, im := must(d.NewBuffer(256)), must(d.NewImage(driver.ImageDesc{Dim: tree.Dim2D, Format: "r32f", Size: size, Levels: 1}))
+	got := must(run(d, driver.Command{Kernel: k, Groups: [3]uint32{1, 1, 1}, Bindings: []driver.Binding{{Buffer: b, Size: 256}, {Image: im}}}, read(b)))
+	if views := im.(*image).views; math.Float32frombits(got) != 1.5 || len(views) != 1 || views[0].format != "r32ui" {
+		t.Errorf("got %#x through %v", got, views)
+	}
+}
+
+func TestUniformsThatDoNotChangeAreBoundOnce(t *testing.T) {
+	d := open(t)
+	k := must(d.NewKernel(t.Context(), program(strings.Replace(addShader, "uint amount;", "U { uint amount; };", 1))))
+	b := must(d.NewBuffer(256))
+	other := add(k, b, 0)
+	other.Bindings[1].Data[0] = 100
+	for round := range uint32(2) {
+		watch(d, nil)
+		got := must(run(d, add(k, b, 0), add(k, b, 0), other, other, add(k, b, 0), read(b)))
+		if got != 221*(round+1) || calls("CmdBindDescriptorSets") != 3 || calls("AllocateDescriptorSets") != 1 {
+			t.Errorf("round %d gave %d, after %v", round, got, spy.calls)
+		}
 	}
 }
 

@@ -1,6 +1,9 @@
 package device
 
 import (
+	"bytes"
+
+	"github.com/tandem-gpu/tandem/backend_vk/internal/hazard"
 	"github.com/tandem-gpu/tandem/backend_vk/internal/vk"
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -15,7 +18,7 @@ func (r *recorder) dispatch(c *driver.Command, counts *buffer) error {
 		return err
 	}
 	if counts != nil {
-		r.useBuffer(counts, c.SrcOffset, 12, false)
+		r.useBuffer(counts, c.SrcOffset, 12, hazard.Indirect, false)
 	}
 	r.order(r.timed)
 	if r.kernel != k {
@@ -39,14 +42,15 @@ func (r *recorder) dispatch(c *driver.Command, counts *buffer) error {
 // describe makes the kernel's set and offsets those of the bindings, and notes their uses. It reports whether either changed.
 func (r *recorder) describe(k *kernel, bindings []driver.Binding) (changed bool, err error) {
 	stale, dynamic := k.setIn != r.count, 0
-	for i, s := range k.slots {
+	for i := range k.slots {
+		s := &k.slots[i]
 		var next descriptor
 		switch b := &bindings[s.resource]; s.kind {
 		case vk.DescriptorTypeStorageBuffer, vk.DescriptorTypeUniformBuffer:
-			next.buffer, err = r.describeBuffer(b, s.writes)
+			next.buffer, err = r.describeBuffer(b, s)
 		case vk.DescriptorTypeUniformBufferDynamic:
 			var offset uint32
-			if next.buffer, err = r.describeBuffer(b, false); b.Buffer == nil {
+			if next.buffer, err = r.describeBuffer(b, s); b.Buffer == nil {
 				offset, next.buffer.Offset = uint32(next.buffer.Offset), 0
 			}
 			changed, k.offsets[dynamic] = changed || offset != k.offsets[dynamic], offset
@@ -67,19 +71,26 @@ func (r *recorder) describe(k *kernel, bindings []driver.Binding) (changed bool,
 	return changed, nil
 }
 
-func (r *recorder) describeBuffer(b *driver.Binding, writes bool) (vk.DescriptorBufferInfo, error) {
+func (r *recorder) describeBuffer(b *driver.Binding, s *slot) (vk.DescriptorBufferInfo, error) {
 	if from, ok := b.Buffer.(*buffer); ok {
-		r.useBuffer(from, b.Offset, b.Size, writes)
+		stage := hazard.Uniform
+		if s.kind == vk.DescriptorTypeStorageBuffer {
+			stage = hazard.Shader
+		}
+		r.useBuffer(from, b.Offset, b.Size, stage, s.writes)
 		return vk.DescriptorBufferInfo{Buffer: from.handle, Offset: uint64(b.Offset), Range: uint64(b.Size)}, nil
 	}
-	page, offset, err := r.batch.send(b.Data)
-	if err != nil {
-		return vk.DescriptorBufferInfo{}, err
+	if last := &s.sent; last.in != r.count || !bytes.Equal(last.data, b.Data) {
+		page, offset, err := r.batch.send(toShaders, b.Data)
+		if err != nil {
+			return vk.DescriptorBufferInfo{}, err
+		}
+		*last = sent{r.count, b.Data, vk.DescriptorBufferInfo{Buffer: page.handle, Offset: uint64(offset), Range: uint64(len(b.Data))}}
 	}
-	return vk.DescriptorBufferInfo{Buffer: page.handle, Offset: uint64(offset), Range: uint64(len(b.Data))}, nil
+	return s.sent.at, nil
 }
 
-func (r *recorder) describeImage(b *driver.Binding, s slot) (info vk.DescriptorImageInfo, err error) {
+func (r *recorder) describeImage(b *driver.Binding, s *slot) (info vk.DescriptorImageInfo, err error) {
 	im := b.Image.(*image)
 	level, count := 0, im.desc.Levels
 	switch s.kind {
@@ -94,9 +105,9 @@ func (r *recorder) describeImage(b *driver.Binding, s slot) (info vk.DescriptorI
 			return info, err
 		}
 	}
-	r.useImage(im, level, count, s.writes)
+	r.useImage(im, level, count, hazard.Shader, s.writes)
 	info.ImageLayout = general
-	info.ImageView, err = im.view(level, count)
+	info.ImageView, err = im.view(viewKey{level, count, s.format})
 	return info, err
 }
 

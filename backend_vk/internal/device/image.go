@@ -1,6 +1,7 @@
 package device
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/tandem-gpu/tandem/backend_vk/internal/vk"
@@ -37,7 +38,18 @@ type image struct {
 	resource
 	desc  driver.ImageDesc
 	texel tree.FormatInfo
-	views []vk.Handle // of each level and then of all, made when first bound
+	views []view
+}
+
+type view struct {
+	viewKey
+	handle vk.Handle
+}
+
+// A viewKey is some levels of an image, in a format or else in its own.
+type viewKey struct {
+	level, count int
+	format       tree.Format
 }
 
 // NewImage implements driver.Device.
@@ -45,7 +57,7 @@ func (d *Device) NewImage(desc driver.ImageDesc) (driver.Image, error) {
 	if err := d.tidy(); err != nil {
 		return nil, err
 	}
-	im := &image{resource: resource{d: d}, desc: desc, views: make([]vk.Handle, desc.Levels+1)}
+	im := &image{resource: resource{d: d}, desc: desc}
 	im.texel, _ = desc.Format.Info()
 	layers, _, extent := im.box(driver.ImagePoint{}, desc.Size)
 	info := &vk.ImageCreateInfo{
@@ -53,8 +65,11 @@ func (d *Device) NewImage(desc driver.ImageDesc) (driver.Image, error) {
 		MipLevels: uint32(desc.Levels), ArrayLayers: layers.LayerCount, Samples: vk.SampleCount1,
 		Usage: vk.ImageUsageTransferSrc | vk.ImageUsageTransferDst | vk.ImageUsageSampled | vk.ImageUsageStorage,
 	}
+	if desc.Format == "r32f" { // atomics that the device lacks on floats see it as r32ui
+		info.Flags = vk.ImageCreateMutableFormat
+	}
 	if desc.Dim == tree.DimCube {
-		if info.Flags = vk.ImageCreateCubeCompatible; desc.Arrayed && !d.adapter.shader.Has(vulkan.ImageCubeArray) {
+		if info.Flags |= vk.ImageCreateCubeCompatible; desc.Arrayed && !d.adapter.shader.Has(vulkan.ImageCubeArray) {
 			return nil, fmt.Errorf("%w: it has no arrays of cubes", driver.ErrLimit)
 		}
 	}
@@ -108,20 +123,23 @@ func (im *image) levels(first, count int) vk.ImageSubresourceRange {
 	return vk.ImageSubresourceRange{AspectMask: vk.ImageAspectColor, BaseMipLevel: uint32(first), LevelCount: uint32(count), LayerCount: layers.LayerCount}
 }
 
-// view returns the view of one level, or of all.
-func (im *image) view(first, count int) (_ vk.Handle, err error) {
-	view := &im.views[first]
-	if count > 1 {
-		view = &im.views[im.desc.Levels]
-	}
-	if *view == 0 {
-		info := &vk.ImageViewCreateInfo{Image: im.handle, ViewType: shapes[im.desc.Dim].single, Format: formats[im.desc.Format], SubresourceRange: im.levels(first, count)}
-		if im.desc.Arrayed {
-			info.ViewType = shapes[im.desc.Dim].array
+// view returns a view, which it makes at the first call.
+func (im *image) view(key viewKey) (vk.Handle, error) {
+	key.format = cmp.Or(key.format, im.desc.Format)
+	for _, v := range im.views {
+		if v.viewKey == key {
+			return v.handle, nil
 		}
-		*view, err = create(im.d, im.d.fn.CreateImageView, info, "making a view of an image")
 	}
-	return *view, err
+	info := &vk.ImageViewCreateInfo{Image: im.handle, ViewType: shapes[im.desc.Dim].single, Format: formats[key.format], SubresourceRange: im.levels(key.level, key.count)}
+	if im.desc.Arrayed {
+		info.ViewType = shapes[im.desc.Dim].array
+	}
+	handle, err := create(im.d, im.d.fn.CreateImageView, info, "making a view of an image")
+	if err == nil {
+		im.views = append(im.views, view{key, handle})
+	}
+	return handle, err
 }
 
 // Release implements driver.Image.
@@ -129,8 +147,8 @@ func (im *image) Release() { im.d.free(im, im.last) }
 
 func (im *image) destroy() {
 	d := im.d
-	for _, view := range im.views {
-		d.drop(d.fn.DestroyImageView, view)
+	for _, v := range im.views {
+		d.drop(d.fn.DestroyImageView, v.handle)
 	}
 	d.drop(d.fn.DestroyImage, im.handle)
 	d.memory.give(im.memory)

@@ -13,6 +13,7 @@ import (
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/shaders"
 	shader "github.com/tandem-gpu/tandem/shaders/resource"
+	"github.com/tandem-gpu/tandem/shaders/tree"
 	"github.com/tandem-gpu/tandem/shaders/vulkan"
 )
 
@@ -42,6 +43,15 @@ type slot struct {
 	kind     uint32
 	writes   bool
 	filtered bool
+	format   tree.Format // of a storage image's view
+	sent     sent
+}
+
+// sent is a uniform block's last values, which serve again while their recording lasts.
+type sent struct {
+	in   uint64
+	data []byte
+	at   vk.DescriptorBufferInfo
 }
 
 type descriptor struct {
@@ -76,7 +86,7 @@ func (d *Device) NewKernel(ctx context.Context, desc driver.KernelDesc) (driver.
 		return nil, err
 	}
 	k := &kernel{d: d, code: code, invocations: 1}
-	for _, n := range desc.Program.Module.LocalSize {
+	for _, n := range code.GroupSize {
 		k.invocations *= uint32(n)
 	}
 	if err := k.describe(desc.Program.Resources); err != nil {
@@ -110,7 +120,7 @@ func (k *kernel) describe(resources []shader.Resource) error {
 		}
 		counts[kind]++
 		bound := &k.bound[len(k.slots)]
-		k.slots = append(k.slots, slot{s.Resource, kind, r.Written, r.Filtered})
+		k.slots = append(k.slots, slot{resource: s.Resource, kind: kind, writes: r.Written, filtered: r.Filtered, format: s.Format})
 		k.writes = append(k.writes, *vk.Typed(&vk.WriteDescriptorSet{
 			DstBinding: uint32(s.Binding), DescriptorCount: 1, DescriptorType: kind, PBufferInfo: &bound.buffer, PImageInfo: &bound.image,
 		}))

@@ -36,25 +36,14 @@ type recorder struct {
 	images          vk.ImageCopy
 }
 
-// A change is a value of a resource's defined.
-type change struct {
-	of      *resource
-	defined int64
-}
-
-const (
-	allStages = vk.PipelineStageDrawIndirect | vk.PipelineStageComputeShader | vk.PipelineStageTransfer
-	allWrites = vk.AccessShaderWrite | vk.AccessTransferWrite
-	allAccess = allWrites | vk.AccessIndirectCommandRead | vk.AccessUniformRead | vk.AccessShaderRead | vk.AccessTransferRead
-	general   = uint32(vk.ImageLayoutGeneral)
-)
+const general = uint32(vk.ImageLayoutGeneral)
 
 func (r *recorder) init(d *Device) {
 	r.d, r.fn = d, &d.fn
 	vk.Typed(&r.beginInfo).Flags = vk.CommandBufferUsageOneTimeSubmit
 	vk.Typed(&r.submitInfo).CommandBufferCount = 1
 	vk.Typed(&r.setInfo).DescriptorSetCount = 1
-	r.barrier = *vk.Typed(&vk.MemoryBarrier{SrcAccessMask: allWrites, DstAccessMask: allAccess})
+	vk.Typed(&r.barrier)
 	r.toRead = *vk.Typed(&vk.MemoryBarrier{SrcAccessMask: vk.AccessTransferWrite, DstAccessMask: vk.AccessHostRead})
 }
 
@@ -85,10 +74,12 @@ func (d *Device) Submit(commands []driver.Command) (driver.Fence, error) {
 
 func (r *recorder) begin(commands []driver.Command) error {
 	d := r.d
-	b, err := d.takeBatch()
-	if err != nil {
+	if err := d.prepareBatch(); err != nil {
 		return err
 	}
+	var err error
+	b := d.ready
+	d.ready = nil
 	b.commands, b.number = commands, d.submitted+1
 	b.reads = slices.Grow(b.reads[:0], len(commands))[:len(commands)]
 	r.batch, r.to, r.count = b, vk.N(b.buffer), r.count+1
@@ -135,6 +126,7 @@ func (r *recorder) submit() (*batch, error) {
 	defer clear(changes)
 	if err == nil {
 		d.submitted++
+		_ = d.prepareBatch() // while the GPU works; the next recording tries again
 		return b, nil
 	}
 	for _, c := range slices.Backward(changes) {
@@ -146,76 +138,6 @@ func (r *recorder) submit() (*batch, error) {
 		d.recycle(b)
 	}
 	return nil, err
-}
-
-func (r *recorder) memoryBarrier(after, before uint32, barrier *vk.MemoryBarrier) {
-	r.fn.CmdPipelineBarrier.Do(r.to, vk.N(after), vk.N(before), vk.Null, vk.N(1), vk.P(barrier), vk.N(0), vk.Null, vk.N(0), vk.Null)
-}
-
-// order puts a barrier before the command whose uses have been noted, if it needs one, and starts its timer.
-func (r *recorder) order(timed bool) {
-	if r.d.hazards.Next(r.uses, timed) {
-		r.memoryBarrier(allStages, allStages, &r.barrier)
-	}
-	clear(r.uses)
-	r.uses = r.uses[:0]
-	if timed {
-		r.timestamp(0)
-	}
-}
-
-// timestamp notes when all that comes before has ended.
-func (r *recorder) timestamp(which int) {
-	r.fn.CmdWriteTimestamp.Do(r.to, vk.N(vk.PipelineStageBottomOfPipe), vk.N(r.batch.queries), vk.N(2*len(r.batch.timed)+which))
-}
-
-func (r *recorder) use(of *resource, start, size int64, writes bool) {
-	of.last = r.batch.number
-	r.uses = append(r.uses, hazard.Use{Of: &of.history, Start: start, End: start + size, Writes: writes})
-}
-
-func (r *recorder) define(of *resource, upTo int64) {
-	r.changes = append(r.changes, change{of, of.defined})
-	of.defined = upTo
-}
-
-// zero orders a command that zeroes the undefined part of a resource, ahead of the one being prepared.
-func (r *recorder) zero(of *resource, end int64) {
-	uses := [...]hazard.Use{{Of: &of.history, Start: of.defined, End: end, Writes: true}}
-	if r.d.hazards.Next(uses[:], false) {
-		r.memoryBarrier(allStages, allStages, &r.barrier)
-	}
-	r.define(of, end)
-}
-
-func (r *recorder) useBuffer(b *buffer, offset, size int64, writes bool) {
-	if from := b.defined; offset+size > from {
-		r.zero(&b.resource, b.size)
-		r.fill(b, from, b.size-from)
-	}
-	r.use(&b.resource, offset, size, writes)
-}
-
-// overwrite is useBuffer for a command that sets every byte of the range, and can no longer fail.
-func (r *recorder) overwrite(b *buffer, offset, size int64) {
-	if offset <= b.defined && offset+size > b.defined {
-		r.define(&b.resource, offset+size)
-	}
-	r.useBuffer(b, offset, size, true)
-}
-
-func (r *recorder) useImage(im *image, level, count int, writes bool) {
-	if im.defined == 0 {
-		r.zero(&im.resource, int64(im.desc.Levels))
-		layout := vk.Typed(&vk.ImageMemoryBarrier{
-			DstAccessMask: vk.AccessTransferWrite, OldLayout: vk.ImageLayoutUndefined, NewLayout: general,
-			SrcQueueFamilyIndex: vk.QueueFamilyIgnored, DstQueueFamilyIndex: vk.QueueFamilyIgnored,
-			Image: im.handle, SubresourceRange: im.levels(0, im.desc.Levels),
-		})
-		r.fn.CmdPipelineBarrier.Do(r.to, vk.N(vk.PipelineStageTopOfPipe), vk.N(vk.PipelineStageTransfer), vk.Null, vk.N(0), vk.Null, vk.N(0), vk.Null, vk.N(1), vk.P(layout))
-		r.fn.CmdClearColorImage.Do(r.to, vk.N(im.handle), vk.N(general), vk.P(new([4]uint32)), vk.N(1), vk.P(&layout.SubresourceRange))
-	}
-	r.use(&im.resource, int64(level), int64(count), writes)
 }
 
 func (r *recorder) fill(b *buffer, offset, size int64) {
@@ -234,7 +156,7 @@ func (r *recorder) command(i int, c *driver.Command) error {
 	case driver.OpDispatch:
 		return r.dispatch(c, src)
 	case driver.OpWrite:
-		page, offset, err := r.batch.send(c.Data)
+		page, offset, err := r.batch.send(toDevice, c.Data)
 		if err != nil {
 			return err
 		}
@@ -247,11 +169,11 @@ func (r *recorder) command(i int, c *driver.Command) error {
 			return err
 		}
 		r.batch.reads[i], r.toHost = page.bytes[offset:][:c.Size], true
-		r.useBuffer(src, c.SrcOffset, c.Size, false)
+		r.useBuffer(src, c.SrcOffset, c.Size, hazard.Transfer, false)
 		r.order(r.timed)
 		r.copy(&page.buffer, int64(offset), src, c.SrcOffset, c.Size)
 	case driver.OpCopy:
-		r.useBuffer(src, c.SrcOffset, c.Size, false)
+		r.useBuffer(src, c.SrcOffset, c.Size, hazard.Transfer, false)
 		r.overwrite(dst, c.DstOffset, c.Size)
 		r.order(r.timed)
 		r.copy(dst, c.DstOffset, src, c.SrcOffset, c.Size)
@@ -284,8 +206,8 @@ func (r *recorder) imageToBuffer(t *driver.Texels, dst *buffer, offset int64, ti
 // prepareTexels notes the uses of a copy between an image and a buffer, and describes it in r.texels.
 func (r *recorder) prepareTexels(t *driver.Texels, at driver.ImagePoint, b *buffer, offset int64, toImage bool) *image {
 	im := at.Image.(*image)
-	r.useImage(im, at.Level, 1, toImage)
-	r.useBuffer(b, offset, int64(t.RowPitch)*int64(t.Size[1])*int64(t.Size[2]), !toImage)
+	r.useImage(im, at.Level, 1, hazard.Transfer, toImage)
+	r.useBuffer(b, offset, int64(t.RowPitch)*int64(t.Size[1])*int64(t.Size[2]), hazard.Transfer, !toImage)
 	r.texels = vk.BufferImageCopy{BufferOffset: uint64(offset), BufferRowLength: uint32(t.RowPitch / im.texel.Size()), BufferImageHeight: uint32(t.Size[1])}
 	r.texels.ImageSubresource, r.texels.ImageOffset, r.texels.ImageExtent = im.box(at, t.Size)
 	return im
@@ -296,8 +218,8 @@ func (r *recorder) copyImage(t *driver.Texels) error {
 	if (src.desc.Dim == tree.Dim1D) != (dst.desc.Dim == tree.Dim1D) {
 		return r.copyThroughBuffer(*t, src.texel.Size())
 	}
-	r.useImage(src, t.Src.Level, 1, false)
-	r.useImage(dst, t.Dst.Level, 1, true)
+	r.useImage(src, t.Src.Level, 1, hazard.Transfer, false)
+	r.useImage(dst, t.Dst.Level, 1, hazard.Transfer, true)
 	r.order(r.timed)
 	var extent vk.Extent3D
 	r.images.SrcSubresource, r.images.SrcOffset, extent = src.box(t.Src, t.Size)

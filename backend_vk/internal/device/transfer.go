@@ -3,6 +3,7 @@ package device
 import (
 	"context"
 
+	"github.com/tandem-gpu/tandem/backend_vk/internal/hazard"
 	"github.com/tandem-gpu/tandem/compute/driver"
 )
 
@@ -27,9 +28,9 @@ func (d *Device) Read(ctx context.Context, src driver.Buffer, offset int64, data
 	}
 	return d.downloads.Download(ctx, data, func(h *hostBuffer, at, size int) error {
 		return d.transfer(h, func(r *recorder) {
-			r.useBuffer(src.(*buffer), offset+int64(at), int64(size), false)
+			r.useBuffer(src.(*buffer), offset+int64(at), int64(size), hazard.Transfer, false)
 			// The pool may give out a buffer that a cancelled read is still filling.
-			r.use(&h.resource, 0, int64(size), true)
+			r.use(&h.resource, 0, int64(size), hazard.Transfer, true)
 			r.order(false)
 			r.copy(&h.buffer, 0, src.(*buffer), offset+int64(at), int64(size))
 			r.toHost = true

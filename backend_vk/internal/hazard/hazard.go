@@ -1,17 +1,42 @@
 // Package hazard says where a stream of commands needs a barrier: before a command that
-// reads what another has written since the last barrier, or writes what another has used.
-// A barrier orders all that comes before it on the queue, so submissions make no difference.
+// reads what another has written, or writes what another has used, unless one is between them.
+// A barrier orders what comes before it on the queue, so submissions make no difference.
+//
+// A barrier holds up only the stages that need it, as each stage costs a GPU more: it empties a
+// cache for uniforms, and stops reading commands for indirect counts. So each stage has its own books.
 package hazard
+
+// A Stage is a way in which commands reach memory.
+type Stage uint8
+
+// The stages. From Uniform on they only read.
+const (
+	Shader Stage = iota
+	Transfer
+	Uniform
+	Indirect
+	stageCount
+)
+
+// Stages is a set with a bit for each Stage.
+type Stages uint8
+
+// Has reports whether the set holds a stage.
+func (s Stages) Has(stage Stage) bool { return s&(1<<stage) != 0 }
+
+// A Barrier has later work in the stages To wait for earlier work in From. The zero value is none.
+type Barrier struct{ From, To Stages }
 
 // A Use is what a command does to a range of an object: bytes of a buffer, or levels of an image.
 type Use struct {
 	Of         *History
 	Start, End int64
+	Stage      Stage
 	Writes     bool
 }
 
-// History is the uses of one object since the last barrier. The zero value has none.
-type History struct {
+// History is the uses of one object that each stage has not waited for. The zero value has none.
+type History [stageCount]struct {
 	epoch         uint64
 	read, written []span
 }
@@ -23,40 +48,52 @@ const maxSpans = 16
 
 // Tracker follows the commands of one queue. The zero value is ready.
 type Tracker struct {
-	epoch   uint64
-	busy    bool // there has been a command since the last barrier
-	unknown bool
+	epoch   [stageCount]uint64 // counts the barriers to each stage
+	since   [stageCount]Stages // those that have worked since the last of them
+	unknown Stages
 }
 
-// Next notes a command's uses, and reports whether a barrier must come before it.
-// A command that is to run alone gets one unless nothing has come since the last.
-func (t *Tracker) Next(uses []Use, alone bool) (barrier bool) {
-	barrier = t.unknown || alone && t.busy
+// Next notes a command's uses, and returns the barrier that must come before it.
+// A command that is to run alone waits for all earlier ones.
+func (t *Tracker) Next(uses []Use, alone bool) (b Barrier) {
+	var used Stages
 	for _, u := range uses {
-		if h := u.Of; h.epoch == t.epoch && (overlaps(h.written, u) || u.Writes && overlaps(h.read, u)) {
-			barrier = true
+		used |= 1 << u.Stage
+		h := &u.Of[u.Stage]
+		if t.unknown.Has(u.Stage) || alone && t.since[u.Stage] != 0 ||
+			h.epoch == t.epoch[u.Stage] && (overlaps(h.written, u) || u.Writes && overlaps(h.read, u)) {
+			b.To |= 1 << u.Stage
 		}
 	}
-	if barrier {
-		t.epoch++
-	}
-	t.busy, t.unknown = true, false
-	for _, u := range uses {
-		h := u.Of
-		if h.epoch != t.epoch {
-			h.epoch, h.read, h.written = t.epoch, h.read[:0], h.written[:0]
+	t.unknown &^= b.To
+	for stage := range stageCount {
+		if b.To.Has(stage) {
+			b.From, t.since[stage] = b.From|t.since[stage], 0
+			t.epoch[stage]++
 		}
-		if u.Writes {
-			h.written = add(h.written, u)
-		} else {
-			h.read = add(h.read, u)
+		t.since[stage] |= used
+		for _, u := range uses {
+			h := &u.Of[stage]
+			if h.epoch != t.epoch[stage] {
+				h.epoch, h.read, h.written = t.epoch[stage], h.read[:0], h.written[:0]
+			}
+			if u.Writes {
+				h.written = add(h.written, u)
+			} else if stage < Uniform {
+				h.read = add(h.read, u)
+			}
 		}
 	}
-	return barrier
+	return b
 }
 
 // Forget is for commands that were noted and will never run, as their barriers went with them.
-func (t *Tracker) Forget() { t.unknown = true }
+func (t *Tracker) Forget() {
+	t.unknown = 1<<stageCount - 1
+	for stage := range t.since {
+		t.since[stage] = t.unknown
+	}
+}
 
 func overlaps(spans []span, u Use) bool {
 	for _, s := range spans {

@@ -84,6 +84,7 @@ const (
 	ImageViewType2DArray   = 5
 	ImageViewTypeCubeArray = 6
 
+	ImageCreateMutableFormat  = 0x08
 	ImageCreateCubeCompatible = 0x10
 	ImageUsageTransferSrc     = 1
 	ImageUsageTransferDst     = 2
