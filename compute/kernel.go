@@ -121,7 +121,7 @@ func (k *Kernel) GroupSize() [3]int {
 }
 
 // Code returns the text that the driver was given, or "" on a device that runs
-// the checked shader itself.
+// the checked shader itself. For SPIR-V it is the same program in the manner of GLSL.
 func (k *Kernel) Code() string {
 	if k.check() != nil {
 		return ""

@@ -35,6 +35,7 @@ const (
 	SlowCopies
 	MiscountedLoops
 	SteppedIndices
+	DeepBranches
 
 	SlowLocals
 	IndexLadders
@@ -128,6 +129,8 @@ var table = [...]entry{
 		symptom: "a loop ends after one round if a test of its stepped counter would hold for the first value"},
 	SteppedIndices: {drivers: mesa, seen: 22_03, harmful: true, test: miscompiled,
 		symptom: "an invocation's own array is indexed with the next value of a variable, if that has been computed already"},
+	DeepBranches: {drivers: mesa, seen: 22_03, harmful: true, test: "TestALongChainOfElseIfsTakesOneBranch",
+		symptom: "inside 80 branches, of which each else is one, further conditions are ignored"},
 
 	SlowLocals: {drivers: mesa | swiftShader, seen: 22_03, harmful: true, test: "TestLargeLocalArrays",
 		symptom: "an invocation's own array of thousands of words takes many seconds to compile"},

@@ -257,3 +257,16 @@ func TestLoopsLeaveNothingOfARoundThatDidNotRun(t *testing.T) {
 		}
 	})
 }
+
+func TestALongChainOfElseIfsTakesOneBranch(t *testing.T) {
+	chain := ""
+	for i := range 90 {
+		chain += fmt.Sprintf("if (k == %d) data[lane] = %d; else ", i, 1000+i)
+	}
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		k := compile(t, dev, "buffer Data { int data[]; }; void main() { uint lane = gl_WorkGroupID.x; int k = data[lane]; "+chain+"data[lane] = -1; }")
+		data := upload(t, dev, []int32{0, 16, 85, 90})
+		check(t, k.RunGroups(4, 1, 1, compute.Args{"data": data}))
+		holds(t, data, []int32{1000, 1016, 1085, -1})
+	})
+}

@@ -124,6 +124,7 @@ var nativePasses = []Pass{
 		Run: func(u *Unit) { guard.Clamp(u.Module, u.Robust) }},
 	{Name: "copy-indices", For: GLSL | SPIRV, After: "zero-variables", Quirk: quirk.SteppedIndices, Run: func(u *Unit) { guard.CopyIndices(u.Module) }},
 	{Name: "hide-components", For: GLSL, After: "whole-vectors", Quirk: quirk.DroppedBranches, Run: func(u *Unit) { pass.HideComponents(u.Module) }},
+	{Name: "split-chains", For: GLSL | SPIRV, After: "barriers", Quirk: quirk.DeepBranches, Run: func(u *Unit) { pass.SplitChains(u.Module) }},
 	{Name: "fence-barriers", For: GLSL, After: "zero-variables", Quirk: quirk.UnfencedBarriers, Run: func(u *Unit) { glsl.FenceBarriers(u.Module) }},
 
 	// Down to GLSL 4.30.

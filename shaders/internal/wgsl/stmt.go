@@ -130,22 +130,21 @@ func (w *writer) assign(e *tree.Assign) string {
 	return target + " " + string(e.Op) + "= " + w.rightOperand(x, e.Op, e.Y).text
 }
 
-// maxChain is the most else-ifs that are written as one statement.
-const maxChain = 16
-
 func (w *writer) conditional(s *tree.If) {
-	if chainLength(s) > maxChain {
-		w.longChain(s)
+	if chains := pass.SplitChain(s); chains != nil {
+		for _, part := range chains {
+			w.stmt(part)
+		}
 		return
 	}
 	defer func(outer int) { w.nesting = outer }(w.nesting)
 	for keyword := "if "; ; keyword = "} else if " {
 		w.line(keyword, w.expr(s.Cond).text, " {")
 		w.nested(s.Then.List)
-		if elseIf(s) == nil {
+		if pass.ElseIf(s) == nil {
 			break
 		}
-		s = elseIf(s)
+		s = pass.ElseIf(s)
 		w.nesting++
 	}
 	if s.Else != nil && len(s.Else.List) > 0 {
@@ -153,40 +152,6 @@ func (w *writer) conditional(s *tree.If) {
 		w.nested(s.Else.List)
 	}
 	w.line("}")
-}
-
-func elseIf(s *tree.If) *tree.If {
-	if s.Else == nil || len(s.Else.List) != 1 {
-		return nil
-	}
-	next, _ := s.Else.List[0].(*tree.If)
-	return next
-}
-
-func chainLength(s *tree.If) (n int) {
-	for ; s != nil; s = elseIf(s) {
-		n++
-	}
-	return n
-}
-
-// longChain writes else-ifs as several chains in a row; a flag leads to the next.
-func (w *writer) longChain(s *tree.If) {
-	flag := &tree.Var{Name: "undecided", Type: tree.ScalarOf(tree.Bool)}
-	set := func(to bool) tree.Stmt { return tree.NewStore(tree.NewRef(flag), tree.NewBool(to)) }
-	w.stmt(&tree.Decl{Var: flag, Init: tree.NewBool(true)})
-	for s != nil {
-		last := s
-		for n := 1; n < maxChain && elseIf(last) != nil; n++ {
-			last = elseIf(last)
-		}
-		next := elseIf(last)
-		if next != nil {
-			last.Else = tree.NewBlock(set(true))
-		}
-		w.stmt(tree.NewIf(tree.NewRef(flag), set(false), s))
-		s = next
-	}
 }
 
 func (w *writer) loop(s *tree.Loop) {
