@@ -56,9 +56,9 @@ test-mesa:
 		TANDEM_DEVICE=$$device TANDEM_TEST_DEVICES=$$device go test -exec "'$(CURDIR)/scripts/current-mesa.sh'" $(PORTABLE) || exit; \
 	done
 
-# A Cortex-A53 has nothing past ARMv8.0.
+# A Cortex-A53 has nothing past ARMv8.0. With Vulkan the tests would need a C library for it.
 ARM64 = GOOS=linux GOARCH=arm64 CGO_ENABLED=0 TANDEM_DEVICE=cpu TANDEM_TEST_DEVICES=cpu TANDEM_PROGRAMS=24 \
-	go test -short -exec 'qemu-aarch64 -cpu cortex-a53'
+	go test -tags novk -short -exec 'qemu-aarch64 -cpu cortex-a53'
 
 test-arm64:
 	$(ARM64) -run '$(COMPILED)|EveryMode|StopsEndless|AcrossTheirRange' \

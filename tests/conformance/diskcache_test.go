@@ -20,14 +20,19 @@ import (
 // A cached binary is written only when the driver had to compile, so the folder
 // shows whether one was used.
 func TestDiskCache(t *testing.T) {
-	if !slices.Contains(backends.Selectors(), "gl") {
-		return // no other backend has binaries
+	for _, selector := range backends.Selectors() {
+		if selector == "gl" || selector == "vk" { // no other backend has binaries
+			t.Run(selector, func(t *testing.T) { testDiskCache(t, selector) })
+		}
 	}
+}
+
+func testDiskCache(t *testing.T, selector string) {
 	dir := t.TempDir()
 	var saved bytes.Buffer
 	run := func(options ...compute.OpenOption) (entries []string) {
 		t.Helper()
-		dev := backends.Open(t, "gl", options...)
+		dev := backends.Open(t, selector, options...)
 		k := must(dev.CompileFS(t.Context(), valueFiles("7u"), "k.comp"))
 		saved.Reset()
 		if check(t, k.Save(&saved)); valueOf(t, k) != 7 {
@@ -40,7 +45,7 @@ func TestDiskCache(t *testing.T) {
 	if entries := run(compute.NoDiskCache()); len(entries) != 0 {
 		t.Fatalf("with the cache off it wrote %v", entries)
 	}
-	if got := valueOf(t, must(backends.Open(t, "gl").Load(t.Context(), &saved))); got != 7 || len(must(os.ReadDir(dir))) != 0 {
+	if got := valueOf(t, must(backends.Open(t, selector).Load(t.Context(), &saved))); got != 7 || len(must(os.ReadDir(dir))) != 0 {
 		t.Errorf("got %d; want 7 from the saved binary, with nothing compiled", got)
 	}
 	entries := run()
