@@ -115,7 +115,7 @@ func Load[T any](path string, opts *Options) ([]T, error) {
 		return nil, err
 	}
 	// T holds no pointers, and allocate aligns the bytes for any such type.
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/e.stride), nil
+	return sliceOf[T](data), nil
 }
 
 // Save writes a slice as [WriteFile] does. T is as for [ElementFor].
@@ -124,7 +124,7 @@ func Save[T any](path string, values []T, shape ...int) error {
 	if err != nil {
 		return err
 	}
-	return WriteFile(path, e, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*e.stride), shape...)
+	return WriteFile(path, e, bytesOf(values), shape...)
 }
 
 // ReadFile is [Read] on a file, whose extension gives the format.
@@ -206,12 +206,13 @@ func WriteFile(path string, e *Element, data []byte, shape ...int) error {
 type decoder struct {
 	*Element
 	Options
-	path   string
-	format Format
-	in     *meter
-	out    []byte
-	axes   []int   // of out, as far as the file has any
-	filled float64 // the share of each element that has been read, if not all
+	path     string
+	format   Format
+	in       *meter
+	out      []byte
+	axes     []int   // of out, as far as the file has any
+	itemwise bool    // each item of a .npy array is one element; see ReadNPY
+	filled   float64 // the share of each element that has been read, if not all
 }
 
 func (d *decoder) decode() error {

@@ -50,11 +50,12 @@ var scalars = map[string]tree.Kind{
 
 // A node is a type without its offsets: a scalar, a list or a struct.
 type node struct {
-	scalar scalar
-	item   *node // of a vector, matrix or array
-	length int
-	vector bool // the items are called x, y, z and w
-	fields []field
+	scalar  scalar
+	item    *node // of a vector, matrix or array
+	length  int
+	vector  bool // the items are called x, y, z and w
+	complex bool // it is a vector of two floats that Go and NumPy take for one number
+	fields  []field
 }
 
 type field struct {
@@ -135,6 +136,10 @@ func (e *Element) addGo(t reflect.Type, offset int) (*node, error) {
 		n.vector = n.length >= 2 && n.length <= 4 && len(e.slots)-before == n.length
 	case kind == reflect.Struct:
 		n.fields, err = e.addGoFields(t, offset)
+	case kind == reflect.Complex64 || kind == reflect.Complex128:
+		part := scalarOf(scalars[fmt.Sprint("f", t.Size()/2)])
+		n = &node{item: &node{scalar: part}, length: 2, vector: true, complex: true}
+		e.slots = append(e.slots, slot{part, offset}, slot{part, offset + part.size})
 	case kind >= reflect.Bool && kind <= reflect.Float64:
 		n.scalar = goScalar(t)
 		e.slots = append(e.slots, slot{n.scalar, offset})
@@ -172,7 +177,11 @@ func (e *Element) addGoFields(t reflect.Type, offset int) (fields []field, err e
 }
 
 // goScalar goes by the first letter of the kind's name, which is NumPy's too.
+// A uint16 that converts itself to a float32, as compute.Half does, is a 16-bit float.
 func goScalar(t reflect.Type) scalar {
+	if t.Kind() == reflect.Uint16 && t.Implements(reflect.TypeFor[interface{ Float32() float32 }]()) {
+		return scalarOf(tree.Half)
+	}
 	return scalar{scalars[fmt.Sprintf("%.1s%d", t.Kind(), t.Size())], int(t.Size())}
 }
 
@@ -181,7 +190,7 @@ func (e *Element) Stride() int { return e.stride }
 
 // base returns what the lists in n are made of, and their lengths.
 func (n *node) base() (base *node, lengths []int) {
-	for ; n.item != nil; n = n.item {
+	for ; n.item != nil && !n.complex; n = n.item {
 		lengths = append(lengths, n.length)
 	}
 	return n, lengths

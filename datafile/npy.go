@@ -32,6 +32,13 @@ func (d *decoder) readNPY() error {
 	if r.items, ok = product(r.shape, math.MaxInt/max(r.itemSize, 1)/d.stride/2); !ok {
 		return errorf("the array's shape %s is too large", tuple(r.shape))
 	}
+	if d.itemwise {
+		if d.axes = r.shape; r.structured {
+			return errorf("the array has fields; save one of them, or join them with numpy.lib.recfunctions.structured_to_unstructured")
+		} else if len(r.values) > len(d.slots) {
+			return errorf("the array is complex, and a %s is not; read it as complex64", d.typeName)
+		}
+	}
 	if r.items*r.itemSize == 0 {
 		return nil
 	}
@@ -43,7 +50,9 @@ func (d *decoder) readNPY() error {
 		return err
 	}
 	size := r.items * len(r.values) / r.width * d.stride
-	d.out, d.axes = allocate(size, size), r.elementAxes(size/d.stride)
+	if d.out = allocate(size, size); !d.itemwise {
+		d.axes = r.elementAxes(size / d.stride)
+	}
 	if r.sameLayout() {
 		_, err = io.ReadFull(data, d.out)
 		return err
@@ -125,6 +134,10 @@ func (r *npyReader) chooseColumns() ([]int, error) {
 		}
 		return r.choose(r.newMatcher(), names, func(i int) bool { return r.values[i].kind != tree.NoKind }, 0)
 	}
+	if r.itemwise || r.root.complex && len(r.values) == 1 { // A real number has no imaginary part.
+		r.width = len(r.values)
+		return upTo(r.width), nil
+	}
 	shape := r.shape
 	if len(r.values) > 1 { // A complex number is a pair.
 		shape = append(slices.Clone(shape), len(r.values))
@@ -159,7 +172,7 @@ func (r *npyReader) divides(shape []int) bool {
 // sameLayout reports whether the file's data is the buffer's bytes as it stands.
 func (r *npyReader) sameLayout() bool {
 	v := r.values[0]
-	return !r.structured && !v.bigEndian && r.Columns == nil && (!r.fortran || len(r.shape) < 2) && r.dense(v.scalar)
+	return !r.structured && !v.bigEndian && r.Columns == nil && (!r.fortran || len(r.shape) < 2) && r.width == len(r.slots) && r.dense(v.scalar)
 }
 
 func (r *npyReader) convertAll(data io.Reader) error {

@@ -254,6 +254,9 @@ func (e *Element) npyStart(shape []int) []byte {
 
 // descr returns the type of a scalar or struct, with no padding.
 func (n *node) descr() string {
+	if n.complex {
+		return fmt.Sprintf("'<c%d'", 2*n.item.scalar.size)
+	}
 	for code, kind := range scalars {
 		if kind == n.scalar.kind && code[1] == '1' {
 			return "'|" + code + "'"

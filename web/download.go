@@ -30,7 +30,7 @@ func (q *query) download(file *attachment, format datafile.Format) error {
 		if err != nil {
 			return err
 		}
-		return t.WriteFile(file, format, layout.Extent)
+		return t.WriteFile(file, format, layout.Extent, layout.Shape...)
 	}
 	return badRequestf("there is no format %q; use bin, npy or csv", format)
 }

@@ -47,6 +47,9 @@ func Upload[T Element](dev *compute.Device, data []T, shape ...int) (*Array[T], 
 
 func owning[T Element](name string, shape []int, allocate func() (*compute.Buffer[T], error)) (*Array[T], error) {
 	buffer, err := allocate()
+	if err == nil {
+		err = buffer.SetShape(shape...)
+	}
 	if err != nil {
 		return nil, within(name, err)
 	}
@@ -59,9 +62,13 @@ func From[T Element](buffer *compute.Buffer[T], shape ...int) (*Array[T], error)
 	if buffer.Device() == nil {
 		return nil, within("From", invalid("the buffer is nil; make it with compute.Alloc or compute.Upload"))
 	}
+	shaped := len(shape) > 0
 	buffer, err := buffer.View(0, buffer.Len()) // another goroutine may grow it
 	if err == nil {
 		shape, err = shapeFor(buffer.Len(), shape)
+	}
+	if err == nil && shaped {
+		err = buffer.SetShape(shape...)
 	}
 	if err != nil {
 		return nil, within("From", err)

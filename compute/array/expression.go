@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/compute/internal/job"
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/diag"
@@ -40,10 +39,10 @@ func (s scope) function(j *job.Job, name, expr string, result kind) string {
 		return ""
 	}
 	s.complex = s.complex || result.complex || slices.Contains(job.Names(code), "complex")
-	e := s.checked(j, code, expr)
+	e := s.checked(j, code)
 	if s.double && j.Err == nil {
 		code = withDoubleLiterals(code)
-		e = s.checked(j, code, expr)
+		e = s.checked(j, code)
 	}
 	if j.Err != nil {
 		return ""
@@ -109,8 +108,7 @@ var expressions = struct {
 
 const mostExpressions = 1024
 
-// checked compiles code, whose messages quote the text as it was written.
-func (s scope) checked(j *job.Job, code, written string) expression {
+func (s scope) checked(j *job.Job, code string) expression {
 	var tail, zeros []string
 	for _, p := range s.parameters {
 		if p.table == "" {
@@ -131,7 +129,7 @@ func (s scope) checked(j *job.Job, code, written string) expression {
 	}
 	e, err := s.compile(source)
 	if err != nil {
-		j.Note(&compute.Error{Kind: compute.ErrCompile, Cause: job.Quoting(err, written)})
+		j.Note(job.Reworded(err))
 		return e
 	}
 	expressions.Lock()

@@ -188,7 +188,7 @@ func TestMapRefusesMistakes(t *testing.T) {
 	ctx, x, row, u, z := t.Context(), plain(b, small[float32](b, 12), 3, 4), plain[float32](b, nil, 3), plain[uint32](b, nil, 4), plain[complex64](b, nil, 4)
 	args := compute.Args{"x": x.Array, "t": Indexed(row.Array), "z": z.Array}
 	for expr, message := range map[string]string{
-		"x + bais":                       "expression:1:5: ",
+		"x + bais":                       "expression:1:5: 'bais' is not declared; pass it in args\n    x + bais\n",
 		"x +":                            "found the end\n    x +\n       ^",
 		"x /* a */ +\n y":                "expression:2:2: ",
 		"x) + (x":                        "expression:1:2: ",

@@ -10,6 +10,7 @@ type Layout struct {
 	Origin string // the GLSL block, Go type or image format that it comes from
 	Size   int64  // of the resource, in bytes
 	Extent [3]int // as in Resource
+	Shape  []int  `json:",omitempty"` // as in Resource
 	Tables []Table
 }
 

@@ -51,6 +51,7 @@ type Resource struct {
 	Type   string // the Go element type, for plain bytes that of their block, or an image's format
 	Size   int64  // in bytes
 	Extent [3]int // an image's width, height, and depth or layers; zero for a buffer
+	Shape  []int  `json:",omitempty"` // the lengths of a buffer's array, slowest first, if it has said
 	Site   Site   // where it was made
 
 	Writer     ID     // the kernel that last wrote it, if one has

@@ -1,18 +1,22 @@
 package dashboard
 
 import (
+	"bytes"
 	"context"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/compute/array"
 	"github.com/tandem-gpu/tandem/compute/inspect"
+	"github.com/tandem-gpu/tandem/datafile"
 	"github.com/tandem-gpu/tandem/internal/chromium/chromiumtest"
 	"github.com/tandem-gpu/tandem/internal/wasm/site"
 	"github.com/tandem-gpu/tandem/tests/dashboard/workload"
@@ -188,6 +192,25 @@ func TestPage(t *testing.T) {
 		p.press("j")
 		p.shows(".note, #event", "has no GPU timer.*\n.*GPU time no GPU timer Call to completion 4 ms")
 		p.screenshot("timeline")
+	})
+	t.Run("array", func(t *testing.T) {
+		buffer := must(compute.Alloc[int16](backends.Open(t, "cpu"), 24, compute.Label("cube")))(t)
+		defer buffer.Close()
+		cube := must(array.From(buffer, 2, 3, 4))(t)
+		must(0, array.Map(t.Context(), cube, "-100 * i0 + 10 * i1 + i2", nil))(t)
+		p := openPage(t, browser, must(web.Serve(t.Context()))(t))
+		p.choose("2", "cube")
+		p.shows(fact("Type"), exactly("int16 2×3×4"))
+		p.shows(`#rows [data-index="21"]`, exactly("21 [1, 2, 1] -79"))
+		p.screenshot("array")
+		values, shape, err := datafile.ReadNPY[int16](bytes.NewReader(p.fetch(property(`a[href*="format=npy"]`, "href"))))
+		if err != nil || !slices.Equal(shape, []int{2, 3, 4}) || values[21] != -79 {
+			t.Errorf("the download is %v of shape %v, %v", values, shape, err)
+		}
+		p.click(`[data-tab="heat"]`)
+		p.expect(property("[name=width]", "value"), exactly("4"))
+		must(buffer.Grow(1))(t)
+		p.shows(fact("Type"), exactly("int16"))
 	})
 	t.Run("restart", func(t *testing.T) {
 		startWorkload(t, "cpu")

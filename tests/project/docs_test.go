@@ -52,7 +52,7 @@ type platform struct {
 
 var common = []string{
 	"context", "errors", "expvar", "fmt", "image", "log", "net/http", "os", "testing", "time", "log/slog",
-	module + "compute", module + "compute/algo", module + "compute/array", module + "compute/computetest", module + "shaders", module + "datafile", module + "datafile/picture",
+	module + "compute", module + "compute/algo", module + "compute/array", module + "compute/array/npy", module + "compute/array/gonum", module + "compute/computetest", module + "shaders", module + "datafile", module + "datafile/picture",
 	module + "backend_cpu", module + "backend_gl", module + "backend_vk", module + "backend_wgpu",
 }
 

@@ -28,6 +28,7 @@ var layers = map[string][]string{
 	"compute/internal/job": {"shaders", "compute"},
 	"compute/algo":         {"shaders", "compute", "compute/internal/job"},
 	"compute/array":        {"shaders", "compute", "compute/internal/job", "compute/algo"},
+	"compute/array/npy":    {"internal", "compute", "compute/array", "datafile"},
 	"compute/computetest":  {"compute", "backend_cpu/debugger"},
 	"backend_gl":           {"shaders", "compute/driver"},
 	"backend_vk":           {"shaders", "compute/driver"},

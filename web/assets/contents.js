@@ -138,6 +138,22 @@ function panel(source, show) {
   return { body: picture(source, answer), answer };
 }
 
+/**
+ * The lengths of an array that has several axes, or else none.
+ * @param {Source} source
+ */
+const axes = ({ layout: { Shape = [] } }) => (Shape.length > 1 ? Shape : []);
+
+/**
+ * The coordinates of a row-major index.
+ * @param {number} index
+ * @param {number[]} shape
+ */
+function position(index, shape) {
+  const inner = (/** @type {number} */ axis) => shape.slice(axis + 1).reduce((a, b) => a * b, 1);
+  return `[${shape.map((length, axis) => Math.floor(index / inner(axis)) % length).join(", ")}]`;
+}
+
 /** @param {Source} source */
 function page(source) {
   const { Rows, Columns } = source.table;
@@ -149,7 +165,7 @@ function page(source) {
   const move = (/** @type {string} */ label, /** @type {number} */ to, /** @type {string} */ name, key = "") =>
     button(label, () => route.amend({ at: to, paged: 1 }), { disabled: to < 0 || to >= Rows || to - (to % size) === start, "aria-label": `${name} page`, "data-shortcut": key || undefined });
   const answer = source.ask("rows", { start, count: size });
-  const head = ["Index", ...Columns.map((each) => [h("span", {}, each.Name), h("small", {}, each.Scalar)])];
+  const head = ["Index", ...(axes(source).length ? ["Position"] : []), ...Columns.map((each) => [h("span", {}, each.Name), h("small", {}, each.Scalar)])];
   const onchange = (/** @type {any} */ event) => route.amend({ at: event.target.value, paged: "" });
   return [
     toolbar(
@@ -162,7 +178,7 @@ function page(source) {
     ),
     answered(answer, (/** @type {string[][]} */ rows) => {
       const first = Number(answer.params.start);
-      const body = rows.map((cells, i) => dataRow(first + i, cells, marked && first + i === at, column, source.writer));
+      const body = rows.map((cells, i) => dataRow(first + i, cells, marked && first + i === at, column, source));
       return h("div", { "data-key": first }, table(head, body, { class: "numbers data", id: "rows" }));
     }),
   ];
@@ -183,9 +199,9 @@ addEventListener("click", ({ target }) => {
  * @param {string[]} cells
  * @param {boolean} marked
  * @param {number} column the one to mark in a marked row, or -1
- * @param {Source["writer"]} writer
+ * @param {Source} source
  */
-function dataRow(index, cells, marked, column, writer) {
+function dataRow(index, cells, marked, column, source) {
   const reveal = (/** @type {Element} */ marker) => {
     if (marker !== revealed) marker.scrollIntoView({ block: "center", inline: "center" });
     revealed = marker;
@@ -195,7 +211,8 @@ function dataRow(index, cells, marked, column, writer) {
     "tr",
     { "data-index": index, "aria-current": marked && "true" },
     h("td", {}, index, marker(-1)),
-    cells.map((cell, i) => h("td", { class: /NaN|Inf/.test(cell) && "broken", "data-marked": marked && i === column }, askable(cell, writer?.(index, i)), marker(i))),
+    axes(source).length > 0 && h("td", {}, position(index, axes(source))),
+    cells.map((cell, i) => h("td", { class: /NaN|Inf/.test(cell) && "broken", "data-marked": marked && i === column }, askable(cell, source.writer?.(index, i)), marker(i))),
   );
 }
 
@@ -209,7 +226,7 @@ function plotted(source, plot) {
   const start = route.index("start", Rows);
   const asked = Math.floor(route.number("count", plottedBytes / Stride));
   const length = Math.max(1, Math.min(asked, Rows - start));
-  const width = Math.max(1, Math.floor(route.number("width", source.layout.Extent[0] || 2 ** Math.ceil(Math.log2(length) / 2))));
+  const width = Math.max(1, Math.floor(route.number("width", source.layout.Extent[0] || axes(source).at(-1) || 2 ** Math.ceil(Math.log2(length) / 2))));
   const answer = source.ask("summary", { plot, column, start, count: length, width: plot === "heat" ? width : undefined }, plot);
   const controls = toolbar(
     Columns.length > 1 && menu("Field", "column", Columns.map((each) => each.Name), column),

@@ -69,6 +69,6 @@ export const resourceName = (resource) => resource.Label || `${isImage(resource)
 
 /** @param {Resource} resource */
 export function resourceType(resource) {
-  if (!isImage(resource)) return resource.Type;
+  if (!isImage(resource)) return `${resource.Type} ${resource.Shape?.join("×") ?? ""}`.trim();
   return `${resource.Type} ${resource.Extent.slice(0, resource.Extent[2] > 1 ? 3 : 2).join("×")}`;
 }

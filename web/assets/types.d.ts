@@ -62,6 +62,7 @@ export interface Resource {
   Type: string;
   Size: number;
   Extent: number[];
+  Shape?: number[];
   Site: Site;
   Writer: number;
   WriterName: string;
@@ -145,6 +146,7 @@ export interface Layout {
   Origin: string;
   Size: number;
   Extent: number[];
+  Shape?: number[];
   Tables: Table[] | null;
 }
 

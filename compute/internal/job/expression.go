@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/shaders/diag"
 )
 
@@ -42,22 +43,24 @@ func Names(expr string) []string {
 	return strings.FieldsFunc(code, func(r rune) bool { return !strings.ContainsRune(letters+digits, r) })
 }
 
-// Quoting returns a compiler's error with the lines of the caller's expression as they were written,
-// and with no word of the generated text that follows it.
-func Quoting(err error, expr string) error {
-	var list diag.List
-	if !errors.As(err, &list) {
+// Reworded returns a compiler's error in which the messages about a caller's expression speak of that alone, and not
+// of the shader round it. It returns any other error as it is.
+func Reworded(err error) error {
+	list, ok := errors.AsType[diag.List](err)
+	if !ok {
 		return err
 	}
 	list = slices.Clone(list)
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(expr), "\n")
 	for i := range list {
-		if d := &list[i]; d.File == "expression" && d.Line <= len(lines) {
-			d.Source, d.Message = lines[d.Line-1], strings.Replace(d.Message, "found ';'", "found the end", 1)
+		if d := &list[i]; d.File == "expression" {
+			d.Source, d.Message = strings.TrimSuffix(d.Source, ";"), rewording.Replace(d.Message)
 		}
 	}
-	return list
+	return &compute.Error{Kind: compute.ErrCompile, Cause: list}
 }
+
+var rewording = strings.NewReplacer("found ';'", "found the end", "expected ';'", "expected an operator or the end",
+	"declare it above this line", "pass it in args", "the result of 'expression' is", "the result must be")
 
 // FitsFloat32 reports whether v stays finite as a float32, if it is.
 func FitsFloat32(v float64) bool { return math.IsInf(v, 0) || !math.IsInf(float64(float32(v)), 0) }

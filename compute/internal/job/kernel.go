@@ -3,6 +3,7 @@ package job
 import (
 	"cmp"
 	"embed"
+	"errors"
 	"io/fs"
 	"maps"
 	"slices"
@@ -135,6 +136,9 @@ func (j *Job) Compile(k Kernel) (*compute.Kernel, error) {
 		options = append(options, compute.NoGuards())
 	}
 	compiled, err := j.Device.Compile(j.Ctx, source, options...)
+	if errors.Is(err, compute.ErrCompile) {
+		err = Reworded(err)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func (d *Device) startCapture(t *trace, slots []params.Slot) (finish func(runErr
 		if m := slots[i].Memory(); m != nil && resources[i].Used {
 			if before, err := d.copySlot(&slots[i], &resources[i]); !failed(err) {
 				original := d.resource(m)
-				original.Size, original.Extent = before.Size, before.Desc.Size
+				original.Size, original.Extent, original.Shape = before.Size, before.Desc.Size, nil
 				capture.Resources = append(capture.Resources, inspect.Captured{Name: params.ShortName(&resources[i]), Original: original, Before: idOf(before)})
 				copies, captured = append(copies, before), append(captured, i)
 			}

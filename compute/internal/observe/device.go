@@ -108,7 +108,25 @@ type record struct {
 	writer  *Kernel
 	block   *resource.Resource // whose layout its contents have, if a kernel has bound it
 	boundAt int64
+	array   arrayShape
 }
+
+// An arrayShape says that a buffer of this size holds an array. Its elements then count for more than a block's layout.
+type arrayShape struct {
+	element *host.Element
+	size    int64
+	lengths []int
+}
+
+// SetShape notes the shape of a buffer's array, for as long as the buffer has this size.
+func (d *Device) SetShape(m *alloc.Memory, element *host.Element, size int64, lengths []int) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	recordOf(m).array = arrayShape{element, size, lengths}
+}
+
+// holds reports whether there is a shape, for a buffer that now has this size.
+func (a arrayShape) holds(size int64) bool { return a.element != nil && a.size == size }
 
 // NewMemory returns a user's buffer, or with no element an image, to be allocated.
 func NewMemory(label string, element *host.Element) *alloc.Memory {

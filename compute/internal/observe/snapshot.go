@@ -80,7 +80,9 @@ func (d *Device) resource(m *alloc.Memory) inspect.Resource {
 	if k := r.writer; k != nil {
 		described.Writer, described.WriterName = k.id, k.name
 	}
-	if r.block != nil && r.element != nil && r.element.Type.Kind() == reflect.Uint8 {
+	if r.array.holds(described.Size) {
+		described.Type, described.Shape = Clip(r.array.element.Type.String(), maxNameBytes), r.array.lengths
+	} else if r.block != nil && r.element != nil && r.element.Type.Kind() == reflect.Uint8 {
 		if described.Type = members(r.block); len(r.block.Layout.Members) == 1 {
 			described.Type = Clip(r.block.Layout.Members[0].Type.String(), maxNameBytes)
 		}
@@ -190,11 +192,13 @@ func (d *Device) Layout(id inspect.ID) (inspect.Layout, error) {
 	}
 	l, r := inspect.Layout{Size: size, Extent: m.Desc.Size}, recordOf(m)
 	d.mu.Lock()
-	block, offset := r.block, r.boundAt
+	block, offset, array := r.block, r.boundAt, r.array
 	d.mu.Unlock()
 	switch {
 	case m.Image != nil:
 		l.Origin, l.Tables = string(m.Desc.Format)+" texels", Texels(m.Desc.Format, size/m.TexelBytes([3]int{1, 1, 1}))
+	case array.holds(size):
+		l.Origin, l.Tables, l.Shape = "an array of "+array.element.Type.String(), Go(array.element.Type, size), array.lengths
 	case block != nil:
 		l.Origin, l.Tables = "the GLSL block "+block.Name, Block(block.Layout, offset, size)
 	default:

@@ -26,10 +26,12 @@ func WriteBytes(w io.Writer, size int64, read Read) error {
 	return nil
 }
 
-// WriteFile writes the selected rows as .npy or CSV. Given its extent, a whole
-// image keeps its axes in .npy. Fixed-point texels are written as their integers.
-func (t *Table) WriteFile(w io.Writer, format datafile.Format, extent [3]int) error {
-	shape := []int{int(t.Count)}
+// WriteFile writes the selected rows as .npy or CSV. Given its extent or shape, a whole
+// image or array keeps its axes in .npy. Fixed-point texels are written as their integers.
+func (t *Table) WriteFile(w io.Writer, format datafile.Format, extent [3]int, shape ...int) error {
+	if len(shape) == 0 || t.Count != t.Rows {
+		shape = []int{int(t.Count)}
+	}
 	isImage := extent[0] > 0 && int64(extent[0])*int64(extent[1])*int64(extent[2]) == t.Count
 	if isImage {
 		shape = []int{extent[2], extent[1], extent[0]}
