@@ -353,6 +353,7 @@ func (b *Buffer[T]) Fill(value T) error {
 
 // CopyFrom queues a copy of src, which has the same length. The two may overlap.
 // If src is on another device, the copy goes through the host and waits for it.
+// Within a device, it is dropped when ctx ends if that comes from Cancellable.
 func (b *Buffer[T]) CopyFrom(ctx context.Context, src *Buffer[T]) error {
 	to, err := b.whole()
 	if err != nil {

@@ -198,5 +198,5 @@ func (d *Device) runHelper(h transfer.Helper) error {
 		return err
 	}
 	c.kind, c.amount = h.Kind, uint64(h.Bytes)
-	return c.Launch(Grid{size: h.Count})
+	return c.LaunchContext(h.Context, Grid{size: h.Count})
 }

@@ -148,7 +148,7 @@ func (d *Device) Lost() <-chan struct{} {
 }
 
 // Wait waits for all the work queued so far. It returns the first failure of
-// queued work since the last Wait.
+// queued work since the last Wait. Work that was cancelled has not failed.
 func (d *Device) Wait(ctx context.Context) error {
 	if err := d.Err(); err != nil {
 		return err
@@ -160,6 +160,9 @@ func (d *Device) Wait(ctx context.Context) error {
 	}
 	if err := (&Event{d, e}).Wait(ctx); err != nil {
 		return err
+	}
+	if d.queue.HasDropped() && ctx.Err() != nil { // the work may have ended only because ctx did
+		return ctx.Err()
 	}
 	return d.queue.TakeFailure()
 }

@@ -87,8 +87,10 @@ type runOptions struct {
 	event *queue.Event
 	timed bool
 	trace any
-	// A slice of a launch has the caller's context, its part of the grid, and what observers know it by.
-	ctx   context.Context
+	// ctx bounds the launch's waits. A cancellable launch is dropped when it ends.
+	ctx         context.Context
+	cancellable bool
+	// A slice of a launch has its part of the grid, and what observers know it by.
 	part  *box
 	slice *observe.Slice
 }
@@ -132,6 +134,9 @@ func (c *Call) launch(grid Grid, options runOptions) (err error) {
 		}
 	default:
 		err = c.launchBox(all, &options)
+	}
+	if options.cancellable {
+		err = d.queue.Under(options.ctx, c.p.Name, c.uses, err)
 	}
 	return d.refused(err)
 }
@@ -192,13 +197,13 @@ func (c *Call) launchBox(all box, options *runOptions) error {
 			c.run.Step.More, c.run.Step.Amount = true, 0
 		}
 		if err := c.dispatch(options.ctx); err != nil {
-			if n > 0 {
+			if n > 0 && !(options.cancellable && fault.OfContext(err)) { // else launch marks it
 				c.p.device.queue.Conclude(queue.Step{Err: fault.Classify(ErrRun, "a launch of "+c.p.Name+" was left unfinished", err)}, c.uses...)
 			}
 			return err
 		}
 	}
-	c.repeats = dispatches == 1 && options.event == nil && options.trace == nil
+	c.repeats = dispatches == 1 && options.event == nil && options.trace == nil && !options.cancellable
 	return nil
 }
 
@@ -220,6 +225,9 @@ func (c *Call) newRun(v *variant, options *runOptions) {
 	command, step := &c.run.Command, &c.run.Step
 	command.Op, command.Kernel, command.Bindings, command.Timed = driver.OpDispatch, v.kernel, bindings, options.timed
 	step.What, step.Kind, step.Amount, step.Event, step.Trace = c.p.Name, c.kind, c.amount, options.event, options.trace
+	if options.cancellable {
+		c.run.Context = options.ctx
+	}
 	if v.status >= 0 || d.debugger.output != nil {
 		step.Judge = v.judge
 	}

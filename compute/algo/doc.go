@@ -7,7 +7,8 @@
 //
 // A function that returns a value waits for it. Every other function queues its work
 // and returns, so a chain of them needs no wait; its context covers only the
-// compiling of kernels on their first use. The destination comes first, as in copy.
+// compiling of kernels on their first use, unless it comes from compute.Cancellable.
+// Then its end also drops the work that has not gone to the device. The destination comes first, as in copy.
 // It overlaps no input, unless a function says that it may.
 //
 // Buffers may have any length from 0 to 2³¹, whatever the device binds at once, and a view

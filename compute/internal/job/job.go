@@ -5,6 +5,7 @@ package job
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -26,6 +27,10 @@ type Job struct {
 	name     string
 	library  *Library
 	borrowed []io.Closer
+
+	// Once a cancellable job has queued a step it goes through the rest, whatever becomes of
+	// its context. So all that they would have written is marked, and no half-made result is read.
+	cancellable, begun bool
 }
 
 // Begin starts a job for the function of this name in the folder's package. Return the result of End.
@@ -34,7 +39,7 @@ func Begin(ctx context.Context, folder *Folder, name string, device *compute.Dev
 	if ctx == nil { // as package compute allows
 		ctx = context.Background()
 	}
-	j := &Job{Plan: Fastest, Ctx: ctx, Device: device, folder: folder, name: name}
+	j := &Job{Plan: Fastest, Ctx: ctx, Device: device, folder: folder, name: name, cancellable: compute.IsCancellable(ctx)}
 	if device != nil {
 		j.Note(device.Err())
 		if j.Note(ctx.Err()); j.Err == nil {
@@ -47,8 +52,17 @@ func Begin(ctx context.Context, folder *Folder, name string, device *compute.Dev
 
 // End gives back the job's scratch, and returns its error.
 func (j *Job) End() error {
-	j.release(0)
+	if j.release(0); j.begun {
+		j.Note(j.Ctx.Err())
+	}
 	return j.Err
+}
+
+// queued takes the outcome of a step that the job's context may drop.
+func (j *Job) queued(err error) {
+	if j.begun = j.cancellable; !j.begun || !errors.Is(err, j.Ctx.Err()) {
+		j.Note(err)
+	}
 }
 
 // Releasing runs a step, and gives back the scratch that it took.
@@ -123,7 +137,7 @@ func Fill[T any](j *Job, b *compute.Buffer[T], value T) {
 // CopyTo is Buffer.CopyFrom.
 func CopyTo[T any](j *Job, dst, src *compute.Buffer[T]) {
 	if j.Err == nil {
-		j.Note(dst.CopyFrom(j.Ctx, src))
+		j.queued(dst.CopyFrom(j.Ctx, src))
 	}
 }
 

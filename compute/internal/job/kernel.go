@@ -2,6 +2,7 @@ package job
 
 import (
 	"cmp"
+	"context"
 	"embed"
 	"errors"
 	"io/fs"
@@ -135,7 +136,11 @@ func (j *Job) Compile(k Kernel) (*compute.Kernel, error) {
 	if k.Bare {
 		options = append(options, compute.NoGuards())
 	}
-	compiled, err := j.Device.Compile(j.Ctx, source, options...)
+	ctx := j.Ctx
+	if j.begun {
+		ctx = context.WithoutCancel(ctx)
+	}
+	compiled, err := j.Device.Compile(ctx, source, options...)
 	if errors.Is(err, compute.ErrCompile) {
 		err = Reworded(err)
 	}
@@ -161,11 +166,10 @@ func (j *Job) Launch(k Kernel, grid compute.Grid, args compute.Args) {
 		return
 	}
 	compiled, err := j.Compile(k)
-	if err == nil {
+	if j.Note(err); err == nil {
 		j.CheckScalars(k.Scalars, compiled.Program().Module)
 	}
-	if err == nil && j.Err == nil {
-		err = compiled.Launch(grid, args)
+	if j.Err == nil {
+		j.queued(compiled.LaunchContext(choose(j.cancellable, j.Ctx, context.Background()), grid, args))
 	}
-	j.Note(err)
 }

@@ -3,6 +3,7 @@ package queue
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
 )
@@ -39,21 +40,24 @@ type Totals [Fill + 1]uint64
 
 // Step is the host's record of one piece of work, which may have no command.
 type Step struct {
-	What   string // for messages: a kernel's name, or the kind of transfer
-	Kind   Kind
-	More   bool   // further dispatches of the same launch follow
-	Amount uint64 // launches, or bytes
-	Event  *Event // gets the step's failure, times and data
-	Trace  any    // the observer's; nil unless somebody watches
-	Judge  Judge  // of a dispatch; may be nil
-	Err    error  // its own failure, whether known when it is queued or when it retires
+	What    string // for messages: a kernel's name, or the kind of transfer
+	Kind    Kind
+	More    bool   // further dispatches of the same launch follow
+	dropped bool   // Err says that it was cancelled, which is no failure of the device's
+	Amount  uint64 // launches, or bytes
+	Event   *Event // gets the step's failure, times and data
+	Trace   any    // the observer's; nil unless somebody watches
+	Judge   Judge  // of a dispatch; may be nil
+	Err     error  // its own failure, whether known when it is queued or when it retires
 	// Command is set for the observer when the step retires, if the driver ran one.
 	Command *driver.Command
 
 	uses []Use
 	// The step has the batch's commands from first up to end. Those round main serve a Run.
 	first, main, end int32
+	slot             uint16 // of a guarded one: its status word
 	guarded          bool
+	completes        bool // its Event
 }
 
 // batch is commands that go to the driver together, and what the host must do
@@ -61,11 +65,19 @@ type Step struct {
 type batch struct {
 	commands []driver.Command
 	steps    []Step
-	events   []*Event   // complete when the batch is retired
-	garbage  []Releaser // discarded while this batch was open
+	events   []*Event  // complete when the batch is retired
+	garbage  []garbage // discarded while this batch was open
 	bytes    int
-	repeats  int  // the runs that are in a command's Again
-	guarded  bool // some step's kernel may write the status buffer
+	repeats  int // the runs that are in a command's Again
+	slots    int // how many words of the status buffer its kernels may write
+
+	tickets []ticket // of the cancellable steps
+	// A held batch has had so many steps and tickets cut from it.
+	cutSteps, cutTickets int
+	// A piece has the sum of its tickets' costs, and if it is the last, the batch that it was cut from.
+	cost   time.Duration
+	began  time.Time
+	source *batch
 
 	// What commands and steps point to.
 	bindings []driver.Binding
@@ -76,6 +88,12 @@ type batch struct {
 	fence driver.Fence // nil if there was nothing to submit, or that failed
 	err   error        // of the whole batch
 	words [StatusBytes]byte
+}
+
+// garbage is released once so many of its batch's steps have ended.
+type garbage struct {
+	Releaser
+	after int
 }
 
 func (b *batch) empty() bool { return len(b.steps)+len(b.garbage) == 0 }
@@ -114,8 +132,9 @@ func (b *batch) collect(buffer driver.Buffer, size int64) {
 func (b *batch) reset() {
 	b.commands, b.steps, b.events = emptied(b.commands), emptied(b.steps), emptied(b.events)
 	b.bindings, b.launches, b.uses = emptied(b.bindings), emptied(b.launches), emptied(b.uses)
-	b.garbage, b.data = emptied(b.garbage), b.data[:0]
-	b.bytes, b.repeats, b.guarded, b.fence, b.err = 0, 0, false, nil, nil
+	b.garbage, b.tickets, b.data = emptied(b.garbage), emptied(b.tickets), b.data[:0]
+	b.bytes, b.repeats, b.slots, b.fence, b.err = 0, 0, 0, nil, nil
+	b.cutSteps, b.cutTickets, b.cost, b.source = 0, 0, 0, nil
 }
 
 func emptied[T any](s []T) []T {
@@ -129,7 +148,11 @@ func (q *Queue) admit(ctx context.Context, bytes int, uses []Use, add func(*batc
 	for {
 		q.mu.Lock()
 		err, closed := q.over, firstClosed(uses)
-		fits := err == nil && closed.Object == nil && q.open.hasRoom(bytes)
+		valid, roomAt := err == nil && closed.Object == nil, uint64(0)
+		if valid && !q.open.hasRoom(bytes) {
+			roomAt = q.makeRoom()
+		}
+		fits := valid && roomAt == 0
 		if fits {
 			add(q.open)
 		}
@@ -140,10 +163,28 @@ func (q *Queue) admit(ctx context.Context, bytes int, uses []Use, add func(*batc
 		case closed.Object != nil:
 			return q.closedError(closed)
 		}
-		if err := q.Flush(ctx); err != nil {
+		if err := q.drain(ctx, roomAt, nil, q.submitInTurn); err != nil {
 			return err
 		}
 	}
+}
+
+// makeRoom replaces the open batch if it can be held, and returns 0. Or else it returns
+// how many steps must have been submitted for there to be room. The caller holds mu.
+func (q *Queue) makeRoom() uint64 {
+	end := q.sealed + uint64(len(q.open.steps))
+	switch {
+	case !q.holding():
+		return end
+	case len(q.held) < maxHeld:
+		q.hold()
+		return 0
+	}
+	end = q.sealed
+	for _, b := range q.held[1:] {
+		end -= uint64(len(b.steps))
+	}
+	return end
 }
 
 // record appends a step whose commands are the batch's last, and returns it. The caller holds mu.
@@ -178,7 +219,7 @@ func (q *Queue) append(b *batch, c *driver.Command, s *Step, uses []Use) {
 	if s.Event != nil {
 		b.events = append(b.events, s.Event)
 	}
-	q.record(b, s, at, at, uses)
+	q.record(b, s, at, at, uses).completes = s.Event != nil
 }
 
 // trace shows a transfer to the observer, unless it is unseen.
@@ -215,8 +256,8 @@ func (q *Queue) Conclude(s Step, uses ...Use) {
 func (q *Queue) Load() (totals Totals, depth int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for _, b := range append(slices.Clip(q.inFlight), q.open) {
-		for i := range b.steps {
+	for _, b := range slices.Concat(q.inFlight, q.held, []*batch{q.open}) {
+		for i := b.cutSteps; i < len(b.steps); i++ {
 			if s := &b.steps[i]; s.first < s.end && !s.More && s.Kind != Hidden {
 				depth++
 			}

@@ -70,7 +70,7 @@ func (e *Event) Complete() bool {
 // Await waits for the event, and returns the failure of the work it stands for.
 func (e *Event) Await(ctx context.Context) (err error) {
 	if !e.submitted.Load() {
-		err = e.queue.Flush(ctx)
+		err = e.queue.drain(ctx, e.queue.position(), e, e.queue.submitInTurn)
 	}
 	if err == nil && !e.Complete() {
 		err = e.queue.retireWhile(ctx, e.done, func() bool { return !e.Complete() })

@@ -139,7 +139,7 @@ func (q *Queue) Discard(r Releaser) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.Err() == nil {
-		q.open.garbage = append(q.open.garbage, r)
+		q.open.garbage = append(q.open.garbage, garbage{r, len(q.open.steps)})
 		q.rouse()
 	}
 }

@@ -4,7 +4,7 @@
 //
 // No goroutine stands in the path of a command. Whoever fills a batch submits it,
 // and whoever needs a result submits and retires what comes before it. The pump
-// steps in only when nobody does.
+// steps in only when nobody does. Work that can be cancelled is held back, and submitted in short pieces.
 //
 // Every method may be called from any goroutine.
 package queue
@@ -59,11 +59,16 @@ type Queue struct {
 	damaged  bool  // some step has failed; guarded likewise
 
 	submitted, retired atomic.Uint64 // batches so far
+	sent               atomic.Uint64 // how many of the sealed steps have been submitted
+	hasDropped         atomic.Bool
 
 	mu       sync.Mutex // guards the rest
 	over     error      // what Err returns, at less cost
 	open     *batch     // gathers commands
-	inFlight []*batch   // submitted, oldest first
+	sealed   uint64     // the steps of all the batches that were open before it
+	held     []*batch   // not yet submitted in full, oldest first
+	meter    meter
+	inFlight []*batch // submitted, oldest first
 	spare    []*batch
 	trash    []Releaser // unused by now; released by the next holder of turn
 	serial   uint64     // changes with whatever keeps a run from joining the last step
@@ -142,7 +147,7 @@ func (q *Queue) Close() error {
 	q.retiring <- struct{}{}
 	defer func() { _, _ = <-q.retiring, <-q.turn }()
 	q.mu.Lock()
-	q.open, q.inFlight, q.spare, q.trash = &batch{}, nil, nil, nil
+	q.open, q.held, q.inFlight, q.spare, q.trash = &batch{}, nil, nil, nil, nil
 	q.mu.Unlock()
 	if err := q.driver.Close(); err != nil {
 		return fault.Classify(fault.ErrRun, "closing the device", err)
@@ -254,8 +259,16 @@ func (q *Queue) Call(ctx context.Context, f func(context.Context, driver.Device)
 // InOrder is Call after the work queued so far has been submitted. The objects
 // must be open, and are not released before f returns.
 func (q *Queue) InOrder(ctx context.Context, f func(context.Context, driver.Device) error, uses ...Use) error {
+	q.mu.Lock()
+	holding := q.holding()
+	q.mu.Unlock()
+	if holding { // that may take long, and others can have their turns meanwhile
+		if err := q.Flush(ctx); err != nil {
+			return err
+		}
+	}
 	return q.Call(ctx, func(within context.Context, device driver.Device) error {
-		if err := q.submit(ctx); err != nil {
+		if err := q.drain(ctx, q.position(), nil, q.submit); err != nil {
 			return err
 		}
 		if _, err := q.Version(uses...); err != nil {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/compute/internal/fault"
@@ -40,9 +41,10 @@ func (q *Queue) retireWhile(ctx context.Context, enough <-chan struct{}, more fu
 
 // retire hands out the results of the oldest batch, which has ended.
 func (q *Queue) retire(b *batch) {
-	if n := len(b.commands) - 2; b.guarded && b.err == nil {
-		b.err = q.DriverError(fault.ErrRun, "reading the kernels' status", b.fetch(n, b.words[:4*n]))
+	if n := len(b.commands) - 2; b.slots > 0 && b.err == nil {
+		b.err = q.DriverError(fault.ErrRun, "reading the kernels' status", b.fetch(n, b.words[:4*b.slots]))
 	}
+	b.settleTickets()
 	for i := range b.steps {
 		q.settle(b, &b.steps[i])
 	}
@@ -58,13 +60,25 @@ func (q *Queue) retire(b *batch) {
 		e.err = cmp.Or(e.err, q.Err()) // a driver may go on answering, with zeros, once it is lost
 		close(e.done)
 	}
-	q.trash = append(q.trash, b.garbage...)
+	for _, g := range b.garbage {
+		q.trash = append(q.trash, g.Releaser)
+	}
+	if b.cost > 0 {
+		q.meter.learn(b, time.Since(b.began))
+	}
+	if b.source != nil {
+		q.recycle(b.source)
+	}
 	q.inFlight = slices.Delete(q.inFlight, 0, 1)
-	b.reset()
-	if len(q.spare) <= maxInFlight {
+	q.recycle(b)
+	q.retired.Add(1)
+}
+
+// recycle keeps a batch for nextBatch. The caller holds mu.
+func (q *Queue) recycle(b *batch) {
+	if b.reset(); len(q.spare) <= maxInFlight {
 		q.spare = append(q.spare, b)
 	}
-	q.retired.Add(1)
 }
 
 // fetch returns what collect read with command i.
@@ -95,7 +109,9 @@ func (q *Queue) settle(b *batch, s *Step) {
 	if s.Event != nil {
 		s.Event.record(b, s, err)
 	}
-	if s.Err != nil {
+	if s.dropped {
+		q.hasDropped.Store(true)
+	} else if s.Err != nil {
 		q.mu.Lock()
 		q.failure = cmp.Or(q.failure, s.Err)
 		q.mu.Unlock()
@@ -129,7 +145,7 @@ func (q *Queue) outcome(b *batch, s *Step) (err error) {
 	var status uint32
 	var output []byte
 	if s.guarded {
-		status = binary.LittleEndian.Uint32(b.words[4*s.first:])
+		status = binary.LittleEndian.Uint32(b.words[4*s.slot:])
 	}
 	if next := int(s.main + 1); next < int(s.end) && b.commands[next].Op == driver.OpRead {
 		output = make([]byte, b.commands[next].Size)

@@ -23,6 +23,8 @@ type Run struct {
 	Tally   *Tally // counts the launch
 	// Before and After are copies that go round the dispatch, with no other work between.
 	Before, After []driver.Command
+	// Context, if not nil, makes the run cancellable: it is dropped if that ends before it is submitted.
+	Context context.Context
 	// Output, if it has a Size, is read for the Judge and cleared after the dispatch.
 	Output driver.Binding
 
@@ -39,7 +41,10 @@ type Run struct {
 }
 
 // Tally counts launches under the queue's lock, which costs a hot loop less than an atomic would.
-type Tally struct{ launches uint64 }
+type Tally struct {
+	launches uint64
+	kernel   uint64 // the meter's number for what is counted, or 0
+}
 
 // Count returns the launches in a tally.
 func (q *Queue) Count(t *Tally) uint64 {
@@ -63,8 +68,15 @@ func (q *Queue) Dispatch(ctx context.Context, r *Run) error {
 	if r.serial != 0 && q.join(r) {
 		return nil
 	}
+	var done <-chan struct{}
+	if r.Context != nil {
+		done = r.Context.Done()
+	}
 	return q.admit(ctx, int(r.Output.Size)+1, r.Uses, func(b *batch) {
 		first := len(b.commands)
+		if done != nil {
+			b.tickets = append(b.tickets, ticket{step: len(b.steps), ctx: r.Context, done: done, likeness: q.meter.likenessOf(r)})
+		}
 		if r.Guarded {
 			q.guard(b, r)
 		}
@@ -84,9 +96,10 @@ func (q *Queue) Dispatch(ctx context.Context, r *Run) error {
 			b.collect(r.Output.Buffer, r.Output.Size)
 		}
 		b.commands = append(b.commands, r.After...)
-		q.record(b, &r.Step, first, main, r.Uses).guarded = r.Guarded
+		s := q.record(b, &r.Step, first, main, r.Uses)
+		s.guarded, s.slot = r.Guarded, uint16(first)
 		r.Tally.launches += r.Step.Amount
-		if r.changed = 0; q.repeats && !r.Guarded && len(b.commands) == first+1 {
+		if r.changed = 0; q.repeats && !r.Guarded && done == nil && len(b.commands) == first+1 {
 			r.serial = q.serial
 		}
 	})
@@ -98,7 +111,7 @@ func (q *Queue) guard(b *batch, r *Run) {
 	index, plan := int64(len(b.commands)), r.Command.Src
 	binary.LittleEndian.PutUint32(slot[:], uint32(index))
 	copy(r.Slot, slot[:])
-	if b.guarded = true; r.SlotAt != 0 {
+	if b.slots = int(index) + 1; r.SlotAt != 0 {
 		b.commands = append(b.commands, driver.Command{Op: driver.OpWrite, Dst: plan, DstOffset: r.SlotAt, Data: b.keepData(slot[:])})
 	}
 	if plan != nil {

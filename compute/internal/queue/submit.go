@@ -10,32 +10,81 @@ import (
 
 // Flush submits the work queued so far, and releases what is no longer used.
 func (q *Queue) Flush(ctx context.Context) error {
+	return q.drain(ctx, q.position(), nil, q.submitInTurn)
+}
+
+// position returns how many steps have been queued.
+func (q *Queue) position() uint64 {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.sealed + uint64(len(q.open.steps))
+}
+
+// drain calls submit until so many steps have been submitted, or e has, which may be nil.
+// Unless work is held, once is enough.
+func (q *Queue) drain(ctx context.Context, steps uint64, e *Event, submit func(context.Context) error) error {
+	var complete <-chan struct{}
+	if e != nil {
+		complete = e.done
+	}
+	enough := func() bool { return q.sent.Load() >= steps || e != nil && e.submitted.Load() }
+	for {
+		seen := q.retired.Load()
+		if err := submit(ctx); err != nil || enough() {
+			return err
+		}
+		if err := q.retireWhile(ctx, complete, func() bool { return q.retired.Load() == seen }); err != nil || enough() {
+			return err
+		}
+	}
+}
+
+func (q *Queue) submitInTurn(ctx context.Context) error {
 	return q.With(ctx, q.turn, func() error { return q.submit(ctx) })
 }
 
-// submit is Flush for the holder of turn, who alone adds to the batches in flight.
+// submit sends the driver as much as it may have now. It is for the holder of turn, who alone adds to the batches in flight.
 func (q *Queue) submit(ctx context.Context) error {
 	if q.full() {
 		if err := q.retireWhile(ctx, nil, q.full); err != nil {
 			return err
 		}
 	}
-	var b *batch
-	q.mu.Lock()
-	trash := q.trash
-	if q.trash = nil; !q.open.empty() {
-		b, q.open = q.open, q.nextBatch()
-		q.serial++
+	for more := true; more && !q.full(); {
+		var b *batch
+		q.mu.Lock()
+		trash := q.trash
+		if q.trash, more = nil, q.holding(); more {
+			b = q.cut()
+		} else if !q.open.empty() {
+			b = q.seal()
+		}
+		q.mu.Unlock()
+		for _, r := range trash {
+			r.Release()
+		}
+		if b == nil {
+			break
+		}
+		q.send(b)
 	}
-	q.mu.Unlock()
-	for _, r := range trash {
-		r.Release()
+	return nil
+}
+
+// seal returns the open batch, and opens another. The caller holds mu.
+func (q *Queue) seal() (b *batch) {
+	b, q.open = q.open, q.nextBatch()
+	q.sealed, q.serial = q.sealed+uint64(len(b.steps)), q.serial+1
+	return b
+}
+
+// send gives a batch to the driver.
+func (q *Queue) send(b *batch) {
+	if b.slots > 0 {
+		b.collect(q.status, int64(4*b.slots))
 	}
-	if b == nil {
-		return nil
-	}
-	if b.guarded {
-		b.collect(q.status, int64(4*len(b.commands)))
+	if b.cost > 0 {
+		b.began = time.Now()
 	}
 	if len(b.commands) > 0 {
 		if fence, err := q.driver.Submit(b.commands); err != nil {
@@ -47,7 +96,7 @@ func (q *Queue) submit(ctx context.Context) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.takeOff(b)
-	return nil
+	q.sent.Add(uint64(len(b.steps)))
 }
 
 func (q *Queue) full() bool { return q.retired.Load()+maxInFlight <= q.submitted.Load() }
@@ -166,7 +215,7 @@ func (q *Queue) Pump() {
 				_ = q.retireWhile(q.life, nil, func() bool { return q.retired.Load() == seen }) // fails only when life has ended
 			}
 			q.mu.Lock()
-			q.pumping = !q.open.empty() || len(q.inFlight)+len(q.trash) > 0
+			q.pumping = !q.open.empty() || len(q.held)+len(q.inFlight)+len(q.trash) > 0
 			busy = q.pumping
 			q.mu.Unlock()
 		}

@@ -1,8 +1,10 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	_ "embed" // the kernel
+	"errors"
 	"runtime"
 	"slices"
 	"strconv"
@@ -25,6 +27,8 @@ type Helper struct {
 	// Kind and Bytes are the transfer that it shows as.
 	Kind  queue.Kind
 	Bytes int64
+	// Context, if not nil, makes it cancellable.
+	Context context.Context
 }
 
 const (
@@ -36,7 +40,7 @@ const (
 )
 
 // CopyFrom queues a copy of a range of the same size. From another device it goes
-// through the host, and waits for it until ctx ends.
+// through the host, and waits for it until ctx ends. Within one, ctx drops it as queue.DropsWith says.
 func (s Span) CopyFrom(ctx context.Context, src Span) error {
 	defer runtime.KeepAlive(s.Handle)
 	defer runtime.KeepAlive(src.Handle)
@@ -56,21 +60,26 @@ func (s Span) CopyFrom(ctx context.Context, src Span) error {
 	if src.device != d {
 		return s.copyAcross(ctx, src, make([]byte, min(s.Size, piece)))
 	}
+	under := queue.DropsWith(ctx)
 	if to := s.padded(); to.aligned() && src.Offset%4 == 0 && (to.Size == s.Size || src.padded().Size == to.Size) { // the padding stays zero
-		return to.copyWords(src)
+		return to.copyWords(under, src)
 	}
-	return d.Queue.InSteps(s.written(), func() (err error) {
+	return cmp.Or(d.Queue.InSteps(s.written(), func() (err error) {
 		for at := int64(0); at < s.Size && err == nil; at += maxMoved {
 			n := min(s.Size-at, maxMoved)
-			err = s.Cut(at, n).move(Helper{Kind: queue.Copy, Bytes: n}, n, src.Cut(at, n), n, n)
+			err = s.Cut(at, n).move(Helper{Kind: queue.Copy, Bytes: n, Context: under}, n, src.Cut(at, n), n, n)
+		}
+		if errors.Is(err, under.Err()) { // then the launch has marked s
+			return nil
 		}
 		return err
-	}, src.Use(0))
+	}, src.Use(0)), under.Err())
 }
 
-func (s Span) copyWords(src Span) error {
+// copyWords queues a copy that the end of ctx drops.
+func (s Span) copyWords(ctx context.Context, src Span) error {
 	c := driver.Command{Op: driver.OpCopy, Src: src.Memory.Buffer, SrcOffset: src.Offset, Dst: s.Memory.Buffer, DstOffset: s.Offset, Size: s.Size}
-	return s.device.add(&c, "copying", queue.Copy, s.Size, src.Use(queue.Reads), s.written())
+	return s.device.Queue.AddUnder(ctx, &c, queue.Step{What: "copying", Kind: queue.Copy, Amount: uint64(s.Size)}, src.Use(queue.Reads), s.written())
 }
 
 // Snapshot allocates m and returns a copy of s in it. The caller closes m.
@@ -80,7 +89,7 @@ func (s Span) Snapshot(m *alloc.Memory) (Span, error) {
 	m.Size = words.Size
 	err := d.Allocator.Buffer(d.Queue.Life(), m)
 	if err == nil && m.Size > 0 {
-		if err = d.Whole(m).copyWords(words); err != nil {
+		if err = d.Whole(m).copyWords(context.Background(), words); err != nil {
 			m.Close()
 		}
 	}

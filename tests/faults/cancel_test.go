@@ -1,0 +1,146 @@
+package faults
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"testing"
+
+	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/compute/algo"
+	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/tests/internal/backends"
+	"github.com/tandem-gpu/tandem/tests/internal/expect"
+)
+
+// countCommands counts the commands of one kind that the device is given.
+func (f *faulty) countCommands(op driver.Op) *atomic.Int64 {
+	n := new(atomic.Int64)
+	f.with(func() {
+		f.fail = func(at site, c *driver.Command) error {
+			if at == atCommand && c.Op == op {
+				n.Add(int64(1 + c.Again.Count))
+			}
+			return nil
+		}
+	})
+	return n
+}
+
+func wasDropped[T any](t *testing.T, b *compute.Buffer[T]) {
+	t.Helper()
+	err := expect.Err(b.Download(t.Context()))
+	if expect.Refused(t, err, compute.ErrRun, "cancelled"); !errors.Is(err, context.Canceled) {
+		t.Errorf("%v is not of the context", err)
+	}
+}
+
+// The device is stalled while a request queues its work, as if each launch were long.
+func TestAReadDoesNotWaitForACancelledRequest(t *testing.T) {
+	for _, selector := range backends.Selectors() {
+		t.Run(selector, func(t *testing.T) {
+			f := wrap(t, selector)
+			dev := backends.Open(t, "faulty", compute.OnError(func(err error) { t.Errorf("OnError was told %v", err) }))
+			words := func() *compute.Buffer[uint32] { return expect.Must(compute.Upload(dev, []uint32{1, 1, 1, 1})) }
+			data, other := words(), words()
+			call, unrelated := addCall(t, dev, data), addCall(t, dev, other)
+			for _, c := range []struct {
+				name  string
+				op    driver.Op
+				most  int64
+				queue func(ctx context.Context, i int) error
+			}{
+				{"a new kernel", driver.OpDispatch, 1, func(ctx context.Context, _ int) error { return call.LaunchContext(ctx, compute.Count(4, 1, 1)) }},
+				{"a kernel that was short", driver.OpDispatch, 64, func(ctx context.Context, _ int) error { return call.LaunchContext(ctx, compute.Count(4, 1, 1)) }},
+				{"new values", driver.OpDispatch, 8, func(ctx context.Context, i int) error {
+					return errors.Join(call.Set("amount", i+2), call.LaunchContext(ctx, compute.Count(4, 1, 1)))
+				}},
+				{"algo", driver.OpDispatch, 1, func(ctx context.Context, _ int) error {
+					return algo.Map(compute.Cancellable(ctx), data, "x + 1u", compute.Args{"x": data})
+				}},
+				{"copies", driver.OpCopy, 1, func(ctx context.Context, _ int) error { return data.CopyFrom(compute.Cancellable(ctx), other) }},
+			} {
+				expect.OK(t, errors.Join(other.Write(0, []uint32{1, 1, 1, 1}), dev.Wait(t.Context())))
+				given, resume := f.countCommands(c.op), f.stall()
+				ctx, cancel := context.WithCancel(t.Context())
+				for i := range 600 {
+					expect.OK(t, c.queue(ctx, i))
+				}
+				expect.OK(t, expect.Err(compute.Alloc[byte](dev, 1))) // held work keeps nobody from the driver
+				pending := expect.Must(other.StartRead())
+				cancel()
+				resume()
+				expect.Same(t, expect.Must(pending.Wait(t.Context())), []uint32{1, 1, 1, 1})
+				if given.Load() > c.most {
+					t.Errorf("%s: the read waited for %d commands, and the most is %d", c.name, given.Load(), c.most)
+				}
+				if err := dev.Wait(ctx); !errors.Is(err, context.Canceled) {
+					t.Errorf("%s: the request's own wait gave %v", c.name, err)
+				}
+				wasDropped(t, data)
+				expect.OK(t, errors.Join(unrelated.Run(4), dev.Wait(t.Context())))
+				expect.Holds(t, other, []uint32{2, 2, 2, 2})
+
+				expect.OK(t, errors.Join(data.Write(0, []uint32{0, 1, 2, 3}), call.Set("amount", 1)))
+				for range 20 {
+					expect.OK(t, call.LaunchContext(t.Context(), compute.Count(4, 1, 1)))
+				}
+				expect.Holds(t, data, []uint32{20, 21, 22, 23})
+			}
+		})
+	}
+}
+
+func TestAPlainContextDropsNothing(t *testing.T) {
+	f, dev := openFaulty(t)
+	x, y := expect.Must(compute.Upload(dev, []uint32{1, 2})), expect.Must(compute.Alloc[uint32](dev, 2))
+	resume := f.stall()
+	plain, cancel := context.WithCancel(t.Context())
+	for _, ctx := range []context.Context{plain, context.WithoutCancel(compute.Cancellable(plain))} {
+		for range 300 {
+			expect.OK(t, errors.Join(algo.Map(ctx, x, "x + 1u", compute.Args{"x": x}), y.CopyFrom(ctx, x)))
+		}
+	}
+	cancel()
+	resume()
+	expect.Holds(t, y, []uint32{601, 602})
+}
+
+// The context ends as each kernel of a sort is compiled in turn, and so between any two of its kinds of step.
+func TestACallThatIsCutShortLeavesNoHalfMadeResult(t *testing.T) {
+	for cutAt := 1; ; cutAt++ {
+		f, dev := openFaulty(t)
+		start := make([]uint32, 100_000)
+		for i := range start {
+			start[i] = uint32(len(start)-i) * 40503
+		}
+		keys, compiled := expect.Must(compute.Upload(dev, start)), 0
+		ctx, cancel := context.WithCancel(compute.Cancellable(t.Context()))
+		defer cancel()
+		f.with(func() {
+			f.fail = func(at site, _ *driver.Command) error {
+				if at == atNewKernel {
+					if compiled++; compiled == cutAt {
+						cancel()
+					}
+				}
+				return nil
+			}
+		})
+		err := algo.Sort(ctx, keys, algo.Ascending)
+		if ctx.Err() == nil {
+			if expect.OK(t, err); cutAt < 3 {
+				t.Fatal("the sort has only one kernel")
+			}
+			return
+		}
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("cut at kernel %d, the sort gave %v", cutAt, err)
+		}
+		if got, err := keys.Download(t.Context()); err == nil {
+			expect.Same(t, got, start)
+		} else {
+			wasDropped(t, keys)
+		}
+	}
+}
