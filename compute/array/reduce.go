@@ -39,10 +39,7 @@ func Max[T Float | Integer](ctx context.Context, dst *Array[T], x Any, axes ...i
 
 func reduce(j *job.Job, dst view, op algo.Op, expr string, args compute.Args, axes []int) error {
 	f, dst := foldFor(j, dst, args, axes)
-	f.statistic, f.expr, f.finish = operatorOf(j, op, dst.kind), expr, "s"
-	if f.taken = dst.kind; dst.kind.scalar == tree.Half {
-		f.taken = kindFloat
-	}
+	f.statistic, f.expr, f.taken, f.finish = operatorOf(j, op, dst.kind), expr, dst.kind.operand(), "s"
 	f.into(j, dst)
 	return j.End()
 }
@@ -93,13 +90,16 @@ func commonShape(j *job.Job, args compute.Args) (shape []int) {
 	return shape
 }
 
+// operand returns the kind that an operator's operands and result convert to, for a destination of k.
+func (k kind) operand() kind { return choose(k.scalar == tree.Half, kindFloat, k) }
+
 // operatorOf returns the statistic that combines elements of a kind with op. Its user text has the function OPERATE(a, b).
 func operatorOf(j *job.Job, op algo.Op, k kind) statistic {
 	value, expr := k.value(), job.Plain(op.Expr)
 	s := statistic{name: "OPERATOR", element: value, total: value, identity: identityOf(j, op.Identity, k), ordered: !job.Commutes(expr)}
 	operands := scope{parameters: []parameter{{name: "a", kind: value}, {name: "b", kind: value}}, double: value == kindDouble, complex: k.complex}
 	// A small integer wraps round at each step, as it would in Go.
-	s.user = operands.function(j, "operator", op.Expr, choose(k.scalar == tree.Half, value, k))
+	s.user = operands.function(j, "operator", op.Expr, k.operand())
 	s.macros = job.Macros{"OPERATE(a, b)": value.glsl() + "(operator(a, b))"}
 	if value.scalar.IsFloat() && (expr == "min(a,b)" || expr == "max(a,b)") { // GLSL's pass over a NaN
 		s.macros["OPERATE(a, b)"] = choose(expr == "min(a,b)", "least(a, b)", "greatest(a, b)")

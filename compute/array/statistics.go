@@ -3,7 +3,6 @@ package array
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/compute/algo"
@@ -57,7 +56,7 @@ func moments(k kind) statistic {
 // normalising returns a fold of x along the axes whose result has x's shape, as dst must.
 func normalising(j *job.Job, dst, x view, axes []int) *fold {
 	requireReal(j, x)
-	j.Require(slices.Equal(dst.shape, x.shape), "dst has the shape %v, and x has %v", tuple(dst.shape), tuple(x.shape))
+	requireShape(j, "dst", dst, "x", x)
 	f := &fold{shape: writable(j, "dst", dst).shape, expr: "x", args: compute.Args{"x": x}, finishArgs: compute.Args{"x": x}}
 	f.choose(j, choose(len(axes) == 0, []int{-1}, axes))
 	return f

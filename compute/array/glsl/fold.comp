@@ -1,28 +1,12 @@
-// Reduces each row to a statistic, or a long one to a total for every span of it. TEAM threads share a row: neighbours,
-// or if neighbours go ACROSS the rows, threads that lie HELD apart. With SPREAD they then store a result for each element.
+// Reduces each row to a statistic, or a long one to a total for every span of it.
+// With SPREAD the team then stores a result for each element.
 // An item is an element, or in the WIDE kernel four. The header has the walk and the formulas take and finish.
 
 #include "statistic.glsl"
-
-layout(local_size_x = THREADS) in;
+#include "team.glsl"
 
 uniform uint n, span; // the items of a row, and of a team's part of it
 uniform uint rows;
-
-#define HELD (THREADS / TEAM)
-#if ACROSS
-#define MEMBER (gl_LocalInvocationIndex / HELD)
-#define ROW (gl_LocalInvocationIndex % HELD)
-#define APART HELD
-#elif HELD == 1u
-#define MEMBER gl_LocalInvocationIndex
-#define ROW 0u
-#define APART 1u
-#else
-#define MEMBER (gl_LocalInvocationIndex % TEAM)
-#define ROW (gl_LocalInvocationIndex / TEAM)
-#define APART 1u
-#endif
 
 #if WIDE
 #define ROUND 2u // the items in eight elements

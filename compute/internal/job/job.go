@@ -42,7 +42,12 @@ func Begin(ctx context.Context, folder *Folder, name string, device *compute.Dev
 	j := &Job{Plan: Fastest, Ctx: ctx, Device: device, folder: folder, name: name, cancellable: compute.IsCancellable(ctx)}
 	if device != nil {
 		j.Note(device.Err())
-		if j.Note(ctx.Err()); j.Err == nil {
+		if ctx.Value(delegated{}) == nil {
+			j.Note(ctx.Err())
+		} else {
+			j.begun = j.cancellable
+		}
+		if j.Err == nil {
 			j.library = LibraryOf(device)
 			j.Plan = j.library.Plan
 		}
@@ -62,6 +67,17 @@ func (j *Job) End() error {
 func (j *Job) queued(err error) {
 	if j.begun = j.cancellable; !j.begun || !errors.Is(err, j.Ctx.Err()) {
 		j.Note(err)
+	}
+}
+
+// delegated is the key of a context whose jobs are steps of one that has begun.
+type delegated struct{}
+
+// Delegate queues a step by calling a function of package algo that does not wait. Like the job's
+// own steps, it is gone through even if the context has ended.
+func (j *Job) Delegate(step func(ctx context.Context) error) {
+	if j.Err == nil {
+		j.queued(step(context.WithValue(j.Ctx, delegated{}, true)))
 	}
 }
 

@@ -1,0 +1,80 @@
+// Reduces segments of any lengths with a bounded amount of work for each invocation. The BUILD kernel makes a level of a
+// tree: the totals of blocks of FAN records, or of FAN such totals. The other gives each segment the few records at its two
+// ends, and the few totals of each level that lie between. An invocation has one column. The header has the walk and the formula take.
+
+#include "statistic.glsl"
+
+layout(local_size_x = WIDTH, local_size_y = THREADS / WIDTH) in;
+
+readonly buffer Offsets { uint offsets[]; }; // never falling
+buffer Blocks { A blocks[]; };               // level after level
+uniform uint low, n;                         // the records that are bound
+uniform uint cols;
+
+#if ONE_COLUMN
+#define COLUMN 0u
+#define ITEM gl_GlobalInvocationID.x
+#else
+#define COLUMN gl_GlobalInvocationID.x
+#define ITEM gl_GlobalInvocationID.y
+#endif
+
+A record(uint i) { return A(take0At(along0(along1(origin(), COLUMN), i))); }
+A block(uint i) { return blocks[i * cols + COLUMN]; }
+
+#define TOTAL_OF(name, at) \
+    A name(uint i, uint end) { \
+        A total = identity; \
+        for (; i + 4u <= end; i += 4u) total = combine(total, ofFour(at(i), at(i + 1u), at(i + 2u), at(i + 3u))); \
+        for (; i < end; i++) total = combine(total, at(i)); \
+        return total; \
+    }
+TOTAL_OF(ofRecords, record)
+TOTAL_OF(ofBlocks, block)
+
+#if BUILD
+uniform uint lower, level; // where the level below starts, and this one
+uniform uint bounds;       // how many offsets there are
+
+// divided reports whether a segment starts within the block from this record, so that none needs its total.
+bool divided(uint start) {
+    uint first = 0u;
+    for (uint left = bounds; left > 1u; left -= left / 2u) first += left / 2u * uint(offsets[first + left / 2u - 1u] <= start);
+    return offsets[first] - start - 1u < FAN - 1u;
+}
+
+void main() {
+    A total = identity;
+    uint first = ITEM * FAN;
+    if (level > 0u) total = ofBlocks(lower + first, lower + first + FAN);
+    else if (!divided(low + first)) total = ofRecords(first, first + FAN);
+    blocks[(level + ITEM) * cols + COLUMN] = total;
+}
+#else
+buffer Totals { A totals[]; };
+uniform uint pitch;
+
+// inner returns the range of the whole blocks within a range, in its units. If there are none, it is empty and at the end.
+uvec2 inner(uvec2 range) {
+    uvec2 whole = uvec2(range.x + FAN - 1u, range.y) / FAN * FAN;
+    return whole.x < whole.y ? whole : range.yy;
+}
+
+void main() {
+    uvec2 range = clamp(uvec2(offsets[ITEM], offsets[ITEM + 1u]), low, low + n) - low, whole = inner(range);
+    A left = ofRecords(range.x, whole.x);
+    if (whole.x < whole.y) {
+        A right = ofRecords(whole.y, range.y);
+        for (uint level = 0u, count = n / FAN; whole.x < whole.y; level += count, count /= FAN) {
+            range = whole / FAN;
+            whole = inner(range);
+            left = combine(left, ofBlocks(level + range.x, level + whole.x));
+            right = combine(ofBlocks(level + whole.y, level + range.y), right);
+        }
+        left = combine(left, right);
+    }
+    uint at = ITEM * pitch + COLUMN;
+    if (low > 0u) left = combine(totals[at], left);
+    totals[at] = left;
+}
+#endif
