@@ -174,10 +174,10 @@ func (r rows) plan(j *job.Job, f *fold, spread bool) foldPlan {
 	each := 128
 	switch {
 	case f.ordered:
-	case j.Processor && n >= 2*p.threads && (!p.across || beside < p.threads/2):
+	case j.Processor && (n >= 16*p.threads && !p.across || n >= 2*p.threads && beside < p.threads/2):
 		p.team, p.across, each = p.threads, false, 2048
 	case j.Processor:
-		each = choose(spread, 2048, 32)
+		each = choose(spread || !p.across, 2048, 32)
 	default:
 		most := choose(p.across, p.threads/min(job.PowerOfTwo(beside), 64), p.threads)
 		for 4*p.team <= most && 32*p.team <= n {
