@@ -18,7 +18,7 @@ COMPILED = ^Test(Cases|BuiltIns|Execution|WildPrograms|RandomCooperationCompiled
 VULKAN = ./tests/conformance ./compute/algo ./compute/array ./tests/piglit ./tests/differential ./tests/faults ./tests/load ./backend_vk/...
 VK_FLAGS = -short
 
-.PHONY: demo build test test-native test-glfw test-browser test-firefox test-mesa test-vk test-arm64 test-wine lint cross adoption dist
+.PHONY: demo build test test-native test-glfw test-browser test-firefox test-mesa test-vk test-arm64 test-wine lint cross windows adoption dist
 
 demo: build
 	bin/tandem demo $(if $(FILE),-- "$$FILE")
@@ -84,25 +84,27 @@ lint:
 	npm run check
 
 # Builds for the systems that the tests do not run on.
-cross:
+cross: windows
 	CGO_ENABLED=0 go build -o bin/tandem-nocgo ./cmd/tandem
 	bin/tandem-nocgo demo --dash=false go.sum
 	bin/tandem-nocgo run tests/window/testdata/show.comp -n 8,4 --show heat 2>&1 | grep 'no display: .* without cgo'
 	CGO_ENABLED=0 go build -tags novk -o bin/tandem-static ./cmd/tandem
 	! readelf -l bin/tandem-static | grep INTERP
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o bin/tandem-darwin ./cmd/tandem
-	$(WINDOWS) go build -o bin/tandem.exe ./cmd/tandem
 
 WINDOWS = CGO_ENABLED=1 GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc
 
-# Under Wine, wgpu:0 is Vulkan. Its Direct3D 12 opens, but can compile no kernel.
-test-wine:
+windows:
 	@scripts/packages.sh ci
-	$(WINDOWS) go test -count=1 -exec "'$(CURDIR)/scripts/wine.sh'" -run 'Direct3D|Panic' ./backend_wgpu/internal/native
 	$(WINDOWS) go build -o bin/tandem.exe ./cmd/tandem
+
+# Under Wine, wgpu:0 is Vulkan. Its Direct3D 12 opens, but can compile no kernel.
+test-wine: windows
+	$(WINDOWS) go test -count=1 -exec "'$(CURDIR)/scripts/wine.sh'" -run 'Direct3D|Panic' ./backend_wgpu/internal/native
 	scripts/wine.sh bin/tandem.exe demo --dash=false --device wgpu:0 go.sum
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -o bin/tandem-nocgo.exe ./cmd/tandem
 	scripts/wine.sh bin/tandem-nocgo.exe demo --dash=false --device vk go.sum
+	scripts/wine.sh bin/tandem-nocgo.exe demo --dash=false --device cpu go.sum
 
 # Uses Tandem from outside the checkout, as a newcomer would.
 adoption: dist
