@@ -73,7 +73,7 @@ func (backend) Info() driver.Info {
 		Available: driver.Yes, CompilerAvailable: driver.Yes,
 		UnifiedMemory: driver.Yes, DedicatedShared: driver.No, LittleEndian: driver.Yes,
 		Features: tree.FeatureDouble | tree.FeatureHalf | tree.FeatureInt64 | tree.FeatureInt16 | tree.FeatureInt8 |
-			tree.FeatureSubgroups | tree.FeatureFloatAtomics | tree.FeatureImageAtomics | tree.FeatureInt64Atomics,
+			tree.FeatureSubgroups | tree.FeatureFloatAtomics | tree.FeatureImageAtomics | tree.FeatureInt64Atomics | tree.FeatureCooperativeMatrix,
 		SubgroupSize: [2]int{vm.SubgroupSize, vm.SubgroupSize},
 		Timers:       true, Images: true, Writable3D: true, BorderColor: true,
 

@@ -12,7 +12,7 @@ var loweredFeatures = [...]struct {
 	feature Features
 }{
 	{"int8", FeatureInt8}, {"int16", FeatureInt16}, {"half", FeatureHalf}, {"int64", FeatureInt64 | FeatureInt64Atomics},
-	{"double", FeatureDouble}, {"subgroups", FeatureSubgroups},
+	{"double", FeatureDouble}, {"subgroups", FeatureSubgroups | FeatureCooperativeMatrix}, {"matrices", FeatureCooperativeMatrix},
 }
 
 // lower makes a device look as small as TANDEM_LOWER says, so that tests and benchmarks
@@ -44,11 +44,14 @@ func lower(info *Info) error {
 		case name == "binding" && n > 0:
 			limits.StorageBytes = min(limits.StorageBytes, int64(n))
 		case !known:
-			return errorf(ErrInvalid, "TANDEM_LOWER has %q; its words are int8, int16, half, int64, double, subgroups, group=N, shared=N, buffers=N and binding=N", word)
+			return errorf(ErrInvalid, "TANDEM_LOWER has %q; its words are int8, int16, half, int64, double, subgroups, matrices, group=N, shared=N, buffers=N and binding=N", word)
 		}
 	}
 	if !info.Features.Has(FeatureSubgroups) {
 		info.SubgroupSize = [2]int{}
+	}
+	if !info.Features.Has(FeatureCooperativeMatrix) {
+		info.Matrices = nil
 	}
 	return nil
 }

@@ -25,6 +25,8 @@ type (
 	Maybe = driver.Maybe
 	// Features is a set of the optional parts of GLSL.
 	Features = tree.Features
+	// MatrixShape is the sizes and types of a product of cooperative matrices.
+	MatrixShape = tree.MatrixShape
 )
 
 // The kinds of device. OtherGPU is hardware of which the driver does not say
@@ -56,6 +58,8 @@ const (
 	FeatureFloatAtomics = tree.FeatureFloatAtomics
 	FeatureImageAtomics = tree.FeatureImageAtomics
 	FeatureInt64Atomics = tree.FeatureInt64Atomics
+
+	FeatureCooperativeMatrix = tree.FeatureCooperativeMatrix
 )
 
 // Platform is a driver, reached through one backend, and its devices.

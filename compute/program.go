@@ -79,6 +79,9 @@ func (d *Device) newProgram(ctx context.Context, key programKey, config *compile
 	options := config.parseOptions(features)
 	limits := &d.info.Limits
 	options.Limits = shaders.Limits{Invocations: limits.GroupInvocations, Size: limits.GroupSize, SharedBytes: limits.SharedBytes}
+	if size := d.info.SubgroupSize; size[0] == size[1] && !d.info.NoSubgroupBarrier {
+		options.SubgroupSize, options.Matrices = size[0], d.info.Matrices
+	}
 	record := &sources.Recorder{Files: config.files}
 	if config.files != nil {
 		options.FS = record

@@ -18,4 +18,5 @@ VK_DRIVER_FILES=$(echo "$mesa"/share/vulkan/icd.d/lvp_icd.*.json)
 export VK_DRIVER_FILES __EGL_VENDOR_LIBRARY_FILENAMES="$mesa/share/glvnd/egl_vendor.d/50_mesa.json" LD_LIBRARY_PATH="$mesa/lib"
 # In a cache that it shares with an older Mesa at work, compiling ends in SIGBUS.
 export MESA_SHADER_CACHE_DIR="$mesa/cache"
+export TANDEM_SPIRV_VAL="$mesa/bin/spirv-val" # which comes with Mesa
 exec "$@"

@@ -3,6 +3,7 @@ package shaders
 import (
 	"github.com/tandem-gpu/tandem/shaders/internal/pipeline"
 	"github.com/tandem-gpu/tandem/shaders/quirk"
+	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
 // GLSLOptions describe the device that the code is for. The zero value suits any.
@@ -24,6 +25,9 @@ type GLSLOptions struct {
 // slot and, unless the texture is used with no sampler, a RoleSampler slot.
 func (p *Program) GLSL(opts GLSLOptions) (_ *Code, err error) {
 	defer catch(p.Name, &err)
+	if err := p.Require(^tree.FeatureCooperativeMatrix); err != nil {
+		return nil, err
+	}
 	u := p.unit(pipeline.Target{Quirks: opts.Quirks, Robust: opts.RobustAccess, Extensions: opts.Extensions})
 	text, slots, err := u.GLSL()
 	if err != nil {

@@ -72,6 +72,8 @@ var featureRemedies = map[tree.Features]string{
 	tree.FeatureFloatAtomics: "use atomicCompSwap on the bits",
 	tree.FeatureImageAtomics: "use atomics on a buffer",
 	tree.FeatureInt64Atomics: "use 32-bit atomics",
+
+	tree.FeatureCooperativeMatrix: "parse the shader without Options.Matrices and AnyMatrix",
 }
 
 // Require returns an error, a diag.List, that names each feature that the shader

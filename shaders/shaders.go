@@ -33,6 +33,13 @@ type Options struct {
 	// Limits, if set, are those of the device. The code for a larger workgroup of cooperating
 	// invocations runs on fewer threads, as Code.GroupSize says.
 	Limits Limits
+	// SubgroupSize is that of the device's subgroups, if they have only one. Cooperative matrices are shared out
+	// among so many invocations. With zero, a shader that has any runs in emulated subgroups of 32.
+	SubgroupSize int
+	// Matrices are the products of cooperative matrices that the device has, and AnyMatrix stands for all there could be.
+	// If they cover a shader's, the program keeps its matrices, and only SPIRV can write it. Otherwise Parse makes them plain code.
+	Matrices  []MatrixShape
+	AnyMatrix bool
 	// NoGuards leaves out the code that gives one result on every device to what GLSL
 	// leaves undefined, such as an index out of range or a read of unwritten memory.
 	NoGuards bool
@@ -40,6 +47,9 @@ type Options struct {
 
 // Limits are the Invocations, the Size on each axis and the SharedBytes that a device allows a workgroup.
 type Limits = shape.Limits
+
+// MatrixShape is the sizes and types of a product of cooperative matrices.
+type MatrixShape = tree.MatrixShape
 
 // Program is a checked shader. It is immutable and safe for concurrent use.
 type Program struct {
@@ -68,6 +78,8 @@ type Program struct {
 	Lacks tree.Features
 	// Limits is Options.Limits.
 	Limits Limits
+
+	plain func() (*Program, error) // nil unless it has cooperative matrices, fitted to a device
 }
 
 // Code is a Program written in a target's language.

@@ -191,7 +191,7 @@ func deviceFacts(d compute.Info) facts {
 		{"computeUnits", known(d.ComputeUnits)}, {"clockMHz", known(d.ClockMHz)}, {"addressBits", known(d.AddressBits)},
 		{"memoryBytes", known(d.GlobalMemory)}, {"unifiedMemory", maybe(d.UnifiedMemory)}, {"ecc", maybe(d.ECC)},
 		{"dedicatedSharedMemory", maybe(d.DedicatedShared)}, {"littleEndian", maybe(d.LittleEndian)},
-		{"features", words(d.Features.Names())}, {"subgroupSize", known(d.SubgroupSize)}, {"vectorWidths", widths},
+		{"features", words(d.Features.Names())}, {"subgroupSize", known(d.SubgroupSize)}, {"matrices", words(d.MatrixNames())}, {"vectorWidths", widths},
 		{"timers", d.Timers}, {"images", d.Images}, {"writable3D", d.Writable3D}, {"borderColor", d.BorderColor}, {"glInterop", d.GLInterop},
 		{"queue", facts{{"outOfOrder", d.Queue.OutOfOrder}, {"profiling", d.Queue.Profiling}}},
 		{"limits", limitFacts(d.Limits)},

@@ -140,6 +140,9 @@ func (t *translation) parse(cmd *cobra.Command, path string) (*shaders.Program, 
 	if t.noTypes {
 		features &^= shaders.EmulatedTypes | tree.FeatureInt64Atomics
 	}
+	if options.AnyMatrix = t.language == "spirv"; !options.AnyMatrix || t.noSubgroups {
+		features &^= tree.FeatureCooperativeMatrix
+	}
 	options.Limits = shaders.Limits{Invocations: t.invocations, Size: [3]int{t.invocations, t.invocations, deepestGroup}}
 	options.Constants = map[string]string{}
 	for _, a := range constants {

@@ -115,6 +115,10 @@ func (c *Capture) Open() (*Launch, error) {
 
 // Fit checks that the capture has all that a program needs.
 func (c *Capture) Fit(p *shaders.Program) (*Launch, error) {
+	p, err := p.Plain()
+	if err != nil {
+		return nil, err
+	}
 	l := &Launch{Capture: c, Program: p, Bound: make([]*Argument, len(p.Resources))}
 	all := 1.0
 	for axis, n := range c.Count {

@@ -97,11 +97,17 @@ type Info struct {
 
 	Features     tree.Features
 	SubgroupSize [2]int // the least and the most
-	Timers       bool
-	Images       bool
-	Writable3D   bool // 3-D storage images
-	BorderColor  bool
-	GLInterop    bool
+	// NoSubgroupBarrier says that the device's language has subgroups, but no barrier for one.
+	NoSubgroupBarrier bool `json:"-"`
+	// Matrices are the products that the device's matrix units compute, its favourites first. The
+	// CPU device has the feature and no such units, so it lists none and runs any.
+	Matrices []tree.MatrixShape
+
+	Timers      bool
+	Images      bool
+	Writable3D  bool // 3-D storage images
+	BorderColor bool
+	GLInterop   bool
 	// Formats lists the formats that images can have; nil means all of GLSL's.
 	Formats []tree.Format
 
@@ -151,6 +157,14 @@ type Limits struct {
 
 // Selector returns the text that selects this device, such as "gl:1".
 func (i Info) Selector() string { return i.Backend + ":" + strconv.Itoa(i.Index) }
+
+// MatrixNames returns each of Matrices as text.
+func (i *Info) MatrixNames() (names []string) {
+	for _, s := range i.Matrices {
+		names = append(names, s.String())
+	}
+	return names
+}
 
 // ChecksBuffers reports whether code for the device can have RobustAccess set, if the backend has asked the driver for that.
 func (i *Info) ChecksBuffers() bool {

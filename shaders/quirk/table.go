@@ -36,6 +36,7 @@ const (
 	MiscountedLoops
 	SteppedIndices
 	DeepBranches
+	YieldingSubgroups
 
 	SlowLocals
 	IndexLadders
@@ -131,6 +132,8 @@ var table = [...]entry{
 		symptom: "an invocation's own array is indexed with the next value of a variable, if that has been computed already"},
 	DeepBranches: {drivers: mesa, seen: 22_03, harmful: true, test: "TestALongChainOfElseIfsTakesOneBranch",
 		symptom: "inside 80 branches, of which each else is one, further conditions are ignored"},
+	YieldingSubgroups: {drivers: lavapipe, seen: 26_02, harmful: true, test: "TestASubgroupBarrierInOneSubgroup",
+		symptom: "a subgroup's barrier counts as one of the workgroup, so a subgroup that waits at more of them falls behind and never ends"},
 
 	SlowLocals: {drivers: mesa | swiftShader, seen: 22_03, harmful: true, test: "TestLargeLocalArrays",
 		symptom: "an invocation's own array of thousands of words takes many seconds to compile"},

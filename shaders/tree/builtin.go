@@ -43,7 +43,8 @@ const (
 	ClassBallot
 	ClassShuffle
 	ClassQuad
-	ClassScan // a subgroup's reductions too
+	ClassCooperative // on a cooperative matrix
+	ClassScan        // a subgroup's reductions too
 	ClassDebug
 	ClassTarget // a target language's own
 )

@@ -99,7 +99,7 @@ type (
 		Lanes []int
 	}
 
-	// Length is the int length of an array whose length comes from its buffer.
+	// Length is the int length of an array whose length comes from its buffer, or of a cooperative matrix.
 	Length struct {
 		Node
 		X Expr

@@ -150,6 +150,13 @@ const (
 	FnSubgroupQuadSwapVertical
 	FnSubgroupQuadSwapDiagonal
 
+	// Cooperative matrices. A load takes the first element, which it uses in place, the stride and the
+	// layout, and gives the matrix. A store takes that last. A product's last argument says whether it saturates.
+	FnCoopMatLoad
+	FnCoopMatStore
+	FnCoopMatMulAdd
+	FnCoopMatConvert
+
 	// These do nothing unless debugging is on.
 	FnPrintf
 	FnAssert
@@ -243,6 +250,10 @@ var functions = append([]definition{
 	FnSubgroupQuadSwapHorizontal: {name: "subgroupQuadSwapHorizontal", class: ClassQuad},
 	FnSubgroupQuadSwapVertical:   {name: "subgroupQuadSwapVertical", class: ClassQuad},
 	FnSubgroupQuadSwapDiagonal:   {name: "subgroupQuadSwapDiagonal", class: ClassQuad},
+
+	FnCoopMatLoad:   {name: "coopMatLoad", class: ClassCooperative, action: ActLoad},
+	FnCoopMatStore:  {name: "coopMatStore", class: ClassCooperative, action: ActStore},
+	FnCoopMatMulAdd: {name: "coopMatMulAdd", class: ClassCooperative}, FnCoopMatConvert: {name: "coopmat", class: ClassCooperative},
 
 	FnPrintf: {name: "debugPrintfEXT", class: ClassDebug}, FnAssert: {name: "assert", class: ClassDebug},
 

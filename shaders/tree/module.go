@@ -132,6 +132,7 @@ type Func struct {
 
 	Precise bool // its result is declared so
 	Helper  bool // a pass has added it, for an operator or a built-in function
+	Team    Team // if it stands for a load, store or product of cooperative matrices
 }
 
 // Features is a set of the language's optional parts, which a device may lack.
@@ -148,10 +149,12 @@ const (
 	FeatureFloatAtomics
 	FeatureImageAtomics
 	FeatureInt64Atomics
+	FeatureCooperativeMatrix
 )
 
 var featureNames = [...]string{
 	"double", "float16", "int64", "int16", "int8", "subgroups", "float atomics", "image atomics", "int64 atomics",
+	"cooperative matrices",
 }
 
 // Has reports whether f holds all of want.

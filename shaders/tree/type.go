@@ -83,6 +83,9 @@ const (
 	Matrix
 	Array
 	Struct
+	// Cooperative is a coopmat. It is like an array of Elem whose length only the device
+	// knows, but a Const has one scalar for all of it. See shaders.Options.Matrices.
+	Cooperative
 	String        // the format of debugPrintfEXT or the message of assert
 	Image         // image2D and its kin
 	Combined      // sampler2D and its kin: a texture with a sampler
@@ -115,8 +118,9 @@ type Type struct {
 	Rows  int  // components of a vector or of a matrix's column; 1 for a scalar
 	Cols  int  // columns of a matrix; 1 for a scalar or vector
 
-	Elem *Type // of an array
+	Elem *Type // of an array or a cooperative matrix
 	Len  int   // of an array; 0 when its length comes from the bound buffer
+	Tile Tile  // of a cooperative matrix
 
 	Name   string // of a struct or block
 	Fields []Field
@@ -217,7 +221,7 @@ func (t *Type) Base() *Type {
 	return t
 }
 
-// Components returns the number of scalars in t. An opaque handle counts as one.
+// Components returns the number of scalars in t. An opaque handle or a cooperative matrix counts as one.
 func (t *Type) Components() int {
 	switch t.Class {
 	case Void, String:
@@ -244,8 +248,8 @@ func (t *Type) Equal(u *Type) bool {
 		return true
 	case t.Class != u.Class:
 		return false
-	case t.Class == Array:
-		return t.Len == u.Len && t.Elem.Equal(u.Elem)
+	case t.Class == Array, t.Class == Cooperative:
+		return t.Len == u.Len && t.Tile == u.Tile && t.Elem.Equal(u.Elem)
 	}
 	return t.IsOpaque() && t.Kind == u.Kind && t.Dim == u.Dim &&
 		t.Arrayed == u.Arrayed && t.Shadow == u.Shadow && t.Multisampled == u.Multisampled
@@ -272,6 +276,8 @@ func (t *Type) String() string {
 		return s
 	case Struct:
 		return t.Name
+	case Cooperative:
+		return t.Tile.format(t.Elem)
 	case String:
 		return "string"
 	case AtomicCounter:

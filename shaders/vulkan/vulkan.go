@@ -63,6 +63,10 @@ const (
 	ShaderRoundingModeRTEFloat16 // only if roundingModeIndependence is not NONE
 	ShaderRoundingModeRTEFloat64 // likewise
 
+	VulkanMemoryModel
+	// CooperativeMatrix is VK_KHR_cooperative_matrix's. A pipeline whose code requires it must be made with full subgroups.
+	CooperativeMatrix
+
 	// All is every feature.
 	All Features = 1<<iota - 1
 )
@@ -84,7 +88,8 @@ const names = `shaderFloat64 shaderFloat16 shaderInt64 shaderInt16 shaderInt8
 	subgroupClustered subgroupQuad shaderSubgroupExtendedTypes
 	shaderStorageImageExtendedFormats shaderStorageImageMultisample shaderImageGatherExtended imageCubeArray
 	shaderSignedZeroInfNanPreserveFloat16 shaderSignedZeroInfNanPreserveFloat32 shaderSignedZeroInfNanPreserveFloat64
-	shaderDenormPreserveFloat16 shaderDenormPreserveFloat64 shaderRoundingModeRTEFloat16 shaderRoundingModeRTEFloat64`
+	shaderDenormPreserveFloat16 shaderDenormPreserveFloat64 shaderRoundingModeRTEFloat16 shaderRoundingModeRTEFloat64
+	vulkanMemoryModel cooperativeMatrix`
 
 // Has reports whether f holds all of want.
 func (f Features) Has(want Features) bool { return f&want == want }
@@ -112,6 +117,8 @@ func (f Features) Native() tree.Features {
 		tree.FeatureInt16: ShaderInt16 | storage16, tree.FeatureInt8: ShaderInt8 | storage8, tree.FeatureSubgroups: Subgroups,
 		tree.FeatureFloatAtomics: ShaderBufferFloat32AtomicAdd,
 		tree.FeatureInt64Atomics: ShaderInt64 | ShaderBufferInt64Atomics,
+
+		tree.FeatureCooperativeMatrix: CooperativeMatrix | VulkanMemoryModel | Subgroups | ShaderSubgroupExtendedTypes,
 	} {
 		if f.Has(needs) {
 			native |= feature

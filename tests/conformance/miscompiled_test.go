@@ -270,3 +270,21 @@ func TestALongChainOfElseIfsTakesOneBranch(t *testing.T) {
 		holds(t, data, []int32{1000, 1016, 1085, -1})
 	})
 }
+
+func TestASubgroupBarrierInOneSubgroup(t *testing.T) {
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		k := compile(t, dev, `layout(local_size_x = 256) in; buffer Data { uint data[]; }; shared uint given;
+			void main() {
+				if (gl_SubgroupID == 0u) {
+					subgroupBarrier();
+					subgroupBarrier();
+					if (gl_SubgroupInvocationID == 0u) given = 7u;
+				}
+				barrier();
+				data[gl_LocalInvocationIndex] = given;
+			}`)
+		data := zeros[uint32](t, dev, 256)
+		check(t, k.Run(256, compute.Args{"data": data}))
+		holds(t, data, sequence(256, func(int) uint32 { return 7 }))
+	})
+}

@@ -20,6 +20,9 @@ func ggml(t *testing.T) fs.FS {
 }
 
 func ggmlMacros(name string) (options []compute.CompileOption) {
+	if name == "flash_attn_cm1" { // its defaults are no shape that it can run in
+		options = append(options, compute.Constant("Br", 16), compute.Constant("Bc", 64), compute.Constant("row_split", 4), compute.Constant("D_split", 8))
+	}
 	for macro, value := range ggmlDefines(name) {
 		options = append(options, compute.Define(macro, value))
 	}
@@ -55,6 +58,8 @@ func ggmlDefines(name string) map[string]string {
 		macros = product + "DATA_A_Q4_0=1"
 	case in("mul_mm mul_mm_cm2"):
 		macros = product + "DATA_A_Q4_0=1 LOAD_VEC_A=8 LOAD_VEC_B=8 B_TYPE=f16mat2x4 B_TYPE_SCALAR=float16_t B_TYPEV4=f16vec4"
+	case in("mul_mm_cm1"): // which is mul_mm.comp too
+		macros = product + "COOPMAT=1 DATA_A_F16=1 LOAD_VEC_A=8 LOAD_VEC_B=8 B_TYPE=f16mat2x4 B_TYPE_SCALAR=float16_t"
 	case in("flash_attn flash_attn_cm1 flash_attn_cm2"):
 		macros = product + "FLOAT_TYPE_MAX=float16_t(65504.0) DATA_A_IQ4_NL=1 Q_TYPE=float D_TYPEV4=vec4"
 	case in("get_rows"):
@@ -97,7 +102,7 @@ func ggmlDefines(name string) map[string]string {
 	return defines
 }
 
-// The three shaders with "_cm" in their names need cooperative matrices. Each of the others must make a kernel.
+// The two shaders with "_cm2" in their names need NVIDIA's second extension for matrices. Each of the others must make a kernel.
 func TestGGMLMakesKernels(t *testing.T) {
 	files := ggml(t)
 	paths := expect.Must(fs.Glob(files, "*.comp"))
@@ -106,8 +111,11 @@ func TestGGMLMakesKernels(t *testing.T) {
 	}
 	backends.Each(t, func(t *testing.T, dev *compute.Device) {
 		for _, path := range paths {
-			if name := strings.TrimSuffix(path, ".comp"); !strings.Contains(name, "_cm") {
+			if name := strings.TrimSuffix(path, ".comp"); !strings.Contains(name, "_cm2") {
 				t.Run(name, func(t *testing.T) {
+					if info := dev.Info(); name == "flash_attn_cm1" && info.Type == compute.CPU && !info.Interprets && os.Getenv("TANDEM_LONG") == "" {
+						t.Skip("a software driver is slow to compile its emulated matrices; set TANDEM_LONG")
+					}
 					k, err := dev.CompileFS(t.Context(), files, path, ggmlMacros(name)...)
 					expect.OK(t, err)
 					expect.OK(t, k.Close())

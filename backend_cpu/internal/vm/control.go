@@ -259,6 +259,7 @@ func (c *compiler) call(e *tree.Call) []reg {
 			values[i], marks[i] = c.snapshot(values[i]), c.snapshot(marks[i])
 		}
 	}
+	c.checkTeam(e, values)
 	for i, param := range params {
 		if param.Direction == tree.Out {
 			c.reset(c.places[param])

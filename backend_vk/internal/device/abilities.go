@@ -67,6 +67,8 @@ func (a *adapter) findAbilities() {
 		sizing     = vk.Typed(&vk.PhysicalDeviceSubgroupSizeControlFeatures{})
 		robustness = vk.Typed(&vk.PhysicalDeviceRobustness2FeaturesEXT{})
 		border     = vk.Typed(&vk.PhysicalDeviceCustomBorderColorFeaturesEXT{})
+		model      = vk.Typed(&vk.PhysicalDeviceVulkanMemoryModelFeatures{})
+		matrices   = vk.Typed(&vk.PhysicalDeviceCooperativeMatrixFeaturesKHR{})
 
 		subgroups = vk.Typed(&vk.PhysicalDeviceSubgroupProperties{})
 		sizes     = vk.Typed(&vk.PhysicalDeviceSubgroupSizeControlProperties{})
@@ -89,11 +91,13 @@ func (a *adapter) findAbilities() {
 		{"VK_KHR_shader_subgroup_extended_types", vk.APIVersion12, &wide.Header, nil},
 		{"VK_KHR_driver_properties", vk.APIVersion12, nil, &maker.Header},
 		{"VK_KHR_shader_float_controls", vk.APIVersion12, nil, &floats.Header},
+		{"VK_KHR_vulkan_memory_model", vk.APIVersion12, &model.Header, nil},
 		{"VK_EXT_subgroup_size_control", vk.APIVersion13, &sizing.Header, &sizes.Header},
 		{"VK_KHR_maintenance4", vk.APIVersion13, nil, &buffers.Header},
 		{"VK_EXT_shader_atomic_float", 0, &atomicF.Header, nil},
 		{"VK_EXT_robustness2", 0, &robustness.Header, &checked.Header},
 		{"VK_EXT_custom_border_color", 0, &border.Header, &borders.Header},
+		{"VK_KHR_cooperative_matrix", 0, &matrices.Header, nil},
 		{"VK_NV_shader_sm_builtins", 0, nil, &nvidia.Header},
 		{"VK_AMD_shader_core_properties", 0, nil, nil}, // the next requires it
 		{"VK_AMD_shader_core_properties2", 0, nil, &amd.Header},
@@ -106,7 +110,12 @@ func (a *adapter) findAbilities() {
 		ShaderImageGatherExtended: has.ShaderImageGatherExtended, ShaderStorageImageExtendedFormats: has.ShaderStorageImageExtendedFormats,
 		ShaderFloat64: has.ShaderFloat64, ShaderInt64: has.ShaderInt64, ShaderInt16: has.ShaderInt16,
 	}
-	robustness.NullDescriptor = 0
+	robustness.NullDescriptor, matrices.CooperativeMatrixRobustBufferAccess = 0, 0
+	// With Vulkan's memory model on, other kernels may name the device's scope only with this.
+	matrices.CooperativeMatrix &= model.VulkanMemoryModel & model.VulkanMemoryModelDeviceScope & sizing.ComputeFullSubgroups
+	if matrices.CooperativeMatrix == 0 {
+		*model = vk.PhysicalDeviceVulkanMemoryModelFeatures{Header: model.Header}
+	}
 	robustness.RobustBufferAccess2 &= has.RobustBufferAccess
 
 	operations := subgroups.SupportedOperations
@@ -147,6 +156,8 @@ func (a *adapter) findAbilities() {
 		vulkan.SubgroupClustered:           operations & vk.SubgroupFeatureClustered,
 		vulkan.SubgroupQuad:                operations & vk.SubgroupFeatureQuad,
 		vulkan.ShaderSubgroupExtendedTypes: wide.ShaderSubgroupExtendedTypes,
+
+		vulkan.VulkanMemoryModel: model.VulkanMemoryModel, vulkan.CooperativeMatrix: matrices.CooperativeMatrix,
 
 		vulkan.ShaderStorageImageExtendedFormats: has.ShaderStorageImageExtendedFormats,
 		vulkan.ShaderImageGatherExtended:         has.ShaderImageGatherExtended,

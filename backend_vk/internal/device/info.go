@@ -55,6 +55,7 @@ func (in *instance) describe(handle vk.Handle) (*adapter, error) {
 	if info.Quirks.Has(quirk.FlushedDoubles) {
 		a.shader &^= vulkan.ShaderFloat64
 	}
+	a.findMatrices()
 	info.Features, info.BorderColor, info.ComputeUnits = a.shader.Native(), a.borderSamplers > 0, int(a.computeUnits)
 	info.SubgroupSize = [2]int{int(a.subgroupSize), int(a.subgroupSize)}
 	a.findMemory()

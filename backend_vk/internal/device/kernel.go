@@ -212,8 +212,11 @@ func (k *kernel) build(stored []byte, keep bool) (fresh []byte, err error) {
 	info := vk.Typed(&vk.ComputePipelineCreateInfo{Layout: k.layout, Stage: *vk.Typed(&vk.PipelineShaderStageCreateInfo{
 		Stage: vk.ShaderStageCompute, Module: module, PName: vk.CString("main"),
 	})})
+	if k.code.Requires.Has(vulkan.CooperativeMatrix) {
+		info.Stage.Flags = vk.PipelineShaderStageCreateRequireFullSubgroups
+	}
 	// A driver with several sizes may otherwise run subgroups that are narrower than gl_SubgroupSize.
-	if a := d.adapter; k.code.Requires&vulkan.Subgroups != 0 && uint64(k.invocations) <= uint64(a.fixedSubgroups)*uint64(a.subgroupSize) {
+	if a := d.adapter; k.code.Requires&(vulkan.Subgroups|vulkan.CooperativeMatrix) != 0 && uint64(k.invocations) <= uint64(a.fixedSubgroups)*uint64(a.subgroupSize) {
 		info.Stage.Chain(&vk.Typed(&vk.PipelineShaderStageRequiredSubgroupSizeCreateInfo{RequiredSubgroupSize: a.subgroupSize}).Header)
 	}
 	r := d.fn.CreateComputePipelines.Call(vk.N(d.handle), vk.N(cache), vk.N(1), vk.P(info), vk.Null, vk.P(&k.pipeline))

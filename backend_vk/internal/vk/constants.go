@@ -124,7 +124,8 @@ const (
 	DescriptorTypeStorageBuffer        = 7
 	DescriptorTypeUniformBufferDynamic = 8
 
-	PipelineCacheHeaderVersionOne = 1
+	PipelineCacheHeaderVersionOne                 = 1
+	PipelineShaderStageCreateRequireFullSubgroups = 2
 
 	PipelineBindPointCompute        uint32 = 1
 	CommandPoolCreateTransient             = 1

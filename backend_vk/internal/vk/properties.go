@@ -160,8 +160,12 @@ type (
 		ShaderSubgroupExtendedTypes uint32
 	}
 	PhysicalDeviceSubgroupSizeControlFeatures struct {
-		Header                 `vk:"1000225002"`
-		SubgroupSizeControl, _ uint32
+		Header                                    `vk:"1000225002"`
+		SubgroupSizeControl, ComputeFullSubgroups uint32
+	}
+	PhysicalDeviceVulkanMemoryModelFeatures struct {
+		Header                                             `vk:"1000211000"`
+		VulkanMemoryModel, VulkanMemoryModelDeviceScope, _ uint32
 	}
 	PhysicalDeviceRobustness2FeaturesEXT struct {
 		Header                                                  `vk:"1000286000"`

@@ -72,7 +72,7 @@ func describe(caps *binding.Caps) driver.Info {
 		info.Features |= tree.FeatureDouble
 	}
 	if caps.Has(binding.Subgroups) {
-		info.Features |= tree.FeatureSubgroups
+		info.Features, info.NoSubgroupBarrier = info.Features|tree.FeatureSubgroups, true
 	}
 	return info
 }

@@ -24,7 +24,7 @@ func Properties(info *driver.Info) (list []inspect.Property) {
 	add("Identity", "Vendor", info.Vendor, "Driver", info.Driver, "API", info.API.Text, "Language", info.Language.Text,
 		"Memory", size(info.GlobalMemory), "Unified memory", info.UnifiedMemory.String(), "ECC", info.ECC.String(),
 		"Compute units", known(info.ComputeUnits, ""), "Clock", known(info.ClockMHz, " MHz"))
-	add("Capabilities", "Features", names(info.Features.Names()), "Subgroup size", subgroups(info.SubgroupSize), "GPU timer", yes(info.Timers),
+	add("Capabilities", "Features", names(info.Features.Names()), "Subgroup size", subgroups(info.SubgroupSize), "Matrix units", names(info.MatrixNames()), "GPU timer", yes(info.Timers),
 		"Images", yes(info.Images), "Writable 3-D images", yes(info.Writable3D), "Border colour", yes(info.BorderColor),
 		"OpenGL interop", yes(info.GLInterop), "Extensions", names(info.Extensions))
 	add("Launch limits", "Group size", List(l.GroupSize[:], " × "), "Invocations in a group", known(l.GroupInvocations, ""),

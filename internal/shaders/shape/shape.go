@@ -61,6 +61,11 @@ type Limits struct {
 	SharedBytes int
 }
 
+// Allows reports whether the device runs a workgroup of this size as it is.
+func (l *Limits) Allows(size [3]int) bool {
+	return l.Invocations <= 0 || size[0]*size[1]*size[2] <= l.Invocations && size[0] <= l.Size[0] && size[1] <= l.Size[1] && size[2] <= l.Size[2]
+}
+
 // The most that a workgroup can have on any device.
 const (
 	MaxInvocations = 4096

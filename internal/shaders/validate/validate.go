@@ -168,7 +168,7 @@ func wellTyped(e tree.Expr, form hook.Form) bool {
 		_, nested := e.X.(*tree.Swizzle)
 		return !nested && e.X.Type().Class == tree.Vector && t == tree.VectorOf(e.X.Type().Kind, len(e.Lanes))
 	case *tree.Length:
-		return e.X.Type().Class == tree.Array && e.X.Type().Len == 0
+		return e.X.Type().Elem != nil && e.X.Type().Len == 0
 	case *tree.Unary:
 		return t == e.X.Type()
 	case *tree.Binary:

@@ -62,7 +62,7 @@ func (f *builtinFunction) overloads(args []tree.Expr) []*signature {
 		return one(intType, intType)
 	case f.fn == tree.FnNonuniform:
 		return one(args[0].Type(), args[0].Type())
-	case len(args) == 0:
+	case len(args) == 0, f.fn.Class() == tree.ClassCooperative: // see matrixCall
 		return nil
 	case (&tree.Builtin{Fn: f.fn}).IsImage():
 		return imageOverloads(f.fn, args[0].Type())

@@ -67,7 +67,7 @@ func (c *checker) call(e *syntax.Expr) tree.Expr {
 	if e.X.Kind == syntax.Field {
 		return c.method(e)
 	}
-	if e.X.Kind != syntax.Name {
+	if e.X.Kind != syntax.Name || e.X.Args != nil {
 		return c.construct(c.arrayConstructor(e.X), e)
 	}
 	name := e.X.Text
@@ -89,6 +89,10 @@ func (c *checker) call(e *syntax.Expr) tree.Expr {
 		} else {
 			args[i] = c.expr(arg)
 		}
+	}
+	if builtin != nil && builtin.fn.Class() == tree.ClassCooperative &&
+		(sym == nil || !slices.ContainsFunc(sym.overloads, func(f *function) bool { return f.cost(args) >= 0 })) {
+		return c.matrixCall(builtin.fn, args, e)
 	}
 	sig := c.resolve(sym, builtin, args, e)
 	c.passArguments(sig, args, e)

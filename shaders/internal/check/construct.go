@@ -17,7 +17,7 @@ func (c *checker) arrayConstructor(e *syntax.Expr) *tree.Type {
 		c.fail(e.Start(), "this is not a function and cannot be called; is an operator missing before the '('?")
 	}
 	slices.Reverse(dims)
-	return c.arrayOf(c.namedType(syntax.Ident{Text: e.Text, Pos: e.Pos}), dims, e.Pos)
+	return c.arrayOf(c.writtenType(syntax.Ident{Text: e.Text, Pos: e.Pos}, e.Args), dims, e.Pos)
 }
 
 // construct checks a constructor (GLSL 4.60, section 5.4).
@@ -29,6 +29,8 @@ func (c *checker) construct(t *tree.Type, e *syntax.Expr) tree.Expr {
 		return c.combine(t, e)
 	case t.Class == tree.Void || c.measure(t).opaque:
 		c.fail(e.Pos, "%s cannot be constructed; declare it as a uniform", a(t))
+	case isCooperative(t):
+		return c.constructMatrix(t, e)
 	case !t.IsNumeric():
 		return c.aggregate(t, e)
 	}
@@ -113,7 +115,7 @@ func (c *checker) item(t *tree.Type, e *syntax.Expr, what string) tree.Expr {
 		return c.zero(t, e.Pos)
 	case len(e.Args) == 0:
 		c.fail(e.Pos, "an empty list cannot give the array its size; add the size")
-	case t.Class == tree.Scalar:
+	case t.Class == tree.Scalar, isCooperative(t):
 		c.fail(e.Pos, "%s is not initialized with a list; remove the braces", a(t))
 	}
 	return c.aggregate(t, e)

@@ -175,6 +175,8 @@ func repeats(lanes []int) bool {
 func (c *checker) name(e *syntax.Expr) tree.Expr {
 	sym := c.names[e.Text]
 	switch {
+	case e.Args != nil:
+		c.fail(e.Pos, "this is a type, not a value; construct one with coopmat<...>(...)")
 	case sym == nil:
 		return c.predeclared(e)
 	case sym.isPoison():

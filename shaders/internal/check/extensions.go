@@ -50,6 +50,7 @@ var extensionGroups = []struct {
 		KHR_shader_subgroup_: basic vote arithmetic ballot shuffle shuffle_relative clustered quad rotate
 		EXT_shader_subgroup_extended_types_: int8 int16 int64 float16`},
 	{extension{true, tree.FeatureSubgroups | tree.FeatureInt64}, "ARB_shader_ballot"},
+	{extension{true, tree.FeatureCooperativeMatrix}, "KHR_cooperative_matrix"},
 
 	// Shaders often ask for these in a shared header and then use nothing of them, or only a part that is supported.
 	{extension{}, `
@@ -60,7 +61,7 @@ var extensionGroups = []struct {
 		ray_tracing_position_fetch shader_image_int64 shader_realtime_clock spirv_intrinsics
 		multiview demote_to_helper_invocation terminate_invocation fragment_shading_rate shader_io_blocks geometry_shader
 		tessellation_shader gpu_shader4 bfloat16 float_e4m3 float_e5m2 shader_quad_control YUV_target spec_constant_composites
-		KHR_: cooperative_matrix compute_shader_derivatives blend_equation_advanced
+		KHR_: compute_shader_derivatives blend_equation_advanced
 		NV_: gpu_shader5 shader_thread_group shader_thread_shuffle shader_subgroup_partitioned shader_sm_builtins bindless_texture
 		cooperative_matrix cooperative_matrix2 integer_cooperative_matrix cooperative_vector compute_shader_derivatives
 		shader_buffer_load shader_atomic_fp16_vector ray_tracing mesh_shader command_list

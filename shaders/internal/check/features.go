@@ -70,7 +70,7 @@ func (u *usage) visit(e tree.Expr) bool {
 }
 
 func builtinFeatures(b *tree.Builtin) (f tree.Features) {
-	if b.IsSubgroup() {
+	if b.IsSubgroup() && b.Fn.Class() != tree.ClassCooperative {
 		return tree.FeatureSubgroups
 	}
 	if !b.IsAtomic() {

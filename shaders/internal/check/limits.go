@@ -13,6 +13,7 @@ const (
 	maxResources       = 1 << 14 // counting each element of an array
 	maxBinding         = 1 << 16 // also for descriptor sets
 	maxInvocations     = 1 << 16 // in a workgroup
+	maxMatrixSide      = 1 << 10 // the rows or columns of a cooperative matrix
 	maxOverloads       = 1 << 10
 	maxParameters      = 255
 	maxCallDepth       = 256

@@ -17,6 +17,8 @@ func (c *checker) unary(e *syntax.Expr) tree.Expr {
 	t := x.Type()
 	node := tree.Node{At: e.Pos, T: t}
 	switch {
+	case e.Op == pp.Minus && isCooperative(t):
+		return &tree.Unary{Node: node, Op: tree.Sub, X: x}
 	case e.Op == pp.Not && t.Kind == tree.Bool && t.Class == tree.Vector:
 		c.fail(e.Pos, "'!' needs a bool, and this is %s; use not()", a(t))
 	case e.Op == pp.Not && t != boolType:
@@ -39,6 +41,9 @@ func (c *checker) binary(e *syntax.Expr) tree.Expr {
 		return c.comma(e)
 	}
 	b := c.operate(tree.Op(e.Op.String()), c.value(e.X), c.value(e.Y), e)
+	if isCooperative(b.T) {
+		return b
+	}
 	x := c.fold(b)
 	// A driver makes a chain of the comparisons, and Mesa's overflows its stack on a long one.
 	if _, folded := x.(*tree.Const); !folded && (b.Op == tree.Eq || b.Op == tree.Ne) && b.X.Type().Components() > syntax.MaxChain {
@@ -68,6 +73,9 @@ func (c *checker) valueOrVoid(e *syntax.Expr) tree.Expr {
 // operate types a binary operator (GLSL 4.60, section 5.9).
 func (c *checker) operate(op tree.Op, x, y tree.Expr, e *syntax.Expr) *tree.Binary {
 	tx, ty := x.Type(), y.Type()
+	if isCooperative(tx) || isCooperative(ty) {
+		return c.operateOnMatrix(op, x, y, e)
+	}
 	var t *tree.Type
 	switch op {
 	case tree.And, tree.Or, tree.Xor:
@@ -75,7 +83,7 @@ func (c *checker) operate(op tree.Op, x, y tree.Expr, e *syntax.Expr) *tree.Bina
 			t = boolType
 		}
 	case tree.Eq, tree.Ne:
-		if c.unifyTypes(&x, &y) {
+		if c.unifyTypes(&x, &y) && !tx.HoldsCooperative() {
 			t = boolType
 		}
 	case tree.Lt, tree.Le, tree.Gt, tree.Ge:
@@ -160,7 +168,7 @@ func (c *checker) assign(e *syntax.Expr) tree.Expr {
 	c.tolerateRead(x, e.X)
 	spelling := e.Op.String()
 	b := c.operate(tree.Op(spelling[:len(spelling)-1]), x, y, e)
-	if b.T != t {
+	if !b.T.Equal(t) {
 		c.fail(e.Pos, "'%s' gives %s here, which cannot be stored in %s; convert the right side", e.Op, a(b.T), a(t))
 	}
 	out.Op, out.Y = b.Op, b.Y

@@ -173,7 +173,7 @@ subgroupClusteredAnd subgroupClusteredOr subgroupClusteredXor | iublLsScC | T T 
 expectEXT | iublLsScC | T T T
 assumeEXT assert | b | void S
 assert | b | void S string
-debugPrintfEXT nonuniformEXT
+debugPrintfEXT nonuniformEXT coopMatLoad coopMatStore coopMatMulAdd
 textureSize textureQueryLevels textureSamples texelFetch texelFetchOffset textureGather textureGatherOffset textureGatherOffsets
 texture textureOffset textureLod textureLodOffset textureGrad textureGradOffset
 textureProj textureProjOffset textureProjLod textureProjLodOffset textureProjGrad textureProjGradOffset

@@ -113,7 +113,9 @@ func (c *checker) namedType(name syntax.Ident) *tree.Type {
 		c.fail(name.Pos, "'%s' is not a type here: it is declared at %s; rename one of them", name.Text, c.place(sym.Pos))
 	}
 	advice := foreignType(name.Text)
-	if advice == "" {
+	if name.Text == "coopmat" {
+		advice = coopmatForm
+	} else if advice == "" {
 		candidates := append(keys(builtinTypes()), c.visible(func(s *symbol) bool { return s.typ != nil })...)
 		advice = remedy(name.Text, candidates, "declare the struct before this line")
 	}
@@ -133,7 +135,7 @@ func foreignType(name string) string {
 // typeOf resolves a written type, defining its struct if it has one.
 func (c *checker) typeOf(t *syntax.Type) *tree.Type {
 	if t.Struct == nil {
-		return c.arrayOf(c.namedType(t.Name), t.Dims, t.Name.Pos)
+		return c.arrayOf(c.writtenType(t.Name, t.Params), t.Dims, t.Name.Pos)
 	}
 	var s *tree.Type
 	if !c.try(func() { s = c.defineStruct(t) }) {
@@ -215,6 +217,8 @@ func (c *checker) measure(t *tree.Type) measure {
 		return m
 	case tree.Struct:
 		return c.structs[t].measure
+	case tree.Cooperative:
+		return measure{scalars: t.Tile.Rows * t.Tile.Cols, features: t.Elem.Kind.Feature() | tree.FeatureCooperativeMatrix}
 	}
 	return measure{scalars: t.Components(), features: t.Kind.Feature(), opaque: t.IsOpaque()}
 }
@@ -251,6 +255,9 @@ func (c *checker) addField(t *tree.Type, f tree.Field) {
 	}
 	if f.Type.Class == tree.Void {
 		c.fail(f.At, "member '%s' cannot be void; give it a type", f.Name)
+	}
+	if info.isBlock {
+		c.checkStorable(f.Type, f.At)
 	}
 	m := c.measure(f.Type)
 	info.scalars += m.scalars

@@ -148,6 +148,7 @@ func (c *checker) global(d declared) {
 		if init := d.src.Init; init != nil && (init.Kind != syntax.List || len(init.Args) > 0) {
 			c.fail(init.Start(), "a shared variable cannot have an initializer other than {}; store to '%s' in main, then call barrier()", d.Name)
 		}
+		c.checkStorable(d.Type, d.At)
 		d.Space, d.Init = tree.Shared, d.init
 	case has&qConst != 0:
 		d.q.allow(c, "a constant", qConst|qPrecision|qPrecise|qConstantID)

@@ -22,6 +22,8 @@ func (w *writer) literal(t *tree.Type, bits []uint64) []uint64 {
 			w.separate(i)
 			bits = w.literal(t.Fields[i].Type, bits)
 		}
+	case t.Class == tree.Cooperative:
+		bits = w.literal(t.Elem, bits)
 	case t.Class == tree.Vector && allAre(bits[:n], bits[0]), t.Class == tree.Matrix && allAre(bits[:n], 0):
 		w.print(scalarText(t.Kind, bits[0]))
 		bits = bits[n:]

@@ -88,7 +88,7 @@ func (g *indexer) value(e *tree.Expr) {
 
 // access guards the operands of *e. It returns the test that the node itself needs, or nil.
 func (g *indexer) access(e *tree.Expr) (inRange tree.Expr) {
-	if b, ok := (*e).(*tree.Builtin); ok && b.IsAtomic() {
+	if b, ok := (*e).(*tree.Builtin); ok && (b.IsAtomic() || tree.MatrixPointer(b) != nil) {
 		inRange = g.path(&b.Args[0], true)
 		for i := range b.Args[1:] {
 			g.value(&b.Args[1+i])
@@ -153,15 +153,17 @@ const maxRepeated = 12
 // Clamp takes the place of Indices in OpenGL code that has no guards. An index out of range
 // then picks the last item, as WebGPU has it do, and cannot end the process or the context.
 func Clamp(m *tree.Module, robust bool) {
-	facts := ranges.Find(m)
+	facts, starts := ranges.Find(m), map[*tree.Index]bool{}
+	tree.Each(m, func(b *tree.Builtin) { starts[tree.MatrixPointer(b)] = true })
 	tree.Replace(m, func(x *tree.Index) tree.Expr {
 		switch n := x.X.Type().Items(); {
+		case starts[x]: // of a whole cooperative matrix, which this would not keep in range
 		case n == 1: // see quirk.OnlyItem
 			x.I = tree.NewInt(0)
 		case facts.Of(x.I).Within(0, int64(max(n-1, 0))):
 		case n > 0:
 			x.I = atMost(x.I, tree.NewUint(n-1))
-		case !robust:
+		case !robust, x.X.Type().Class == tree.Cooperative:
 			x.I = atMost(x.I, tree.NewBinary(tree.Sub, length(x.X), tree.NewUint(1)))
 		}
 		return x
@@ -178,7 +180,7 @@ func CopyIndices(m *tree.Module) {
 	tree.Each(m, func(x *tree.Index) {
 		root, t := tree.Root(x), x.X.Type()
 		inMemory := root != nil && (root.Space.IsBlock() || root.Space == tree.Shared || root.Space == tree.Handle)
-		if _, constant := x.I.(*tree.Const); !constant && !inMemory && t.Class != tree.Vector {
+		if _, constant := x.I.(*tree.Const); !constant && !inMemory && t.Class != tree.Vector && t.Class != tree.Cooperative {
 			x.I = atMost(x.I, tree.NewUint(t.Items()-1))
 		}
 	})

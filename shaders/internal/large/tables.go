@@ -50,7 +50,7 @@ func Tables(m *tree.Module, most int) bool {
 }
 
 func holdsArray(t *tree.Type, most int) bool {
-	return t.Class >= tree.Array && t.Components() > most && !t.Base().IsOpaque() &&
+	return t.Class >= tree.Array && t.Components() > most && !t.Base().IsOpaque() && !t.HoldsCooperative() &&
 		(t.Class == tree.Array || slices.ContainsFunc(t.Fields, func(f tree.Field) bool { return holdsArray(f.Type, most) }))
 }
 

@@ -54,7 +54,9 @@ func ReplaceInputs(m *tree.Module, measured func(*tree.Var) bool, options shape.
 				return r.authorsID(e)
 			}
 		case *tree.Length:
-			return r.length(tree.Parent(e.X), lengths)
+			if e.X.Type().Class == tree.Array {
+				return r.length(tree.Parent(e.X), lengths)
+			}
 		}
 		return e
 	})

@@ -56,6 +56,8 @@ var (
 	matrix string
 	//go:embed subgroup.glsl
 	subgroup string
+	//go:embed coopmat.glsl
+	coopmat string
 )
 
 // instance is a file with the values of its macros.
@@ -118,17 +120,22 @@ func (in instance) check() *tree.Module {
 		"ROWS": strconv.Itoa(in.t.Rows), "V": tree.VectorOf(in.t.Kind, 3).String(),
 		"R": in.result.String(), "RESULT_BITS": strconv.Itoa(8 * in.result.Size()),
 		"BRANCHES": flag(in.branches), "FUSED": flag(in.fused), "KNOWN": flag(in.known),
-	})
+	}, 0)
 }
 
 // Subgroup returns a new instance of subgroup.glsl, which is not flattened. Its last function is the one asked for.
-func Subgroup(macros map[string]string) *tree.Module { return checkText(subgroup, macros) }
+func Subgroup(macros map[string]string) *tree.Module { return checkText(subgroup, macros, 0) }
 
-func checkText(text string, macros map[string]string) *tree.Module {
+// Cooperative returns a new instance of coopmat.glsl, which is not flattened and has one function. All of it is at one place in the author's files.
+func Cooperative(macros map[string]string, at diag.Pos) *tree.Module {
+	return checkText(coopmat, macros, at)
+}
+
+func checkText(text string, macros map[string]string, at diag.Pos) *tree.Module {
 	r := &diag.Reporter{Files: &diag.FileSet{}}
 	source := preprocess.Run("library", prelude+text, preprocess.Options{Defines: macros}, r)
 	for i := range source.Tokens {
-		source.Tokens[i].Pos = 0 // a place here would be read as one in the author's files
+		source.Tokens[i].Pos = at // a place here would be read as one in the author's files
 	}
 	m := check.Module(source, check.Options{Library: true}, r)
 	if m == nil {

@@ -124,7 +124,7 @@ func inPlace(e tree.Expr, operand *tree.Expr) bool {
 	case *tree.Length:
 		return true
 	case *tree.Builtin:
-		if operand == &e.Args[0] && (e.IsAtomic() || e.Fn == tree.FnWorkgroupUniformLoad) {
+		if operand == &e.Args[0] && (e.IsAtomic() || tree.MatrixPointer(e) != nil || e.Fn == tree.FnWorkgroupUniformLoad) {
 			return true
 		}
 	}

@@ -22,10 +22,7 @@ func emulatesSubgroups(u *Unit) bool {
 	return u.Lacks.Has(tree.FeatureSubgroups) && u.subgroupUse() >= 0
 }
 
-func isTooWide(u *Unit) bool {
-	size, most := u.Module.LocalSize, &u.Limits
-	return most.Invocations > 0 && (u.Module.Invocations() > most.Invocations || size[0] > most.Size[0] || size[1] > most.Size[1] || size[2] > most.Size[2])
-}
+func isTooWide(u *Unit) bool { return !u.Limits.Allows(u.Module.LocalSize) }
 
 func movesShared(u *Unit) bool { return len(u.excess) > 0 }
 

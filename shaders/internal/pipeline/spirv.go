@@ -3,6 +3,8 @@ package pipeline
 import (
 	"slices"
 
+	"github.com/tandem-gpu/tandem/shaders/internal/coopmat"
+	"github.com/tandem-gpu/tandem/shaders/internal/emulate"
 	"github.com/tandem-gpu/tandem/shaders/internal/spirv"
 	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -24,6 +26,14 @@ func (u *Unit) SPIRV(options spirv.Options) (spirv.Output, error) {
 func (u *Unit) planSPIRV(features vulkan.Features) {
 	if u.Lacks |= spirv.Lacks(u.Module, features); u.Quirks.Has(quirk.FlushedDoubles) {
 		u.Lacks |= tree.FeatureDouble
+	}
+	if coopmat.Use(u.Module) >= 0 {
+		for _, use := range u.Module.Uses {
+			if u.Lacks&use.Feature&(emulate.Features|tree.FeatureSubgroups|tree.FeatureCooperativeMatrix) != 0 {
+				u.Report.Errorf(use.At, "the device's own cooperative matrices cannot be mixed with emulated %s; parse the shader without Options.Matrices and AnyMatrix",
+					use.Feature.Names()[0])
+			}
+		}
 	}
 	u.settled = map[quirk.Quirk]bool{quirk.UndefinedIntegers: true}
 	if features.Has(vulkan.ShaderSignedZeroInfNanPreserveFloat32) {

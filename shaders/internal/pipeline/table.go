@@ -5,6 +5,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/internal/shaders/hook"
 	"github.com/tandem-gpu/tandem/internal/shaders/shape"
+	"github.com/tandem-gpu/tandem/shaders/internal/coopmat"
 	"github.com/tandem-gpu/tandem/shaders/internal/debug"
 	"github.com/tandem-gpu/tandem/shaders/internal/emulate"
 	"github.com/tandem-gpu/tandem/shaders/internal/glsl"
@@ -38,14 +39,16 @@ var passes = []Pass{
 		Run: func(u *Unit) { u.launch = launch.ReplaceInputs(u.Module, u.isMeasured, *u.Launch) }},
 	// This comes before any pass that takes two blocks to be apart.
 	{Name: "pool-blocks", For: Variant, After: "launch-ids", When: func(u *Unit) bool { return launched(u) && u.Launch.Pooling != "" }, Needed: true,
-		Run: func(u *Unit) { words.Pool(u.Module, u.pooled(), !u.Unguarded) }},
+		Run: poolBlocks},
 	{Name: "loop-exits", For: Variant, After: "launch-ids", When: launched, Quirk: quirk.LateLanes,
 		Run: func(u *Unit) { u.launch.AddExits() }},
 	{Name: "launch-entry", For: Variant, After: "loop-exits", When: launched, Needed: true,
 		Run: func(u *Unit) { u.launch.WrapEntry() }},
 	{Name: "move-locals", For: Variant, After: "launch-entry", When: movesLocals, Run: moveLocals},
-	{Name: "move-shared", For: Variant, After: "move-locals", When: movesShared, Needed: true,
-		Run: func(u *Unit) { large.Shared(u.Module, u.excess, !u.Unguarded, u.Report) }},
+	{Name: "move-shared", For: Variant, After: "move-locals", When: movesShared, Needed: true, Run: func(u *Unit) {
+		coopmat.Detach(u.Module, func(v *tree.Var) bool { return slices.Contains(u.excess, v) })
+		large.Shared(u.Module, u.excess, !u.Unguarded, u.Report)
+	}},
 
 	// Down to the part of the language that every writer prints.
 	{Name: "drop-debug", For: code, Needed: true, Run: func(u *Unit) { pass.DropDebug(u.Module) }},
@@ -176,6 +179,14 @@ func moveLocals(u *Unit) {
 	} else {
 		large.Locals(u.Module, 2048, large.BusyGroups, !u.Unguarded)
 	}
+}
+
+func poolBlocks(u *Unit) {
+	list := u.pooled()
+	coopmat.Detach(u.Module, func(v *tree.Var) bool {
+		return slices.ContainsFunc(list, func(b words.Pooled) bool { return b.Var == v })
+	})
+	words.Pool(u.Module, list, !u.Unguarded)
 }
 
 // pooled lists the blocks that the host wants in pools.

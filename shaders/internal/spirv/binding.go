@@ -159,7 +159,7 @@ func (w *writer) declareDescriptor(b *bound) {
 	}
 	if p.class == classStorageBuffer {
 		for i, f := range p.t.Fields {
-			for _, d := range w.access(b, v.Memory|f.Memory) {
+			for _, d := range w.access(b, v.Memory|f.Memory, &p) {
 				w.decorateMember(t, i, d)
 			}
 		}
@@ -171,7 +171,7 @@ func (w *writer) declareDescriptor(b *bound) {
 	w.decorate(p.variable, decorDescriptorSet, uint32(b.Group))
 	w.decorate(p.variable, decorBinding, uint32(b.Binding))
 	if b.Role == resource.RoleImage {
-		for _, d := range w.access(b, v.Memory) {
+		for _, d := range w.access(b, v.Memory, &p) {
 			w.decorate(p.variable, d)
 		}
 	}
@@ -191,13 +191,21 @@ func elements(t *tree.Type) int {
 
 // access returns the decorations of an image, or of a member of a storage buffer. Fences order only
 // coherent memory, so whatever can carry data between invocations is that, whether the author says so or not.
-func (w *writer) access(b *bound, memory tree.Memory) (list []uint32) {
+// Vulkan's memory model has no such decorations, so there p gets the qualifiers.
+func (w *writer) access(b *bound, memory tree.Memory, p *place) (list []uint32) {
 	if !b.Written {
 		list = append(list, decorNonWritable)
 	} else if !b.Read && b.Role == resource.RoleImage {
 		list = append(list, decorNonReadable)
 	}
 	if memory&(tree.Coherent|tree.Volatile) != 0 || b.now.Atomic || b.Read && b.Written && w.uses.fenced {
+		memory |= tree.Coherent
+	}
+	if w.uses.matrices {
+		p.memory |= memory & (tree.Coherent | tree.Volatile)
+		return list
+	}
+	if memory&tree.Coherent != 0 {
 		list = append(list, decorCoherent)
 	}
 	if memory&tree.Volatile != 0 {

@@ -15,6 +15,8 @@ func (w *writer) builtin(e *tree.Builtin) value {
 		return w.atomic(e)
 	case e.IsTexture():
 		return w.texture(e)
+	case e.Fn.Class() == tree.ClassCooperative:
+		return w.cooperative(e)
 	case e.IsSubgroup():
 		return w.subgroup(e)
 	case e.Direction(len(e.Args)-1) == tree.Out:

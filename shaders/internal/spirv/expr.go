@@ -169,6 +169,9 @@ func (w *writer) scalars(values ...value) (list []value) {
 // construct follows the rules at tree.Construct.
 func (w *writer) construct(t *tree.Type, args []value) value {
 	first := args[0]
+	if t.Class == tree.Cooperative {
+		return w.op(opCompositeConstruct, t, first.id)
+	}
 	if len(args) == count(t) && (!t.IsNumeric() || !slices.ContainsFunc(args, func(x value) bool { return x.t != t.Item() })) {
 		return w.compose(t, func(i int) value { return args[i] })
 	}
@@ -220,14 +223,24 @@ func (w *writer) convert(to tree.Kind, x value) value {
 		return w.lanewise(tree.Ne, x, w.zero(x.t))
 	case from == tree.Bool:
 		return w.choose(x, w.number(t, 1), w.zero(t))
+	}
+	return w.convertNumbers(from, to, x, x.t.WithKind)
+}
+
+// convertNumbers converts x between two kinds that are not bool. Like gives x's type with another kind.
+func (w *writer) convertNumbers(from, to tree.Kind, x value, like func(tree.Kind) *tree.Type) value {
+	switch t := like(to); {
 	case from.IsFloat():
 		return w.op(byKind{opFConvert, opConvertFToS, opConvertFToU}.of(to), t, x.id)
 	case to.IsFloat():
 		return w.op(byKind{0, opConvertSToF, opConvertUToF}.of(from), t, x.id)
 	case from.Size() == to.Size():
-		return w.bitcast(t, x)
+		return w.op(opBitcast, t, x.id)
 	case from.IsSigned():
 		return w.op(opSConvert, t, x.id)
+	case to.IsUnsigned():
+		return w.op(opUConvert, t, x.id)
+	default:
+		return w.op(opBitcast, t, w.op(opUConvert, like(unsignedLike(to)), x.id).id)
 	}
-	return w.bitcast(t, w.op(opUConvert, t.WithKind(unsignedLike(to)), x.id))
 }

@@ -144,7 +144,7 @@ func (w *writer) read(op opcode, b *bound, image id, t texel, guard bool) value 
 	}
 	k := b.now.Type.Kind
 	at, rest := b.address(t)
-	x := w.bitcast(tree.VectorOf(k, 4), w.op(op, tree.VectorOf(b.kind(k), 4), append([]uint32{image, at}, rest...)...))
+	x := w.bitcast(tree.VectorOf(k, 4), w.op(op, tree.VectorOf(b.kind(k), 4), append([]uint32{image, at}, w.orderedTexel(b, withVisible, rest)...)...))
 	if b.bits != 0 { // the alpha that the format lacks is an integer's 1
 		x = w.construct(x.t, []value{w.leading(x, 3), w.number(floatType, 1)})
 	}
@@ -182,7 +182,7 @@ func (w *writer) image(e *tree.Builtin) value {
 		}
 		at, rest := b.address(t)
 		x := w.bitcast(operands[0].t.WithKind(b.kind(b.now.Type.Kind)), operands[0])
-		w.emit(opImageWrite, append([]uint32{image, at, x.id}, rest...)...)
+		w.emit(opImageWrite, append([]uint32{image, at, x.id}, w.orderedTexel(b, withAvailable, rest)...)...)
 		return value{t: e.T}
 	}
 	switch {

@@ -19,6 +19,8 @@ type place struct {
 	form
 	// column, if not 0, picks a column of the loose row-major matrix that the path leads to.
 	column id
+	// memory is what each access must say of it, under Vulkan's memory model.
+	memory tree.Memory
 }
 
 // part returns field or item i of p. The index is an id, and n is its value for a field.
@@ -186,7 +188,7 @@ func (w *writer) load(p place) value {
 		return w.compose(p.t, func(i int) value { return w.load(p.part(w.uint(i), i)) })
 	}
 	kept := p.keptType()
-	x := w.op(opLoad, kept, w.pointer(p, w.typeOf(kept)))
+	x := w.op(opLoad, kept, w.ordered(p, withVisible, w.pointer(p, w.typeOf(kept)))...)
 	if p.t.Kind == tree.Bool {
 		return w.convert(tree.Bool, x)
 	}
@@ -205,7 +207,7 @@ func (w *writer) store(p place, x value) {
 		x = w.convert(kept.Kind, x)
 	}
 	x = w.bitcast(kept, x)
-	w.emit(opStore, w.pointer(p, w.typeOf(kept)), x.id)
+	w.emit(opStore, w.ordered(p, withAvailable, w.pointer(p, w.typeOf(kept)), x.id)...)
 }
 
 // assign evaluates the indices of the target, then the value, and reads the target last.
@@ -236,8 +238,11 @@ func (w *writer) assign(e *tree.Assign) value {
 	return x
 }
 
-// length returns that of a block's last array.
+// length returns that of a block's last array, or of a cooperative matrix.
 func (w *writer) length(e *tree.Length) value {
+	if t := e.X.Type(); t.Class == tree.Cooperative {
+		return w.bitcast(intType, w.op(opCooperativeMatrixLength, uintType, w.typeOf(t)))
+	}
 	array := e.X.(*tree.Member)
 	block := w.place(array.X)
 	pointer := w.pointer(block, w.storedType(block.t, block.l, block.form))

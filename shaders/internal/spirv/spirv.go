@@ -1,4 +1,4 @@
-// Package spirv writes a module as SPIR-V 1.3 for Vulkan 1.1, with GLSL's memory model. Passes
+// Package spirv writes a module as SPIR-V 1.3 for Vulkan 1.1, with GLSL's memory model unless cooperative matrices need Vulkan's. Passes
 // have flattened the tree and given it its guards. The writer adds only those of images, and
 // avoids the instructions that leave undefined what Tandem defines. docs/spirv.md has the rules.
 package spirv
@@ -97,7 +97,7 @@ func (w *writer) needCapability(feature vulkan.Features, capability uint32) {
 func (w *writer) head() (s section) {
 	entry, size := w.funcs[w.m.Entry], w.m.LocalSize
 	w.put(&s, opExtInstImport, append([]uint32{w.std}, literal("GLSL.std.450")...)...)
-	w.put(&s, opMemoryModel, addressingLogical, modelGLSL450)
+	w.put(&s, opMemoryModel, addressingLogical, w.memoryModel())
 	w.put(&s, opEntryPoint, slices.Concat([]uint32{modelCompute, entry}, literal("main"), w.inputs)...)
 	w.put(&s, opExecutionMode, entry, modeLocalSize, uint32(size[0]), uint32(size[1]), uint32(size[2]))
 	for _, c := range floatControls {

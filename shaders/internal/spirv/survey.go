@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"github.com/tandem-gpu/tandem/shaders/internal/coopmat"
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 	"github.com/tandem-gpu/tandem/shaders/vulkan"
@@ -42,10 +43,12 @@ type survey struct {
 	indexed map[*tree.Var]bool // the uniform blocks with an index that varies
 	// fenced says that something orders accesses to buffers or images, so invocations may pass data there.
 	fenced bool
+	// matrices says that there are cooperative ones, and so the memory model is Vulkan's.
+	matrices bool
 }
 
 func surveyOf(m *tree.Module, has vulkan.Features) survey {
-	s := survey{forms: map[*tree.Var]form{}, indexed: map[*tree.Var]bool{}}
+	s := survey{forms: map[*tree.Var]form{}, indexed: map[*tree.Var]bool{}, matrices: coopmat.Use(m) >= 0}
 	tree.Each(m, func(e tree.Expr) {
 		switch e := e.(type) {
 		case *tree.Index:

@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 	"github.com/tandem-gpu/tandem/shaders/vulkan"
 )
@@ -60,10 +61,13 @@ func (w *writer) sync(s sync) {
 	if s.waits == scopeSubgroup || s.scope == scopeSubgroup {
 		w.needSubgroups(vulkan.SubgroupBasic)
 	}
+	if s.waits == scopeSubgroup && w.opts.Quirks.Has(quirk.YieldingSubgroups) { // whose lanes are in step
+		s.waits = 0
+	}
 	if s.waits != 0 && w.uses.fenced {
 		s.memory |= storageMemory
 	}
-	switch scope, semantics := w.uint(int(s.scope)), w.uint(int(acquireRelease|s.memory)); {
+	switch scope, semantics := w.scope(s.scope), w.uint(int(acquireRelease|s.memory)); {
 	case s.waits != 0:
 		w.emit(opControlBarrier, w.uint(int(s.waits)), scope, semantics)
 	case s.memory != 0 && s.scope != scopeInvocation:
@@ -127,7 +131,7 @@ var atomics = map[tree.Action]byKind{
 // atomically applies e to the scalar at a pointer, which is kept as a t.
 func (w *writer) atomically(e *tree.Builtin, pointer id, t *tree.Type, operands []value) value {
 	space, action := tree.Root(e.Args[0]).Space, e.Fn.Action()
-	c := cell{pointer, w.uint(scopeDevice), t, orderOf(e)}
+	c := cell{pointer, w.scope(scopeDevice), t, orderOf(e)}
 	wide := vulkan.ShaderBufferInt64Atomics
 	if space == tree.Shared {
 		c.scope, wide = w.uint(scopeWorkgroup), vulkan.ShaderSharedInt64Atomics

@@ -71,6 +71,8 @@ func (w *writer) typeOf(t *tree.Type) id {
 		made = w.declareType(opTypeMatrix, w.typeOf(t.Item()), uint32(t.Cols))
 	case tree.Array:
 		made = w.arrayType(w.typeOf(t.Elem), t.Len, 0)
+	case tree.Cooperative:
+		made = w.cooperativeType(t)
 	case tree.Struct:
 		made = w.structType(t, func(i int) id { return w.typeOf(t.Fields[i].Type) })
 	default:
@@ -168,7 +170,9 @@ func (w *writer) constant(t *tree.Type, bits []uint64) value {
 		}
 	case t.Class == tree.Scalar:
 		operands = scalarWords(t.Kind, bits[0])
-	case t.Class != tree.Vector && slices.Max(bits) == 0:
+	case t.Class == tree.Cooperative:
+		op, operands = opConstantComposite, []uint32{w.constant(t.Elem, bits).id}
+	case t.Class != tree.Vector && slices.Max(bits) == 0 && !t.HoldsCooperative():
 		op = opConstantNull
 	default:
 		op = opConstantComposite

@@ -13,7 +13,7 @@ type ExprKind uint8
 
 // The kinds of expression.
 const (
-	Name        ExprKind = iota // Text
+	Name        ExprKind = iota // Text, or the type coopmat<Args>
 	Number                      // Text
 	String                      // Text, with its quotes
 	Unary                       // Op X
@@ -62,6 +62,7 @@ type Qualifier struct {
 // Type is a type as written.
 type Type struct {
 	Name   Ident
+	Params []*Expr // of coopmat
 	Struct *Struct // when the type is defined in place
 	Dims   []*Expr // outermost first; nil for []
 }

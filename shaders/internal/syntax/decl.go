@@ -24,6 +24,16 @@ func (p *parser) atDeclaration() bool {
 		return true
 	}
 	i := p.at + 1
+	if p.atCoopmat() {
+		for open := 0; i < len(p.tokens)-1 && p.tokens[i].Kind != pp.Semicolon && (open > 0 || p.tokens[i-1].Kind != pp.Greater); i++ {
+			switch p.tokens[i].Kind {
+			case pp.LParen:
+				open++
+			case pp.RParen:
+				open--
+			}
+		}
+	}
 	for p.tokens[i].Kind == pp.LBracket {
 		i = p.afterBrackets(i)
 	}
@@ -125,13 +135,32 @@ func (p *parser) typeName() (t Type) {
 		if classify(p.tok.Text) == reservedWord {
 			p.fail(p.tok.Pos, "'%s' is reserved in GLSL and has no meaning; remove it, or use a type such as float, int or uint", p.tok.Text)
 		}
-		t.Name = p.name()
-		if p.tok.Kind == pp.Less {
+		isCoopmat := p.tok.Text == "coopmat"
+		if t.Name = p.name(); isCoopmat && p.tok.Kind == pp.Less {
+			t.Params = p.typeParameters()
+		} else if p.tok.Kind == pp.Less {
 			p.fail(t.Name.Pos, "types with parameters, such as %s<...>, are not supported; use vectors, matrices and arrays", t.Name.Text)
 		}
 	}
 	t.Dims = p.dims()
 	return t
+}
+
+// atCoopmat tells the type from a variable of its name, which a shader without the extension may have.
+func (p *parser) atCoopmat() bool {
+	return p.tok.Text == "coopmat" && p.peek(1).Kind == pp.Less && p.peek(2).Kind == pp.Ident && p.peek(3).Kind == pp.Comma
+}
+
+// typeParameters parses "<...>". Only a comparison among them needs parentheses.
+func (p *parser) typeParameters() (list []*Expr) {
+	p.expect(pp.Less)
+	p.enter()
+	for more := true; more; more = p.accept(pp.Comma) {
+		list = append(list, p.binary(precedence[pp.Shl]))
+	}
+	p.leave()
+	p.expect(pp.Greater)
+	return list
 }
 
 func (p *parser) dims() (dims []*Expr) {

@@ -138,8 +138,11 @@ func (p *parser) primary() *Expr {
 		} else if class != plainWord && t.Text != "true" && t.Text != "false" {
 			break
 		}
-		p.next()
-		return p.node(Expr{Kind: Name, Pos: t.Pos, Text: t.Text})
+		name, isCoopmat := Expr{Kind: Name, Pos: t.Pos, Text: t.Text}, p.atCoopmat()
+		if p.next(); isCoopmat {
+			name.Args = p.typeParameters()
+		}
+		return p.node(name)
 	case pp.Number:
 		p.next()
 		return p.node(Expr{Kind: Number, Pos: t.Pos, Text: t.Text})

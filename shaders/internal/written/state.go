@@ -131,6 +131,10 @@ func (r *run) barrier() {
 
 // access evaluates the indices of a path, and notes that each lane reads or writes it.
 func (r *run) access(e tree.Expr, writes bool) {
+	if whole := tree.Parent(e); whole != nil && whole.Type().Class == tree.Cooperative { // its components have no marks of their own
+		r.scalar(e.(*tree.Index).I)
+		e, writes = whole, false
+	}
 	var steps []step
 	for x := e; x != nil; x = tree.Parent(x) {
 		s := step{e: x}

@@ -134,6 +134,9 @@ func (r *run) value(e tree.Expr) (x []row) {
 		if e.IsBarrier() {
 			r.barrier()
 		}
+		if first := tree.MatrixPointer(e); first != nil {
+			r.access(first.X, false)
+		}
 		defer pass.Targets(e, func(target tree.Expr) { r.store(target, nil) })
 	}
 	if v := tree.Root(e); v != nil && r.values[v] == nil {

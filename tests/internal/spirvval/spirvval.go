@@ -3,6 +3,8 @@ package spirvval
 
 import (
 	"bytes"
+	"cmp"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -12,6 +14,9 @@ import (
 	"github.com/tandem-gpu/tandem/shaders"
 	"github.com/tandem-gpu/tandem/shaders/vulkan"
 )
+
+// Variable names another spirv-val, which is new enough for cooperative matrices.
+const Variable = "TANDEM_SPIRV_VAL"
 
 // unemulated is what a shader can need that nothing stands in for.
 const unemulated = vulkan.ShaderStorageImageExtendedFormats | vulkan.ShaderStorageImageMultisample | vulkan.ShaderImageGatherExtended | vulkan.ImageCubeArray
@@ -48,7 +53,7 @@ func Validate(t *testing.T, code *shaders.Code) {
 	if code.Requires.Has(vulkan.ScalarBlockLayout) {
 		args = slices.Insert(args, 0, "--scalar-block-layout")
 	}
-	cmd := exec.CommandContext(t.Context(), "spirv-val", args...)
+	cmd := exec.CommandContext(t.Context(), cmp.Or(os.Getenv(Variable), "spirv-val"), args...)
 	cmd.Stdin = bytes.NewReader(code.Bytes())
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Errorf("spirv-val, with [%s]: %v\n%s", strings.Join(code.Requires.Names(), " "), err, out)

@@ -50,6 +50,7 @@ func includes(v js.Value) fs.FS {
 }
 
 func (s shader) translate(formats map[string]string) (any, error) {
+	s.Features = new(^tree.FeatureCooperativeMatrix)
 	program, err := shaders.Parse(s.name, s.source, s.Options)
 	if err != nil {
 		return nil, err
