@@ -21,6 +21,13 @@ type resource struct {
 	defined int64
 }
 
+// vacate gives back the memory. Its next user gets a barrier, like that of a page which is read into again. The fence
+// would do, but the validation layer can miss a wait that overlaps a submission, and would then report a hazard.
+func (r *resource) vacate() {
+	r.d.memory.give(r.memory)
+	r.d.hazards.Recycle()
+}
+
 type buffer struct {
 	resource
 	size int64
@@ -54,11 +61,11 @@ func (b *buffer) Release() { b.d.free(b, b.last) }
 
 func (b *buffer) destroy() {
 	b.d.drop(b.d.fn.DestroyBuffer, b.handle)
-	b.d.memory.give(b.memory)
+	b.vacate()
 }
 
 // A hostBuffer is a buffer that stays mapped. It serves as a staging.Buffer, or as a page of a batch.
-// The host touches it only while no batch uses it, so it needs no barriers between commands.
+// The host touches it only while no batch uses it, so only the device's writes to it are noted.
 type hostBuffer struct {
 	buffer
 	bytes []byte

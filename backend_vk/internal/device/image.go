@@ -151,5 +151,5 @@ func (im *image) destroy() {
 		d.drop(d.fn.DestroyImageView, v.handle)
 	}
 	d.drop(d.fn.DestroyImage, im.handle)
-	d.memory.give(im.memory)
+	im.vacate()
 }

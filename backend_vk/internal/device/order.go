@@ -97,7 +97,7 @@ func (r *recorder) useImage(im *image, level, count int, stage hazard.Stage, wri
 			SrcQueueFamilyIndex: vk.QueueFamilyIgnored, DstQueueFamilyIndex: vk.QueueFamilyIgnored,
 			Image: im.handle, SubresourceRange: im.levels(0, im.desc.Levels),
 		})
-		r.fn.CmdPipelineBarrier.Do(r.to, vk.N(vk.PipelineStageTopOfPipe), vk.N(vk.PipelineStageTransfer), vk.Null, vk.N(0), vk.Null, vk.N(0), vk.Null, vk.N(1), vk.P(layout))
+		r.fn.CmdPipelineBarrier.Do(r.to, vk.N(vk.PipelineStageTransfer), vk.N(vk.PipelineStageTransfer), vk.Null, vk.N(0), vk.Null, vk.N(0), vk.Null, vk.N(1), vk.P(layout))
 		r.fn.CmdClearColorImage.Do(r.to, vk.N(im.handle), vk.N(general), vk.P(new([4]uint32)), vk.N(1), vk.P(&layout.SubresourceRange))
 	}
 	r.use(&im.resource, int64(level), int64(count), stage, writes)

@@ -170,6 +170,7 @@ func (r *recorder) command(i int, c *driver.Command) error {
 		}
 		r.batch.reads[i], r.toHost = page.bytes[offset:][:c.Size], true
 		r.useBuffer(src, c.SrcOffset, c.Size, hazard.Transfer, false)
+		r.use(&page.resource, int64(offset), c.Size, hazard.Transfer, true)
 		r.order(r.timed)
 		r.copy(&page.buffer, int64(offset), src, c.SrcOffset, c.Size)
 	case driver.OpCopy:

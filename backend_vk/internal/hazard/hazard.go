@@ -87,6 +87,14 @@ func (t *Tracker) Next(uses []Use, alone bool) (b Barrier) {
 	return b
 }
 
+// Recycle is for memory that is freed, and may come back as an object with no history. The next transfer, which
+// is how any object gets its first value, then waits for all that it has not waited for.
+func (t *Tracker) Recycle() {
+	if t.since[Transfer] != 0 {
+		t.unknown |= 1 << Transfer
+	}
+}
+
 // Forget is for commands that were noted and will never run, as their barriers went with them.
 func (t *Tracker) Forget() {
 	t.unknown = 1<<stageCount - 1

@@ -85,3 +85,16 @@ func TestALoopOfRunsWaitsOnlyForShaders(t *testing.T) {
 		}
 	}
 }
+
+func TestATransferWaitsForTheLastUserOfFreedMemory(t *testing.T) {
+	var tracker Tracker
+	var freed, first, second History
+	tracker.Next([]Use{{&freed, 0, 4, Shader, true}}, false)
+	tracker.Recycle()
+	if got := tracker.Next([]Use{{&first, 0, 4, Transfer, true}}, false); got != (Barrier{1 << Shader, 1 << Transfer}) {
+		t.Errorf("the first has %+v", got)
+	}
+	if got := tracker.Next([]Use{{&second, 0, 4, Transfer, true}}, false); got != (Barrier{}) {
+		t.Errorf("the second has %+v", got)
+	}
+}

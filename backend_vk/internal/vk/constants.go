@@ -134,7 +134,6 @@ const (
 	QueryResult64                   uint32 = 1
 	QueryResultWait                 uint32 = 2
 
-	PipelineStageTopOfPipe     uint32 = 0x0001
 	PipelineStageDrawIndirect  uint32 = 0x0002
 	PipelineStageComputeShader uint32 = 0x0800
 	PipelineStageTransfer      uint32 = 0x1000
