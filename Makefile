@@ -14,9 +14,10 @@ BROWSER = ./compute/algo ./compute/array ./tests/conformance ./tests/load ./test
 PORTABLE = ./tests/conformance ./compute/algo
 # The tests that each of the CPU device's targets takes.
 COMPILED = ^Test(Cases|BuiltIns|Execution|WildPrograms|RandomCooperationCompiled)$$
-# What runs on the backend vk. `make test-vk VK_FLAGS=` runs all of it.
-VULKAN = ./tests/conformance ./compute/algo ./compute/array ./tests/piglit ./tests/differential ./tests/faults ./tests/load ./backend_vk/...
-VK_FLAGS = -short
+# What runs on the backend vk. `make test-vk VK_FLAGS= VK_PROGRAMS=` runs all of it.
+VULKAN = ./tests/conformance ./compute/algo ./compute/array ./tests/piglit ./tests/differential ./tests/faults ./tests/load ./tests/lowering ./backend_vk/...
+VK_FLAGS = -short -skip 'SPIRVOf|Reducer|HaveEveryBug|Compiled$$|^TestLongChains'
+VK_PROGRAMS = 16
 
 .PHONY: demo build test test-native test-glfw test-browser test-firefox test-mesa test-vk test-arm64 test-wine lint cross windows adoption dist
 
@@ -70,7 +71,8 @@ test-arm64:
 # Without cgo, and under Khronos's validation layer.
 test-vk:
 	@scripts/packages.sh test
-	CGO_ENABLED=0 TANDEM_DEVICE=vk TANDEM_TEST_DEVICES=vk go test -exec "'$(CURDIR)/scripts/validate-vulkan.sh'" $(VK_FLAGS) $(VULKAN)
+	CGO_ENABLED=0 TANDEM_DEVICE=vk TANDEM_TEST_DEVICES=vk TANDEM_PROGRAMS=$(VK_PROGRAMS) \
+		go test -vet=off -exec "'$(CURDIR)/scripts/validate-vulkan.sh'" $(VK_FLAGS) $(VULKAN)
 
 # golangci-lint's cache holds absolute paths, so findings that another checkout
 # left there would come back without their nolint comments.

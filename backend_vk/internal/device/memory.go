@@ -62,6 +62,7 @@ type allocator struct {
 	unified    bool // the system's memory serves as well as the device's own
 	most       int  // blocks
 	count      int
+	used       [16]uint64 // of each heap
 	shared     []*block
 }
 
@@ -140,9 +141,10 @@ func (a *allocator) takeOf(kind uint32, p purpose, needs vk.MemoryRequirements) 
 }
 
 func (a *allocator) allocate(size uint64, kind uint32) (vk.Handle, error) {
-	// To ask for either is not allowed, and a driver need not refuse.
-	if heap := a.properties.MemoryHeaps[a.properties.MemoryTypes[kind].HeapIndex].Size; size > heap {
-		return 0, fmt.Errorf("%w: %d bytes do not fit in a heap of %d", driver.ErrOutOfMemory, size, heap)
+	// A driver need not refuse either. Some promise memory that they do not have, and fail when it is used.
+	heap := a.properties.MemoryTypes[kind].HeapIndex
+	if room := a.properties.MemoryHeaps[heap].Size; size > room-a.used[heap] {
+		return 0, fmt.Errorf("%w: %d bytes do not fit beside the %d in a heap of %d", driver.ErrOutOfMemory, size, a.used[heap], room)
 	}
 	if a.count == a.most {
 		return 0, fmt.Errorf("%w: the driver allows only %d allocations", driver.ErrOutOfMemory, a.most)
@@ -150,6 +152,7 @@ func (a *allocator) allocate(size uint64, kind uint32) (vk.Handle, error) {
 	memory, err := a.source.allocateMemory(size, kind)
 	if err == nil {
 		a.count++
+		a.used[heap] += size
 	}
 	return memory, err
 }
@@ -183,6 +186,7 @@ func (a *allocator) freeEmpty(except *block) {
 func (a *allocator) free(b *block) {
 	a.source.freeMemory(b.memory)
 	a.count--
+	a.used[a.properties.MemoryTypes[b.kind].HeapIndex] -= b.Size()
 }
 
 func (d *Device) allocateMemory(size uint64, kind uint32) (vk.Handle, error) {

@@ -15,6 +15,7 @@ type heaps struct {
 	t          *testing.T
 	properties vk.PhysicalDeviceMemoryProperties
 	used       [16]uint64
+	others     uint64 // what other programs hold of each heap
 	given      map[vk.Handle]vk.MemoryAllocateInfo
 	calls      int
 }
@@ -30,10 +31,10 @@ func newHeaps(t *testing.T, sizes []uint64, types ...vk.MemoryType) *heaps {
 
 func (h *heaps) allocateMemory(size uint64, kind uint32) (vk.Handle, error) {
 	heap := h.properties.MemoryTypes[kind].HeapIndex
-	if size > h.properties.MemoryHeaps[heap].Size {
-		h.t.Errorf("%d bytes were asked of a smaller heap", size)
-	}
 	if h.used[heap]+size > h.properties.MemoryHeaps[heap].Size {
+		h.t.Errorf("%d bytes were asked of a heap that has no room for them", size)
+	}
+	if h.used[heap]+size > h.properties.MemoryHeaps[heap].Size-h.others {
 		return 0, driver.ErrOutOfMemory
 	}
 	h.used[heap] += size
@@ -106,7 +107,7 @@ func TestAllocatorAgainstAModel(t *testing.T) {
 	for seed := range uint64(40) {
 		random, a := rand.New(rand.NewPCG(seed, 0)), card(t, 300<<20)
 		h := a.source.(*heaps)
-		a.most = 12
+		a.most, h.others = 12, seed%2<<20
 		var held []allocation
 		for step := 0; step < 1000 || len(held) > 0; step++ {
 			if len(held) > 0 && (step >= 1000 || random.IntN(5) < 2) {
@@ -135,7 +136,7 @@ func TestAllocatorAgainstAModel(t *testing.T) {
 			held = append(held, m)
 		}
 		kept := len(h.given)
-		if a.trim(); kept > 1 || len(h.given) > 0 || a.count != 0 {
+		if a.trim(); kept > 1 || len(h.given) > 0 || a.count != 0 || a.used != h.used {
 			t.Fatalf("seed %d: with nothing held %d blocks were kept, and %d after trim", seed, kept, len(h.given))
 		}
 	}
