@@ -23,8 +23,8 @@ func stored(b bed, x []float32, rows, cols int, columnMajor bool) Matrix {
 	return Matrix{upload(b, x), rows, cols, columnMajor}
 }
 
-// product returns alpha·x·y + beta·z.
-func product(z, x, y []float32, m, n, k int, alpha, beta float32) []float32 {
+// inGo returns alpha·x·y + beta·z.
+func inGo(z, x, y []float32, m, n, k int, alpha, beta float32) []float32 {
 	sums := make([]float32, m*n)
 	for i := range m {
 		row := sums[i*n:][:n]
@@ -57,7 +57,7 @@ func multiplies(b bed, m, n, k, layouts int, beta float32) {
 	if c.ColumnMajor {
 		got = transposed(got, n, m)
 	}
-	equal(b, fmt.Sprintf("%d×%d×%d with layouts %03b and beta %v", m, n, k, layouts, beta), got, product(z, x, y, m, n, k, alpha, beta))
+	equal(b, fmt.Sprintf("%d×%d×%d with layouts %03b and beta %v", m, n, k, layouts, beta), got, inGo(z, x, y, m, n, k, alpha, beta))
 }
 
 func TestMatMul(t *testing.T) {
@@ -75,7 +75,7 @@ func TestMatMul(t *testing.T) {
 		if b.plan().Processor { // several panels, runs and launches; strips that are whole and not; tall and wide tiles
 			b.sub("panels", func(b bed) {
 				b.replan(func(p *job.Plan) { p.Terms, p.Cores = 128, 1 })
-				multiplies(b, 2, 2, 64*128+70, 2, 2)
+				multiplies(b, 2, 2, 64*128+70, 0, 2)
 				multiplies(b, 70, 37, 131, 1, 0)
 				multiplies(b, 3, 531, 67, 2, 2)
 				multiplies(b, 531, 3, 3, 0, 2)
@@ -83,9 +83,9 @@ func TestMatMul(t *testing.T) {
 			})
 		} else {
 			b.sub("large tiles", func(b bed) {
-				b.replan(func(p *job.Plan) { p.Small = job.Fastest.Large })
-				multiplies(b, 131, 9, 21, 3, 2)
-				b.replan(func(p *job.Plan) { p.Small.HoldN = 16 })
+				b.replan(func(p *job.Plan) { p.Large, p.ManyTiles = job.Fastest.Large, 1 })
+				multiplies(b, 131, 67, 7, 3, 2)
+				b.replan(func(p *job.Plan) { p.Large.HoldN = 16 })
 				multiplies(b, 128, 256, 32, 0, 0)
 			})
 		}
@@ -108,12 +108,12 @@ func TestALongSumStartsAfresh(t *testing.T) {
 	}
 	b.inBothShapes(func(b bed) {
 		b.replan(func(p *job.Plan) { p.Terms = 64 }) // the interpreter takes seconds over a full run
-		const k = 64 + 64
-		ones := slices.Repeat([]float32{1}, 2*k)
-		right, c := stored(b, ones, k, 2, false), stored(b, ones[:4], 2, 2, false)
+		const side, k = 9, 64 + 64                   // too wide for the kernels of vectors
+		ones := slices.Repeat([]float32{1}, side*k)
+		right, c := stored(b, ones, k, side, false), stored(b, ones[:side*side], side, side, false)
 		ones[0] = 1 << 24
-		b.ok(MatMul(b.Context(), c, stored(b, ones, 2, k, false), right))
-		equal(b, "sums", download(b, c.Data), []float32{1<<24 + 64, 1<<24 + 64, k, k})
+		b.ok(MatMul(b.Context(), c, stored(b, ones, side, k, false), right))
+		equal(b, "sums", download(b, c.Data), generate(side*side, func(i int) float32 { return choose[float32](i < side, 1<<24+64, k) }))
 	})
 }
 
@@ -144,7 +144,7 @@ func TestMatVec(t *testing.T) {
 				} else {
 					b.ok(Gemv(b.Context(), y, a, x, 3, beta))
 				}
-				equal(b, fmt.Sprint(s, columnMajor), download(b, y), product(start, matrix, vector, rows, 1, cols, 1+beta, beta))
+				equal(b, fmt.Sprint(s, columnMajor), download(b, y), inGo(start, matrix, vector, rows, 1, cols, 1+beta, beta))
 			}
 		}
 	})

@@ -26,8 +26,8 @@ var layers = map[string][]string{
 	"compute":              {"internal", "shaders", "compute/driver", "compute/inspect"},
 	"backend_cpu/debugger": {"shaders", "compute/driver", "compute", "backend_cpu"},
 	"compute/internal/job": {"shaders", "compute"},
-	"compute/algo":         {"shaders", "compute", "compute/internal/job"},
-	"compute/array":        {"shaders", "compute", "compute/internal/job", "compute/algo"},
+	"compute/algo":         {"shaders", "compute", "compute/internal/job", "compute/internal/product"},
+	"compute/array":        {"shaders", "compute", "compute/internal/job", "compute/internal/product", "compute/algo"},
 	"compute/array/npy":    {"internal", "compute", "compute/array", "datafile"},
 	"compute/computetest":  {"compute", "backend_cpu/debugger"},
 	"backend_gl":           {"shaders", "compute/driver"},
@@ -42,6 +42,8 @@ var layers = map[string][]string{
 	"web":                  {"shaders", "compute/inspect", "datafile", "internal/web", "compute", "backend_cpu/debugger"},
 	"wasm":                 {"internal", "shaders", "compute/driver", "compute", "backend_cpu", "backend_wgpu", "backend_wgpu/interop", "internal/web"},
 	"window":               {"shaders", "compute/driver", "compute", "backend_gl/interop", "wasm"},
+
+	"compute/internal/product": {"compute/driver", "compute", "compute/internal/job"},
 }
 
 // unlayered may import anything, and nothing imports them.

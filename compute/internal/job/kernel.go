@@ -22,12 +22,16 @@ var shared embed.FS
 type Folder struct {
 	Package string
 	Files   fs.FS
+	caller  *Folder // that of a job which runs one of these kernels, and whose text may include its own files
 }
 
 // Open implements fs.FS.
 func (f *Folder) Open(name string) (fs.File, error) {
 	if file, err := f.Files.Open(name); err == nil {
 		return file, nil
+	}
+	if f.caller != nil {
+		return f.caller.Open(name)
 	}
 	return shared.Open(name)
 }
@@ -131,7 +135,10 @@ func (j *Job) Compile(k Kernel) (*compute.Kernel, error) {
 	if compiled != nil {
 		return compiled, nil
 	}
-	folder := cmp.Or(k.Folder, j.folder)
+	folder := j.folder
+	if k.Folder != nil {
+		folder = &Folder{Package: k.Folder.Package, Files: k.Folder.Files, caller: j.folder}
+	}
 	options := []compute.CompileOption{compute.Name(folder.Package + "/" + strings.TrimSuffix(k.File, ".comp")), compute.IncludeFS(folder), compute.SearchPath(".")}
 	if k.Bare {
 		options = append(options, compute.NoGuards())

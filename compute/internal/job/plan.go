@@ -22,7 +22,9 @@ type Plan struct {
 
 	SortBits, SortKeys int // of a digit; for each thread
 
-	Large, Small Tiling // of matrix products
+	// Matrix products take Large tiles if they have at least ManyTiles of those, and else Small ones, or narrower ones like them.
+	Large, Small Tiling
+	ManyTiles    int
 	// Terms is the longest run of a matrix product's sum. A run is added in order, so
 	// its error grows with their number, and past 2²⁴ equal terms would add nothing.
 	Terms int
@@ -51,7 +53,7 @@ const Busy = 1024
 // Fastest is the best of the shapes that were measured on an NVIDIA H100.
 var Fastest = Plan{
 	Quads: 8, Window: 16, Spins: 64, SortBits: 8, SortKeys: 16,
-	Large: Tiling{128, 128, 8, 8, 8}, Small: Tiling{64, 64, 4, 4, 16}, Terms: 4096,
+	Large: Tiling{128, 128, 8, 8, 8}, Small: Tiling{64, 64, 4, 4, 16}, ManyTiles: Busy / 8, Terms: 4096,
 }
 
 // PlanFor returns the plan for a device.

@@ -149,7 +149,9 @@ func (t *Texels) CopyFrom(ctx context.Context, src *Texels) error {
 		}
 		return t.Write(data)
 	case to == from || to.Dim != from.Dim || to.Arrayed != from.Arrayed: // drivers copy directly only between two images of one kind
-		return src.load(t.device.Queue.Life(), func(from Span) error { return t.store(func(to Span) error { return to.copyWords(context.Background(), from) }) })
+		return src.load(t.device.Queue.Life(), func(from Span) error {
+			return t.store(func(to Span) error { return to.copyWords(context.Background(), from) })
+		})
 	}
 	return t.device.add(&driver.Command{Op: driver.OpCopyImage, Texels: &driver.Texels{Src: src.point(), Dst: t.point(), Size: t.Size}},
 		"copying an image", queue.Copy, t.Bytes(), src.read(), t.Written())

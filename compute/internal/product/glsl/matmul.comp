@@ -1,55 +1,28 @@
-// c = alpha * a * b + beta * c, for the terms from `from` up to `to` of each sum.
+// A matrix product with float sums, for the terms from `from` up to `to` of each part of a sum.
 //
 // A workgroup makes a tile of 4 * TILE_M by 4 * TILE_N, and a thread HOLD_M by HOLD_N
 // blocks of 4 by 4 of it, in registers. The operands pass through shared memory in slices
 // of DEPTH terms, and the next slice is fetched while this one is multiplied.
 //
 // A_ALONG and B_ALONG say that an operand's terms are adjacent in memory, and the
-// _WIDE macros that a matrix's lines are whole vec4s.
+// _WIDE macros that a matrix's lines are whole vectors of four.
 
 #define DOWN (TILE_M / HOLD_M)
 #define ACROSS (TILE_N / HOLD_N)
 #define GROUP (DOWN * ACROSS)
 layout(local_size_x = GROUP) in;
 
-uniform uint m, n, k, from, to;
-uniform float alpha, beta;
-
-// A LOADER defines a function that returns the four floats of a line from `at` on. Past the
-// matrix's edges it repeats the last ones, which costs far less than a branch.
+// loadA and loadB return the four floats of a line from `at` on. Past the matrix's
+// edges they repeat the last ones, which costs far less than a branch.
 #if EXACT
 #define WITHIN(i, count) (i)
 #else
 #define WITHIN(i, count) min(i, (count) - 1u)
 #endif
-#define WIDE_LOADER(name, data) \
-    vec4 name(uint line, uint at, uint lines, uint length) { \
-        return data[WITHIN(line, lines) * (length / 4u) + WITHIN(at / 4u, length / 4u)]; \
-    }
-#define NARROW_LOADER(name, data) \
-    vec4 name(uint line, uint at, uint lines, uint length) { \
-        uvec4 i = WITHIN(line, lines) * length + WITHIN(at + uvec4(0u, 1u, 2u, 3u), length); \
-        return vec4(data[i.x], data[i.y], data[i.z], data[i.w]); \
-    }
-
-#if A_WIDE
-readonly buffer Left { vec4 a[]; };
-WIDE_LOADER(loadA, a)
+#if DENSE
+#include "dense.glsl"
 #else
-readonly buffer Left { float a[]; };
-NARROW_LOADER(loadA, a)
-#endif
-#if B_WIDE
-readonly buffer Right { vec4 b[]; };
-WIDE_LOADER(loadB, b)
-#else
-readonly buffer Right { float b[]; };
-NARROW_LOADER(loadB, b)
-#endif
-#if C_WIDE
-buffer Product { vec4 c[]; };
-#else
-buffer Product { float c[]; };
+#include "strided.glsl"
 #endif
 
 // A slice holds a line of `width` vec4s for each term. Two of padding after every four
@@ -89,17 +62,17 @@ void fetch(uint top, uint left, uint first) {
     if (CARRIES_A) {
         uint row = top + 4u * BLOCK_A.x, term = first + BLOCK_A.y;
 #if A_ALONG
-        carriedA = FOUR_LINES(loadA, row, term, m, k);
+        carriedA = FOUR_LINES(loadA, row, term, M, K);
 #else
-        carriedA = FOUR_LINES(loadA, term, row, k, m);
+        carriedA = FOUR_LINES(loadA, term, row, K, M);
 #endif
     }
     if (CARRIES_B) {
         uint col = left + 4u * BLOCK_B.x, term = first + BLOCK_B.y;
 #if B_ALONG
-        carriedB = FOUR_LINES(loadB, col, term, n, k);
+        carriedB = FOUR_LINES(loadB, col, term, N, K);
 #else
-        carriedB = FOUR_LINES(loadB, term, col, k, n);
+        carriedB = FOUR_LINES(loadB, term, col, K, N);
 #endif
     }
 }
@@ -108,7 +81,7 @@ void fetch(uint top, uint left, uint first) {
 mat4 byTerm(mat4 block, bool along, uint first) {
     if (along) block = transpose(block);
 #if !EXACT
-    [[unroll]] for (uint i = 0u; i < 4u; i++) block[i] = mix(vec4(0.0), block[i], bvec4(first + i < k));
+    [[unroll]] for (uint i = 0u; i < 4u; i++) block[i] = mix(vec4(0.0), block[i], bvec4(first + i < K));
 #endif
     return block;
 }
@@ -126,48 +99,32 @@ void deposit(uint side, uint first) {
     }
 }
 
-void storeOne(uint i, float v) {
-#if !C_WIDE && ADDS
-    c[i] = v + beta * c[i];
-#elif !C_WIDE
-    c[i] = v;
-#endif
-}
-
-void store(uint row, uint col, vec4 v) {
-    if (EXACT == 0 && (row >= m || col >= n)) return;
-    uint i = row * n + col;
-    v *= alpha;
-#if C_WIDE && ADDS
-    c[i / 4u] = v + beta * c[i / 4u];
-#elif C_WIDE
-    c[i / 4u] = v;
-#else
-    storeOne(i, v.x);
-    if (col + 1u < n) storeOne(i + 1u, v.y);
-    if (col + 2u < n) storeOne(i + 2u, v.z);
-    if (col + 3u < n) storeOne(i + 3u, v.w);
-#endif
-}
-
 void main() {
-    uint tiles = (n + 4u * TILE_N - 1u) / (4u * TILE_N);
+    uint tiles = (N + 4u * TILE_N - 1u) / (4u * TILE_N);
     uint top = gl_WorkGroupID.x / tiles * (4u * TILE_M), left = gl_WorkGroupID.x % tiles * (4u * TILE_N);
+#if ACROSS % 8u == 0u
     // Each 32 threads cover a patch of 4 by 8, which reads the fewest distinct vec4s.
     uint patchNumber = THREAD / 32u;
     uint x = patchNumber % (ACROSS / 8u) * 8u + THREAD / 2u % 8u;
     uint y = patchNumber / (ACROSS / 8u) * 4u + THREAD / 16u % 2u * 2u + THREAD % 2u;
+#else
+    uint x = THREAD % ACROSS, y = THREAD / ACROSS;
+#endif
 
     vec4 sums[4u * HOLD_M * HOLD_N];
     [[unroll]] for (uint i = 0u; i < 4u * HOLD_M * HOLD_N; i++) sums[i] = vec4(0.0);
     carriedA = mat4(0.0);
     carriedB = mat4(0.0);
-    fetch(top, left, from);
+#if !DENSE
+    enter(gl_WorkGroupID.y);
+    if (FROM < TO) // the last part may be short
+#endif
+    fetch(top, left, FROM);
     uint side = 0u;
-    for (uint first = from; first < to; first += DEPTH) {
+    for (uint first = FROM; first < TO; first += DEPTH) {
         deposit(side, first);
         barrier();
-        if (first + DEPTH < to) fetch(top, left, first + DEPTH);
+        if (first + DEPTH < TO) fetch(top, left, first + DEPTH);
         uint atA = (side & 1u) * SLICE_A + y, atB = (side & 1u) * SLICE_B + x;
         [[unroll]] for (uint term = 0u; term < DEPTH; term++) {
             vec4 ofB[HOLD_N];
