@@ -9,7 +9,7 @@ FIREFOX ?= firefox
 SUITES = ./tests/piglit ./tests/suites ./tests/differential ./backend_cpu/internal/jit/lir
 OTHERS = $(shell go list ./... | grep -vE '/(tests/(piglit|suites|differential)|jit/lir)$$')
 # What runs in a browser as well.
-BROWSER = ./compute/algo ./compute/array ./tests/conformance ./tests/load ./tests/piglit ./tests/suites ./tests/lowering ./backend_wgpu/... ./wasm/canvas ./internal/backend/jscallback ./backend_cpu/internal/jit/lir
+BROWSER = ./compute/algo ./compute/array ./examples/transformer ./tests/conformance ./tests/load ./tests/piglit ./tests/suites ./tests/lowering ./backend_wgpu/... ./wasm/canvas ./internal/backend/jscallback ./backend_cpu/internal/jit/lir
 # What runs in Firefox and on a current Mesa as well.
 PORTABLE = ./tests/conformance ./compute/algo
 # The tests that each of the CPU device's targets takes.
