@@ -3,6 +3,7 @@ package algo
 import (
 	"context"
 	"math"
+	"math/bits"
 
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/compute/internal/job"
@@ -22,26 +23,36 @@ const (
 // Scratch: one more copy of keys, plus at most 5%.
 func Sort[K Number](ctx context.Context, keys *compute.Buffer[K], order Order) error {
 	j := begin(ctx, "Sort", named{"keys", keys})
-	sort(j, keys, nil, order)
+	sort(j, keys, nil, order, 32)
 	return j.End()
 }
 
 // SortPairs is Sort with a value that moves with each key. To sort larger records, use
 // Iota for the values, and then Gather. Scratch: one more copy of both, plus at most 5%.
 func SortPairs[K, V Number](ctx context.Context, keys *compute.Buffer[K], values *compute.Buffer[V], order Order) error {
-	j := begin(ctx, "SortPairs", named{"keys", keys}, named{"values", values})
+	return sortPairs(ctx, "SortPairs", keys, values, order, 32)
+}
+
+// SortPairsUpTo is SortPairs for keys that are at most greatest, such as labels. It makes a pass only for each
+// byte that such keys have. Pairs with greater keys are kept, and land anywhere.
+func SortPairsUpTo[V Number](ctx context.Context, keys *compute.Buffer[uint32], values *compute.Buffer[V], order Order, greatest uint32) error {
+	return sortPairs(ctx, "SortPairsUpTo", keys, values, order, bits.Len32(greatest))
+}
+
+func sortPairs[K, V Number](ctx context.Context, name string, keys *compute.Buffer[K], values *compute.Buffer[V], order Order, width int) error {
+	j := begin(ctx, name, named{"keys", keys}, named{"values", values})
 	sameLength(j, named{"keys", keys}, named{"values", values})
 	apart(j, "values", values, "keys", keys)
-	sort(j, keys, job.Words(j, values), order)
+	sort(j, keys, job.Words(j, values), order, width)
 	return j.End()
 }
 
 // mostAlone is the most keys that one thread of a processor sorts in one launch. Mesa has loop rounds for that.
 const mostAlone = 4096
 
-// sort makes an even number of passes, each of which counts, scans and moves by one
-// digit, from the buffers to their copies or back. values may be nil.
-func sort[K Number](j *job.Job, keys *compute.Buffer[K], values *compute.Buffer[uint32], order Order) {
+// sort orders by the lowest width bits or more, in passes, each of which counts, scans and moves
+// by one digit, from the buffers to their copies or back. values may be nil.
+func sort[K Number](j *job.Job, keys *compute.Buffer[K], values *compute.Buffer[uint32], order Order, width int) {
 	j.Require(order <= Descending, "%d is not an Order; use Ascending or Descending", order)
 	n := keys.Len()
 	if n < 2 {
@@ -75,7 +86,7 @@ func sort[K Number](j *job.Job, keys *compute.Buffer[K], values *compute.Buffer[
 		return
 	}
 	counts, add := job.Scratch[uint32](j, blocks<<j.SortBits), operatorOf[uint32](j, OpAdd)
-	for shift := 0; shift < 32; shift += j.SortBits {
+	for shift := 0; shift < width; shift += j.SortBits {
 		argsFor := func(from, to int) compute.Args {
 			return compute.Args{
 				"src": job.View(j, src, from, to), "counts": counts, "n": to - from,
@@ -100,5 +111,10 @@ func sort[K Number](j *job.Job, keys *compute.Buffer[K], values *compute.Buffer[
 			}
 		}
 		src, dst, values, spare = dst, src, spare, values
+	}
+	if ceilDiv(width, j.SortBits)%2 != 0 {
+		if job.CopyTo(j, dst, src); values != nil {
+			job.CopyTo(j, spare, values)
+		}
 	}
 }

@@ -120,3 +120,15 @@ func TestTopK(t *testing.T) {
 		b.plain(func(b bed) { tops(b, small(b, 4099), 1, 9) })
 	})
 }
+
+func TestSortPairsUpTo(t *testing.T) {
+	each(t, func(b bed) {
+		for i, greatest := range []uint32{0, 255, 256, 1 << 16} {
+			keys, order := generate(mostAlone+5, func(int) uint32 { return min(b.Uint32N(2*greatest+1), greatest) }), Order(i%2)
+			got, places := upload(b, keys), upload(b, generate(len(keys), func(i int) uint32 { return uint32(i) }))
+			b.ok(SortPairsUpTo(b.Context(), got, places, order, greatest))
+			same(b, fmt.Sprint("the places of keys up to ", greatest), download(b, places), stableOrder(keys, order))
+			same(b, fmt.Sprint("keys up to ", greatest), download(b, got), picked(keys, stableOrder(keys, order)))
+		}
+	})
+}

@@ -96,11 +96,11 @@ func topBySorting[T Number](j *job.Job, values *compute.Buffer[T], indices *comp
 	keys, places := job.Scratch[T](j, n), job.Scratch[uint32](j, n)
 	job.CopyTo(j, keys, src)
 	mapTo(j, places, "i", nil)
-	j.Releasing(func() { sort(j, keys, places, Descending) })
+	j.Releasing(func() { sort(j, keys, places, Descending, 32) })
 	spare := job.Words(j, keys)
 	if n > cols {
 		mapTo(j, spare, "place / cols", compute.Args{"place": places, "cols": uint(cols)})
-		j.Releasing(func() { sort(j, spare, places, Ascending) })
+		j.Releasing(func() { sort(j, spare, places, Ascending, bits.Len(uint(n/cols-1))) })
 	}
 	firsts := job.View(j, spare, 0, indices.Len())
 	mapTo(j, firsts, "i / k * cols + i % k", compute.Args{"k": uint(k), "cols": uint(cols)})

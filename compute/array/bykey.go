@@ -22,7 +22,7 @@ func ReduceByKey[T Element](ctx context.Context, dst *Array[T], op algo.Op, x, k
 	}
 	m, sorted, places := out.shape[0], scratch(j, kindUint, labels.shape), enumerated(j, labels.len())
 	mapTo(j, sorted, "min(uint(integerIndex(key)), m)", compute.Args{"key": labels, "m": uint(m), "library": library("index.glsl")})
-	sortFlat[uint32](j, sorted, places, true, algo.Ascending)
+	sortUpTo(j, sorted, places, uint32(m))
 	r.byPlaces(j, out, src, places, searched(j, sorted, enumerated(j, m+1), Left))
 	return j.End()
 }

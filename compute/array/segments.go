@@ -131,14 +131,18 @@ func (r reducer) launch(j *job.Job, records frame, take *formula, low int, total
 	shared := compute.Args{"blocks": blocks.bytes, "low": low, "n": n, "cols": cols, "identity": r.identity}
 	header := records.walk(j, shared, narrow, 1, 2) + take.header(shared, false)
 	run := func(build bool, items int, args compute.Args) {
+		threads, serial, grid := job.Threads, 0, choose(cols == 1, compute.Count(items, 1, 1), compute.Count(cols, items, 1))
+		if cols == 1 && j.Processor && !j.Driver {
+			threads, serial = 1, 256
+			grid, args["items"] = compute.Groups(ceilDiv(items, serial), 1, 1), items
+		}
 		macros := job.Macros{
 			r.name: true, "T": r.total.glsl(), "A": r.total.glsl(), "FAN": segmentFan, "BUILD": build,
-			"ONE_COLUMN": cols == 1, "WIDTH": choose(cols == 1, job.Threads, choose(cols > 8, 32, 4)),
+			"SERIAL": serial, "ONE_COLUMN": cols == 1, "WIDTH": choose(cols == 1, threads, choose(cols > 8, 32, 4)),
 		}
 		maps.Copy(macros, r.macros)
 		maps.Copy(args, shared)
-		j.Launch(job.Kernel{File: "segments.comp", User: r.user + take.user, Header: header, Macros: macros},
-			choose(cols == 1, compute.Count(items, 1, 1), compute.Count(cols, items, 1)), args)
+		j.Launch(job.Kernel{File: "segments.comp", Threads: threads, User: r.user + take.user, Header: header, Macros: macros}, grid, args)
 	}
 	bounds := min(offsets.len(), room(j)/4) // without the rest, it only builds blocks in vain
 	for lower, level, count := 0, 0, n/segmentFan; count > 0; lower, level, count = level, level+count, count/segmentFan {

@@ -49,7 +49,7 @@ func sortAlong(j *job.Job, keys view, order algo.Order, axis int, moves ...move)
 	lines := keys.len() / n
 	// A long line of what package algo takes is sorted where it lies.
 	sortFlat := flatSorts[keys.kind]
-	direct := sortFlat != nil && sortsApart(j, lines, n) && !slices.ContainsFunc(moves, func(m move) bool { return m.src.kind.size() != 4 })
+	direct := sortFlat != nil && sortsApart(j, lines, n, 4) && !slices.ContainsFunc(moves, func(m move) bool { return m.src.kind.size() != 4 })
 	var finals []move
 	for i, m := range moves {
 		dst := m.dst.permute(axes)
@@ -93,10 +93,17 @@ func sortFlat[K algo.Number](j *job.Job, keys, values view, paired bool, order a
 	})
 }
 
+// sortUpTo takes contiguous uints.
+func sortUpTo(j *job.Job, keys, values view, greatest uint32) {
+	j.Delegate(func(ctx context.Context) error {
+		return algo.SortPairsUpTo(ctx, flat[uint32](j, keys), flat[uint32](j, values), algo.Ascending, greatest)
+	})
+}
+
 // sortLines takes views with a line in each row, as many at a time as fit a binding.
 func sortLines(j *job.Job, x view, order algo.Order, moves []move) {
 	n := x.shape[1]
-	for from, to := range j.Ranges(x.shape[0], min(room(j)/256*256/8/n, choose(n > networkSlots, 1<<16, x.shape[0]))) {
+	for from, to := range j.Ranges(x.shape[0], room(j)/256*256/8/n) {
 		j.Releasing(func() {
 			places := sortedPlaces(j, keysOf(j, x.span(from, to), order), x.kind.size())
 			for _, m := range moves {
@@ -132,52 +139,60 @@ func keyArgs(x view) compute.Args {
 	return compute.Args{"x": x.as(x.kind.bits()), "library": library("keys.glsl")}
 }
 
+// greatestWord has all the bits of a word of the key of an element of this size.
+func greatestWord(size int) uint32 { return ^uint32(0) >> max(32-8*size, 0) }
+
 // keysOf returns keys in scratch that rise in the order given.
 func keysOf(j *job.Job, x view, order algo.Order) view {
 	keys, args := scratch(j, x.kind.key(), x.shape), keyArgs(x)
-	args["flip"] = choose(order == algo.Descending, ^uint32(0)>>max(32-8*x.kind.size(), 0), 0)
+	args["flip"] = choose(order == algo.Descending, greatestWord(x.kind.size()), 0)
 	mapTo(j, keys, x.kind.keyOf("x")+" ^ flip", args)
 	return keys
 }
 
-// networkSlots is the longest line that network.comp sorts. With keys of 64 bits it takes 12 KiB, which every device has.
-const networkSlots = 1024
+// inNetwork reports whether lines of elements of this size are for network.comp. A processor needs a line for each of its lanes.
+func inNetwork(j *job.Job, lines, n, size int) bool {
+	slots, alone := networkFor(j, n)
+	return n <= 4096 && slots*choose(alone, job.Lanes, 1)*(max(size, 4)+4) <= int(j.Device.Info().Limits.SharedBytes) &&
+		8*n <= room(j) && (!j.Processor || lines >= job.Lanes/4 || n <= 32)
+}
 
-// inNetwork reports whether lines are short enough for network.comp. A processor needs a line for each of its lanes.
-func inNetwork(j *job.Job, lines, n int) bool {
-	return n <= networkSlots && (!j.Processor || lines >= job.Lanes/4 || n <= 32)
+// networkFor returns one of a few shapes of network.comp, for lines of this length. A software driver has little shared memory.
+func networkFor(j *job.Job, n int) (slots int, alone bool) {
+	alone = j.Processor && (!j.Driver || n <= 64)
+	for slots = choose(alone, 64, 1024); slots < min(n, 4096); {
+		slots *= 4
+	}
+	return slots, alone
 }
 
 // sortsApart reports whether each line gets a radix sort of its own, as it is worth the launches.
-func sortsApart(j *job.Job, lines, n int) bool {
-	return !inNetwork(j, lines, n) && (lines == 1 || n >= choose(j.Processor, 1<<14, 1<<20))
+func sortsApart(j *job.Job, lines, n, size int) bool {
+	return !inNetwork(j, lines, n, size) && (lines == 1 || n >= choose(j.Processor, 1<<14, 1<<20))
 }
 
 // sortedPlaces returns the row-major places of the keys in each row's stable order. They are the keysOf
-// elements of this size, in at most 2¹⁶ rows if those are long, and are spoilt.
+// elements of this size, and are spoilt.
 func sortedPlaces(j *job.Job, keys view, size int) view {
 	lines, n := keys.shape[0], keys.shape[1]
-	if inNetwork(j, lines, n) {
+	if inNetwork(j, lines, n, size) {
 		return networkPlaces(j, keys)
 	}
 	// Stable sorts by each word in turn, the least significant first. That is the line's number, if they are sorted together.
-	keys, places, apart := reshaped(j, keys, lines*n), enumerated(j, lines*n), sortsApart(j, lines, n)
+	keys, places, apart := reshaped(j, keys, lines*n), enumerated(j, lines*n), sortsApart(j, lines, n, size)
 	word := contiguous(j, keys.part(0))
-	byWord := func() {
+	byWord := func(greatest uint32) {
 		for from, to := range j.Ranges(lines*n, choose(apart, n, lines*n)) {
-			sortFlat[uint32](j, word.span(from, to), places.span(from, to), true, algo.Ascending)
+			sortUpTo(j, word.span(from, to), places.span(from, to), greatest)
 		}
 	}
-	if size <= 2 && !apart {
-		mapTo(j, word, "word | uint(i) / n << 16", compute.Args{"word": word, "n": uint(n)})
-	}
-	if byWord(); size == 8 {
+	if byWord(greatestWord(size)); size == 8 {
 		gather(j, word, keys.part(1), places)
-		byWord()
+		byWord(greatestWord(size))
 	}
-	if size > 2 && !apart {
+	if !apart {
 		mapTo(j, word, "place / n", compute.Args{"place": places, "n": uint(n)})
-		byWord()
+		byWord(uint32(lines - 1))
 	}
 	return reshaped(j, places, lines, n)
 }
@@ -185,12 +200,8 @@ func sortedPlaces(j *job.Job, keys view, size int) view {
 func networkPlaces(j *job.Job, keys view) view {
 	lines, n := keys.shape[0], keys.shape[1]
 	places, width := scratch(j, kindUint, keys.shape), job.PowerOfTwo(n)
-	const few = 32
-	alone := j.Processor && (!j.Driver || width <= few) // a driver has little shared memory
-	slots, held := networkSlots, networkSlots/width
-	if alone { // shared memory is cleared for each workgroup
-		slots, held = choose(width <= few, few, choose(width <= 8*few, 8*few, slots)), job.Lanes
-	}
+	slots, alone := networkFor(j, n)
+	held := choose(alone, job.Lanes, slots/width)
 	j.Launch(job.Kernel{File: "network.comp", Threads: choose(alone, job.Lanes, 0), Macros: job.Macros{"K": keys.kind.glsl(), "SLOTS": slots, "ALONE": alone}},
 		compute.Groups(ceilDiv(lines, held), 1, 1),
 		compute.Args{"src": flat[byte](j, keys), "dst": flat[byte](j, places), "rows": lines, "n": n, "bits": bits.Len(uint(width - 1))})

@@ -96,14 +96,18 @@ func TestSortsOverRandomShapes(t *testing.T) {
 // These take package algo's radix sort, which its own tests run on every device.
 func TestSortsOfLongLines(t *testing.T) {
 	test := func(b bed) {
-		b.shortBindings()
-		sorts[int64, int16](b, []int{4300}, 0, 0)
-		sorts[float64, int16](b, []int{1031, 3}, 0, 1)
+		b.sub("in pieces", func(b bed) {
+			b.shortBindings()
+			sorts[int64, int16](b, []int{4300}, 0, 0)
+			sorts[uint8, uint8](b, []int{700, 7}, 1, 1)
+		})
+		sorts[float64, int16](b, []int{1531, 3}, 0, 1)
 		sorts[compute.Half, int16](b, []int{2, 1100}, 1, 2)
 		sorts[float32, int32](b, []int{1500}, 0, 0)
 		sorts[int32, int32](b, []int{1, 1500}, 1, 2)
-		sorts[uint8, uint8](b, []int{700, 7}, 1, 1)
-		if full {
+		if sorts[float64, int8](b, []int{4, 1025}, 1, 1); full {
+			sorts[int16, int32](b, []int{300, 4100}, 1, 1)
+			sorts[uint64, int32](b, []int{9, 4096}, 1, 2)
 			sorts[float32, int32](b, []int{2, 20000}, 1, 0)
 			sorts[float64, int32](b, []int{17000, 2}, 0, 0)
 			sorts[float32, int32](b, []int{5, 1024}, 1, 1)

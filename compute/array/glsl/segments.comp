@@ -36,19 +36,25 @@ TOTAL_OF(ofBlocks, block)
 uniform uint lower, level; // where the level below starts, and this one
 uniform uint bounds;       // how many offsets there are
 
+uint next = 0u; // the first offset past the last record that was asked about, or the last
+
 // divided reports whether a segment starts within the block from this record, so that none needs its total.
 bool divided(uint start) {
-    uint first = 0u;
-    for (uint left = bounds; left > 1u; left -= left / 2u) first += left / 2u * uint(offsets[first + left / 2u - 1u] <= start);
-    return offsets[first] - start - 1u < FAN - 1u;
+    if (next == 0u) {
+        for (uint left = bounds; left > 1u; left -= left / 2u) next += left / 2u * uint(offsets[next + left / 2u - 1u] <= start);
+    }
+#if SERIAL
+    while (next + 1u < bounds && offsets[next] <= start) next++;
+#endif
+    return offsets[next] - start - 1u < FAN - 1u;
 }
 
-void main() {
+void work(uint item) {
     A total = identity;
-    uint first = ITEM * FAN;
+    uint first = item * FAN;
     if (level > 0u) total = ofBlocks(lower + first, lower + first + FAN);
     else if (!divided(low + first)) total = ofRecords(first, first + FAN);
-    blocks[(level + ITEM) * cols + COLUMN] = total;
+    blocks[(level + item) * cols + COLUMN] = total;
 }
 #else
 buffer Totals { A totals[]; };
@@ -60,8 +66,8 @@ uvec2 inner(uvec2 range) {
     return whole.x < whole.y ? whole : range.yy;
 }
 
-void main() {
-    uvec2 range = clamp(uvec2(offsets[ITEM], offsets[ITEM + 1u]), low, low + n) - low, whole = inner(range);
+void work(uint item) {
+    uvec2 range = clamp(uvec2(offsets[item], offsets[item + 1u]), low, low + n) - low, whole = inner(range);
     A left = ofRecords(range.x, whole.x);
     if (whole.x < whole.y) {
         A right = ofRecords(whole.y, range.y);
@@ -73,8 +79,20 @@ void main() {
         }
         left = combine(left, right);
     }
-    uint at = ITEM * pitch + COLUMN;
+    uint at = item * pitch + COLUMN;
     if (low > 0u) left = combine(totals[at], left);
     totals[at] = left;
 }
+#endif
+
+#if SERIAL
+uniform uint items;
+
+// On a processor, lanes would have to gather from far apart, and wait for the longest segment.
+void main() {
+    barrier(); // with which a workgroup of one is compiled to scalar code
+    for (uint item = gl_WorkGroupID.x * SERIAL; item < min((gl_WorkGroupID.x + 1u) * SERIAL, items); item++) work(item);
+}
+#else
+void main() { work(ITEM); }
 #endif
