@@ -23,14 +23,17 @@ func newBenchCommand() *cobra.Command {
 		Use:   "bench",
 		Short: "Time Tandem beside the same work written directly on OpenGL and WebGPU",
 		Long: `Time Tandem beside the same work written directly on OpenGL and WebGPU, and
-then the algorithms of compute/algo.
+then the algorithms of compute/algo. Three groups follow, which --only can name:
+textbook (kernels as people first write them), shape (the algorithms at everyday
+sizes) and array (the operations of compute/array).
 
 Every result is checked against plain Go, and a wrong one fails the command. A
 slow one does not. Without --device or TANDEM_DEVICE every GPU is measured,
 or if there is none, every software device. Full sizes need about 2 GiB on the GPU
 and 5 GiB of RAM.`,
 		Example: `  tandem bench
-  tandem bench --device gl --only saxpy --json`,
+  tandem bench --device gl --only saxpy --json
+  tandem bench --only 'textbook,shape product'`,
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !slices.ContainsFunc(bench.Names(), options.Keeps) {
@@ -44,6 +47,7 @@ and 5 GiB of RAM.`,
 	flags.BoolVar(&options.Quick, "quick", false, "use small sizes, as software devices always do")
 	flags.StringVar(&options.Only, "only", "", "measure only the work whose name contains `TEXT`, or a part of it between commas")
 	flags.BoolVar(&options.BreakEven, "break-even", false, "find the size from which each algorithm beats plain Go, transfers included")
+	flags.StringVar(&options.Export, "export", "", "write each textbook kernel's text and expected result to `FOLDER`")
 	flags.BoolVar(&asJSON, "json", false, "print JSON instead of tables")
 	return cmd
 }

@@ -1,8 +1,12 @@
 package main
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"math"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,6 +34,30 @@ func TestBenchReportsRatiosOnEveryDevice(t *testing.T) {
 				t.Errorf("%s: %+v", report.Device, row)
 			}
 		}
+	}
+}
+
+func TestBenchTimesATextbookKernelOnTheDriverAlone(t *testing.T) {
+	folder := filepath.Join(t.TempDir(), "kernels")
+	var reports []bench.Report
+	out := tandem(t, "bench", "--device", "all", "--quick", "--only", "textbook tally", "--export", folder, "--json").succeeds(t)
+	if err := json.Unmarshal([]byte(out), &reports); err != nil {
+		t.Fatal(err)
+	}
+	for _, report := range reports {
+		row := report.Rows[0]
+		if strings.HasPrefix(report.Device, "gl") != (row.Direct > 0) || math.Abs(row.Problem.Seconds*1e6/row.Tandem-1) > 1e-9 {
+			t.Errorf("%s: %+v", report.Device, row)
+		}
+	}
+	text, textErr := os.ReadFile(filepath.Join(folder, "tally-8.k"))
+	counts, err := os.ReadFile(filepath.Join(folder, "tally-8.f32"))
+	var total float32
+	for word := range slices.Chunk(counts, 4) {
+		total += math.Float32frombits(binary.LittleEndian.Uint32(word))
+	}
+	if !strings.HasPrefix(string(text), "// 256 1 8 1 2048 131072\n") || total != 131072 {
+		t.Errorf("%v words were counted (%v) by this (%v):\n%s", total, err, textErr, text)
 	}
 }
 

@@ -24,6 +24,7 @@ var flagValues = map[string]cobra.CompletionFunc{
 	"browser":   completeAnyFile,
 	"read":      completeFolders,
 	"write":     completeFolders,
+	"export":    completeFolders,
 	"in":        completeAssignment(dataNames, pathsFrom),
 	"out":       completeAssignment(dataNames, pathsFrom),
 	"zero":      completeAssignment(bufferNames, nil),

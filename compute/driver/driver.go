@@ -49,6 +49,8 @@ type Config struct {
 	// Mode is the word after the backend in a selector such as "cpu:check", and is
 	// one of Info.Modes; or it is empty.
 	Mode string
+	// Plain asks for none of the API's optional checks. It is for a benchmark's baseline.
+	Plain bool
 	// Log takes the driver's messages; Level has the values of log/slog's levels.
 	// Lost is called when the device is lost while no call could report it. Both
 	// may be called from any goroutine, return quickly, and are never nil.

@@ -1,9 +1,6 @@
 package processor
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // everyday returns kernels of other common kinds. Those that count write integers, which the checks read as they are.
 func everyday() []work {
@@ -29,20 +26,13 @@ func everyday() []work {
 			quads[GID.x] = v; }`, quads),
 		row("naiveProduct", 1<<14, 1<<15, `MAIN { uint n = uint(a.length()) / 256u, row = GID.x / n, col = GID.x % n; float s = 0.0;
 			for (uint k = 0u; k < n; k++) s += a[row * n + k] * a[n * n + k * n + col];
-			c[GID.x] = s; }`, matmul),
+			c[GID.x] = s; }`, fromTextbook("matmul", 128).plain),
 		square("blur", 256, `MAIN { float s = 0.0;
 			for (int y = -2; y <= 2; y++) for (int x = -2; x <= 2; x++) { ivec2 p = clamp(ivec2(GID.xy) + ivec2(x, y), 0, 255); s += a[p.y * 256 + p.x]; }
 			c[GID.y * 256u + GID.x] = s / 25.0; }`, blur),
-		{"scan", [2]int{256, 1}, [2]int{256, 1}, 1 << 16, `SHARED float t[256];
-			MAIN { uint l = LID.x; t[l] = a[GID.x]; barrier();
-			for (uint s = 1u; s < 256u; s *= 2u) { float before = l >= s ? t[l - s] : 0.0; barrier(); t[l] += before; barrier(); }
-			c[GID.x] = t[l]; }`, scan},
 		row("collatz", 1<<13, 1<<13, `MAIN { uint n = GID.x + 1u, steps = 0u;
 			while (n != 1u) { if (n % 2u == 0u) n /= 2u; else n = 3u * n + 1u; steps++; }
 			c[GID.x] = float(steps); }`, collatz),
-		row("insertionSort", 1<<12, 1<<16, `MAIN { float v[16];
-			for (int i = 0; i < 16; i++) { float x = a[16u * GID.x + uint(i)]; int j = i; for (; j > 0 && v[j - 1] > x; j--) v[j] = v[j - 1]; v[j] = x; }
-			c[GID.x] = v[8]; }`, median),
 		row("functions", 1<<14, 1<<14, `MAIN { float x = a[GID.x] + 0.5; c[GID.x] = sqrt(-log(x / 2.0)) * cos(x) + pow(x, 2.2); }`, functions),
 	}
 }
@@ -86,7 +76,7 @@ func saxpy(a []float32, _ []uint32, c []float32) {
 func quads(a []float32, _ []uint32, c []float32) {
 	for i := 0; i < len(a); i += 4 {
 		v, out := a[i:i+4], c[i:i+4]
-		length := sqrt(v[0]*v[0] + v[1]*v[1] + v[2]*v[2] + v[3]*v[3])
+		length := float32(math.Sqrt(float64(v[0]*v[0] + v[1]*v[1] + v[2]*v[2] + v[3]*v[3])))
 		out[0], out[1], out[2], out[3] = v[0]/length, v[1]/length, v[2]/length, v[3]/length
 	}
 }
@@ -103,16 +93,6 @@ func blur(a []float32, _ []uint32, c []float32) {
 	}
 }
 
-func scan(a []float32, _ []uint32, c []float32) {
-	for start := 0; start < len(a); start += 256 {
-		var sum float32
-		for i := start; i < start+256; i++ {
-			sum += a[i]
-			c[i] = sum
-		}
-	}
-}
-
 func collatz(_ []float32, _ []uint32, c []float32) {
 	for i := range c {
 		steps := 0
@@ -124,14 +104,6 @@ func collatz(_ []float32, _ []uint32, c []float32) {
 			}
 		}
 		c[i] = float32(steps)
-	}
-}
-
-func median(a []float32, _ []uint32, c []float32) {
-	for i := range len(a) / 16 {
-		v := [16]float32(a[16*i:])
-		slices.Sort(v[:])
-		c[i] = v[8]
 	}
 }
 

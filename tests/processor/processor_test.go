@@ -20,7 +20,7 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func all() []work { return slices.Concat(textbook(), everyday()) }
+func all() []work { return slices.Concat(smallTextbook(), everyday()) }
 
 // ready returns what runs the plain Go and what runs the kernel on each device, once it has checked that they agree.
 func (w *work) ready(t testing.TB, devices ...*compute.Device) []func() {
@@ -116,11 +116,7 @@ func BenchmarkOneCore(b *testing.B) {
 // BenchmarkCores gives how many times as fast as on one core the CPU device is on all, for kernels that are bound by arithmetic.
 func BenchmarkCores(b *testing.B) {
 	dev := backends.Open(b, "cpu")
-	for _, w := range []work{
-		fromTextbook("digest", [2]int{8192, 1}, 1<<23, []string{"4194304u", "524288u"}, nil),
-		fromTextbook("matmul", [2]int{64, 64}, 1<<21, []string{"2048u", "1024u", "4194304u", "1048576u"}, nil),
-		fromTextbook("nbody", [2]int{64, 1}, 1<<16, []string{"131072u", "16384u"}, nil),
-	} {
+	for _, w := range []work{fromTextbook("digest", 1<<19), fromTextbook("matmul", 1024), fromTextbook("nbody", 1<<14)} {
 		b.Run(w.name, func(b *testing.B) {
 			filled := func() *compute.Buffer[float32] { return must(compute.Upload(dev, slices.Repeat([]float32{0.5}, w.n))) }
 			call := must(must(dev.Compile(b.Context(), w.source())).Bind(compute.Args{"A": filled(), "U": must(compute.Alloc[uint32](dev, w.n)), "C": filled()}))

@@ -81,7 +81,9 @@ func abilitiesOf(info *driver.Info) abilities {
 func open(source glcontext.Source, config driver.Config) (*Device, error) {
 	d := &Device{config: config, owned: map[object]struct{}{}, samplers: map[samplerKey]uint32{}}
 	d.uploads, d.downloads = d.newStagingPool(toDevice), d.newStagingPool(fromDevice)
-	d.thread = thread.Start(d.poll)
+	if d.thread = thread.Start(d.poll); config.Plain {
+		source = source.Plain()
+	}
 	if err := d.do(func() error { return d.start(source) }); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}

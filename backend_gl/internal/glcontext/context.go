@@ -66,6 +66,13 @@ func (s Source) Open() (c *Context, err error) {
 	return c, nil
 }
 
+// Plain returns a source whose contexts guarantee nothing.
+func (s Source) Plain() Source {
+	create := s.create
+	s.create = func(robustness) (*Context, error) { return create(robustness{}) }
+	return s
+}
+
 // Destroy releases the context from the calling thread and frees it.
 func (c *Context) Destroy() { c.destroy() }
 

@@ -22,7 +22,12 @@ type rawDevice interface {
 
 // Open makes a context on the device that the selector "gl:index" names. The
 // program must import backend_gl.
-func Open(ctx context.Context, index int) (*Context, error) {
+func Open(ctx context.Context, index int) (*Context, error) { return open(ctx, index, false) }
+
+// OpenPlain is Open without robust access, as most applications make their contexts.
+func OpenPlain(ctx context.Context, index int) (*Context, error) { return open(ctx, index, true) }
+
+func open(ctx context.Context, index int, plain bool) (*Context, error) {
 	backends := driver.Backends()
 	i := slices.IndexFunc(backends, func(b driver.Backend) bool { return b.Name() == "gl" })
 	if i < 0 {
@@ -36,7 +41,7 @@ func Open(ctx context.Context, index int) (*Context, error) {
 	if index >= len(adapters) {
 		return nil, fmt.Errorf("there is no device gl:%d", index)
 	}
-	device, err := adapters[index].Open(ctx, driver.Config{Log: func(int, string) {}, Lost: func(error) {}})
+	device, err := adapters[index].Open(ctx, driver.Config{Plain: plain, Log: func(int, string) {}, Lost: func(error) {}})
 	if err != nil {
 		return nil, err
 	}

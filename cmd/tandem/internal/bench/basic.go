@@ -46,15 +46,15 @@ func trySaxpy(ctx context.Context, s subject, size sizes) (result sample, err er
 		bits := random.Uint64()
 		x[i], y[i] = float32(bits%1024+1)/2, float32(bits>>54)
 	}
-	err = withBuffer(s, floatBytes(x), func(bx buffer) error {
-		return withBuffer(s, floatBytes(y), func(by buffer) error {
+	err = withBuffer(s, bytesOf(x), func(bx buffer) error {
+		return withBuffer(s, bytesOf(y), func(by buffer) error {
 			if result, err = measure(ctx, func() error { return s.saxpy(a, bx, by, len(x), size.launches) }); err != nil {
 				return err
 			}
 			for i := range y {
 				y[i] += a * x[i] * float32(calls*size.launches)
 			}
-			return expect(s, by, floatBytes(y))
+			return expect(s, by, bytesOf(y))
 		})
 	})
 	return result, err
@@ -125,7 +125,9 @@ func noise(size int) []byte {
 	return data
 }
 
-func floatBytes(v []float32) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(&v[0])), 4*len(v)) }
+func bytesOf[T float32 | uint32](v []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(&v[0])), 4*len(v))
+}
 
 // expect checks a buffer's contents.
 func expect(s subject, b buffer, want []byte) error {

@@ -10,7 +10,7 @@ import (
 	"github.com/tandem-gpu/tandem/compute/algo"
 )
 
-// blocks lists the rows of package algo. scripts/peers.cu has the same sizes and launches.
+// blocks lists the rows of package algo.
 var blocks = []block{
 	{"map", "GB/s", 28, 14, 100, billions(12), buildMap},
 	{"reduce", "G/s", 26, 14, 500, billions(1), buildReduce},
@@ -26,12 +26,6 @@ var blocks = []block{
 	{"matrix by vector", "GB/s", 26, 14, 200, billions(4), buildMatVec},
 	{"transpose", "GB/s", 26, 14, 100, billions(8), buildTranspose},
 	{"top 16", "G/s", 26, 14, 50, billions(1), buildTopK},
-}
-
-func init() {
-	for i := range blocks {
-		works = append(works, work{blocks[i].name, blocks[i].run})
-	}
 }
 
 func billions(each float64) func(float64) float64 {
@@ -113,7 +107,7 @@ func buildSortPairs(r *rig, n int) task {
 }
 
 // sorted checks the order, and by a sum of hashes that the pairs are those of the start.
-func sorted(keys, values *array[uint32]) error {
+func sorted(keys, values *paired[uint32]) error {
 	hash := func(key, value uint32) uint64 {
 		return rand.NewPCG(uint64(key), uint64(value)).Uint64()
 	}
@@ -215,13 +209,13 @@ func philox(counter uint32) [4]uint32 {
 	return [4]uint32{counter, b, c, d}
 }
 
-func square(a *array[float32]) algo.Matrix {
+func square(a *paired[float32]) algo.Matrix {
 	return algo.Matrix{Data: a.Buffer, Rows: sideOf(a.Len()), Cols: sideOf(a.Len())}
 }
 
-// times returns the product of a square matrix and a vector.
+// times returns the product of a matrix and a vector.
 func times[T float32 | float64](matrix []float32, vector []T) []T {
-	product := make([]T, len(vector))
+	product := make([]T, len(matrix)/len(vector))
 	for i := range product {
 		var sum T
 		for j, v := range matrix[i*len(vector):][:len(vector)] {
@@ -235,33 +229,14 @@ func times[T float32 | float64](matrix []float32, vector []T) []T {
 func near[T float32 | float64](got, want []T) error {
 	for i := range want {
 		if !(math.Abs(float64(got[i]/want[i]-1)) < 2e-5) {
-			return fmt.Errorf("%w: row %d gives %v, not %v", errWrong, i, got[i], want[i])
+			return fmt.Errorf("%w: element %d is %v, not %v", errWrong, i, got[i], want[i])
 		}
 	}
 	return nil
 }
 
 func buildMatMul(r *rig, n int) task {
-	a, b, c, side := input[float32](r, n), input[float32](r, n), output[float32](r, n), sideOf(n)
-	return task{
-		onDevice: func() error { return algo.MatMul(r.ctx, square(c), square(a), square(b)) },
-		inGo: func() {
-			clear(c.host)
-			for i, factor := range a.host {
-				row := c.host[i/side*side:][:side]
-				for j, v := range b.host[i%side*side:][:side] {
-					row[j] += factor * v
-				}
-			}
-		},
-		verify: func() error { // Freivalds's check: c·v is a·(b·v)
-			v := make([]float64, side)
-			for i := range v {
-				v[i] = 1 + float64(r.random.Uint64()%1024)/1024
-			}
-			return near(times(c.got, v), times(a.host, times(b.host, v)))
-		},
-	}
+	return buildProduct(r, []int{sideOf(n), sideOf(n), sideOf(n)})
 }
 
 func buildMatVec(r *rig, n int) task {

@@ -11,6 +11,7 @@ import (
 	_ "github.com/tandem-gpu/tandem/backend_gl" // gives rawgl its contexts
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/internal/backend/rawgl"
+	"github.com/tandem-gpu/tandem/internal/textbook"
 )
 
 func init() { baselines["gl"] = openDirectGL }
@@ -24,7 +25,7 @@ type directGL struct {
 }
 
 func openDirectGL(ctx context.Context, device driver.Info) (subject, error) {
-	c, err := rawgl.Open(ctx, device.Index)
+	c, err := rawgl.OpenPlain(ctx, device.Index)
 	if err != nil {
 		return nil, err
 	}
@@ -98,6 +99,26 @@ func (d *directGL) saxpy(a float32, x, y buffer, n, launches int) error {
 		}
 		gl.Finish()
 	})
+}
+
+func (d *directGL) load(k *textbook.Kernel, buffers [3]buffer) (run func(int) error, free func(), err error) {
+	program, err := d.Compile(k.Source())
+	if err != nil {
+		return nil, nil, err
+	}
+	return func(launches int) error {
+		return d.Do(func() {
+			gl.UseProgram(program.ID)
+			for point, b := range buffers {
+				bind(uint32(point), b)
+			}
+			for range launches {
+				gl.DispatchCompute(uint32(k.Groups[0]), uint32(k.Groups[1]), 1)
+				gl.MemoryBarrier(gl.SHADER_STORAGE_BARRIER_BIT)
+			}
+			gl.Finish()
+		})
+	}, func() { _ = program.Close() }, nil
 }
 
 func (d *directGL) steps(state buffer, runs int) error {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/tandem-gpu/tandem/compute"
@@ -44,20 +43,20 @@ type rig struct {
 	err                                     error
 }
 
-// An array is data on both sides. got is what the device last returned.
-type array[T algo.Number] struct {
+// A paired is an array on both sides. got is what the device last returned.
+type paired[T algo.Number] struct {
 	*compute.Buffer[T]
 	start, host, got []T
 }
 
-func newArray[T algo.Number](r *rig, n int) *array[T] {
+func newArray[T algo.Number](r *rig, n int) *paired[T] {
 	b, err := compute.Alloc[T](r.device, n)
 	r.buffers, r.err = append(r.buffers, b), errors.Join(r.err, err)
-	return &array[T]{Buffer: b}
+	return &paired[T]{Buffer: b}
 }
 
 // input returns an array of random integers, or of floats from 0 to 1.
-func input[T algo.Number](r *rig, n int) *array[T] {
+func input[T algo.Number](r *rig, n int) *paired[T] {
 	a := newArray[T](r, n)
 	a.start = make([]T, n)
 	a.host = a.start
@@ -73,10 +72,10 @@ func input[T algo.Number](r *rig, n int) *array[T] {
 	return a
 }
 
-func output[T algo.Number](r *rig, n int) *array[T] { return newArray[T](r, n).returned(r) }
+func output[T algo.Number](r *rig, n int) *paired[T] { return newArray[T](r, n).returned(r) }
 
 // changed returns an input that is also a result.
-func changed[T algo.Number](r *rig, n int) *array[T] {
+func changed[T algo.Number](r *rig, n int) *paired[T] {
 	a := input[T](r, n).returned(r)
 	r.resets = append(r.resets, func() error {
 		copy(a.host, a.start)
@@ -85,7 +84,7 @@ func changed[T algo.Number](r *rig, n int) *array[T] {
 	return a
 }
 
-func (a *array[T]) returned(r *rig) *array[T] {
+func (a *paired[T]) returned(r *rig) *paired[T] {
 	a.host, a.got = make([]T, a.Len()), make([]T, a.Len())
 	r.downloads = append(r.downloads, func() error { return a.Read(r.ctx, 0, a.got) })
 	r.comparisons = append(r.comparisons, func() error {
@@ -101,7 +100,7 @@ func (a *array[T]) returned(r *rig) *array[T] {
 
 // restorer returns a function that gives an array its first contents again. They come
 // from a copy on the device, which would lower its clocks while it waited for the host.
-func restorer[T algo.Number](r *rig, a *array[T]) func() error {
+func restorer[T algo.Number](r *rig, a *paired[T]) func() error {
 	var kept *compute.Buffer[T]
 	return func() (err error) {
 		if kept == nil {
@@ -125,14 +124,19 @@ func all(steps ...func() error) error {
 }
 
 // with calls f with the block's task for 2^size elements.
-func (b *block) with(ctx context.Context, device *compute.Device, size int, f func(*rig, task) error) (err error) {
+func (b *block) with(ctx context.Context, device *compute.Device, size int, f func(*rig, task) error) error {
+	return withRig(ctx, device, func(r *rig) task { return b.build(r, 1<<size) }, f)
+}
+
+// withRig calls f with the task that build makes, and then frees its arrays.
+func withRig(ctx context.Context, device *compute.Device, build func(*rig) task, f func(*rig, task) error) (err error) {
 	r := &rig{ctx: ctx, device: device, random: rand.NewPCG(5, 6)}
 	defer func() {
 		for _, buffer := range r.buffers {
 			err = errors.Join(err, buffer.Close())
 		}
 	}()
-	t := b.build(r, 1<<size)
+	t := build(r)
 	if r.err != nil {
 		return r.err
 	}
@@ -158,27 +162,34 @@ func (r *rig) check(t task) error {
 	return all(r.comparisons...)
 }
 
+// repeat makes so many calls of a task, and waits for them.
+func (r *rig) repeat(t task, calls int) error {
+	for range calls {
+		if err := t.onDevice(); err != nil {
+			return err
+		}
+	}
+	return r.device.Wait(r.ctx)
+}
+
 func (r *rig) measure(t task, launches int, warmUp time.Duration) (sample, error) {
 	wait := func() error { return r.device.Wait(r.ctx) }
-	prepare, repeat := wait, append(slices.Repeat([]func() error{t.onDevice}, launches), wait)
+	prepare, repeat := wait, func() error { return r.repeat(t, launches) }
 	if t.restore != nil {
 		prepare = func() error { return all(t.restore, wait) }
 	}
-	for start := time.Now(); time.Since(start) < warmUp; {
-		if err := all(repeat...); err != nil {
-			return sample{}, err
-		}
+	if err := warm(r.ctx, warmUp, repeat); err != nil {
+		return sample{}, err
 	}
-	return measureAfter(r.ctx, prepare, func() error { return all(repeat...) })
+	return measureAfter(r.ctx, prepare, repeat)
 }
 
 // run checks a block, and measures it with its data on the device.
 func (b *block) run(ctx context.Context, s *session) (Row, error) {
 	defer s.device.Trim()
-	// An idle GPU lowers its clocks under OpenGL and Vulkan, and takes this long to raise them.
-	size, launches, warmUp := b.size, b.launches, 400*time.Millisecond
+	size, launches := b.size, b.launches
 	if s.quick {
-		size, launches, warmUp = b.quickSize, 1, 0
+		size, launches = b.quickSize, 1
 	}
 	for 4<<size > s.device.Info().Limits.StorageBytes {
 		size -= 2
@@ -188,7 +199,8 @@ func (b *block) run(ctx context.Context, s *session) (Row, error) {
 		if err := r.check(t); err != nil {
 			return err
 		}
-		took, err := r.measure(t, launches, warmUp)
+		took, err := r.measure(t, launches, s.warmUp())
+		row.Problem = &Problem{Kind: b.name, Shape: []int{1 << size}, Calls: launches, Seconds: took.median.Seconds() / float64(launches)}
 		row.Tandem = b.amount(float64(int(1)<<size)) * float64(launches) / took.median.Seconds()
 		return err
 	})

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/internal/textbook"
 )
 
 // Options are the settings of Run.
@@ -19,6 +20,8 @@ type Options struct {
 	Only string
 	// BreakEven adds to the rows of package algo the size from which they beat plain Go.
 	BreakEven bool
+	// Export, if not empty, is a folder for each textbook kernel's text and expected result.
+	Export string
 }
 
 // Keeps reports whether Only allows the row with a name.
@@ -43,11 +46,25 @@ type Row struct {
 	Tandem float64 `json:"tandem"`
 	// Direct is the figure for the work written by hand, or zero if there is none.
 	Direct float64 `json:"direct,omitempty"`
+	// DirectWrong says that there is none because the driver alone gave a wrong result.
+	DirectWrong bool `json:"directWrong,omitempty"`
 	// Ratio is Tandem divided by Direct.
 	Ratio float64 `json:"ratio,omitempty"`
 	// Allocations counts the kit's for each run, where none are promised.
 	Allocations *float64   `json:"allocations,omitempty"`
 	BreakEven   *BreakEven `json:"breakEven,omitempty"`
+	Problem     *Problem   `json:"problem,omitempty"`
+
+	resized bool // the problem is smaller than the row's name or the manual says
+}
+
+// A Problem says what a row timed, so that another program can time the same.
+type Problem struct {
+	Kind  string `json:"kind"`
+	Shape []int  `json:"shape"`
+	// Calls is how many were timed together, and Seconds the time of one.
+	Calls   int     `json:"calls"`
+	Seconds float64 `json:"seconds"`
 }
 
 // A BreakEven compares work on the device, transfers included, with one goroutine.
@@ -63,7 +80,8 @@ type session struct {
 	device    *compute.Device
 	quick     bool
 	breakEven bool
-	kit       subject
+	export    string
+	kit       kernelRunner
 	direct    subject // nil if the backend has no baseline
 }
 
@@ -74,9 +92,28 @@ type work struct {
 }
 
 // works lists the rows in order.
-var works = []work{
+var works = allWorks()
+
+func allWorks() []work {
+	list := slices.Clone(basicWorks)
+	for i := range blocks {
+		list = append(list, work{blocks[i].name, blocks[i].run})
+	}
+	for _, e := range textbook.Entries {
+		list = append(list, textbookWork(e))
+	}
+	for _, s := range slices.Concat(everydayShapes(), arrayShapes()) {
+		list = append(list, s.work())
+	}
+	return list
+}
+
+// basicWorks have a baseline on each backend's API.
+var basicWorks = []work{
 	{"saxpy", sideBySide(trySaxpy, func(z sizes, kit, direct sample) Row {
-		return gigabytes(12*float64(z.elements)*float64(z.launches), kit, direct)
+		row := gigabytes(12*float64(z.elements)*float64(z.launches), kit, direct)
+		row.Problem = &Problem{Kind: "saxpy", Shape: []int{z.elements}, Calls: z.launches, Seconds: kit.median.Seconds() / float64(z.launches)}
+		return row
 	})},
 	{"tiny run", sideBySide(trySteps, func(z sizes, kit, direct sample) Row {
 		row := microseconds(z.steps, kit, direct)
@@ -148,7 +185,7 @@ func microseconds(runs int, kit, direct sample) Row {
 // of the report and named in the error.
 func Run(ctx context.Context, device *compute.Device, options Options) (Report, error) {
 	info := device.Info()
-	s := &session{device: device, quick: options.Quick || info.Type == compute.CPU, breakEven: options.BreakEven}
+	s := &session{device: device, quick: options.Quick || info.Type == compute.CPU, breakEven: options.BreakEven, export: options.Export}
 	report := Report{Device: info.Selector(), Name: info.Name, Driver: info.Driver, Quick: s.quick, Rows: []Row{}}
 	var err error
 	if s.kit, err = openKit(ctx, device); err != nil {

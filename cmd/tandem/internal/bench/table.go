@@ -41,6 +41,12 @@ func figure(v float64) string {
 
 func (r *Row) notes() string {
 	var notes []string
+	if r.resized {
+		notes = append(notes, "at size "+shapeText(r.Problem.Shape))
+	}
+	if r.DirectWrong {
+		notes = append(notes, "the driver alone gives a wrong result")
+	}
 	if r.Allocations != nil {
 		notes = append(notes, fmt.Sprintf("%.2f allocations a run", *r.Allocations))
 	}
