@@ -72,7 +72,7 @@ func (c *Cloner) Stmt(s Stmt) Stmt {
 	case *If:
 		return &If{c.Expr(s.Cond), c.Block(s.Then), c.Block(s.Else)}
 	case *Loop:
-		return &Loop{s.At, s.Kind, mapped(s.Init, c.Stmt), c.Expr(s.Cond), c.Expr(s.Post), c.Block(s.Body), s.Unroll}
+		return &Loop{s.At, s.Kind, mapped(s.Init, c.Stmt), c.Expr(s.Cond), c.Expr(s.Post), c.Block(s.Body), s.Unroll, s.Rolled}
 	case *Switch:
 		return &Switch{c.Expr(s.X), mapped(s.Cases, func(k *Case) *Case {
 			return &Case{slices.Clone(k.Values), k.Default, c.Block(k.Body)}

@@ -43,8 +43,8 @@ type (
 		Cond Expr // nil means true
 		Post Expr // may be nil
 		Body *Block
-		// Unroll is the author's [[unroll]].
-		Unroll bool
+		// These are the author's [[unroll]] and [[dont_unroll]].
+		Unroll, Rolled bool
 	}
 
 	// Switch jumps to a case, and falls through to the next unless it breaks.

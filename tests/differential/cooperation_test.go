@@ -138,9 +138,13 @@ func on(t *testing.T, dev *compute.Device) executor {
 	return func(source string, buffers [][]byte) error { return execute(t.Context(), dev, source, buffers) }
 }
 
-// cooperates compares a device with the interpreter on one program.
 func cooperates(t *testing.T, got executor, seed uint64) {
 	source, lanes := cooperatingProgram(seed)
+	matches(t, got, seed, source, lanes)
+}
+
+// matches compares a device with the interpreter on one program.
+func matches(t *testing.T, got executor, seed uint64, source string, lanes int) {
 	var results [2][]byte
 	for j, run := range []executor{onDevice(t, interpreter), got} {
 		inputs := make([]byte, 4*givenWords)

@@ -117,7 +117,7 @@ func (c *checker) ifStatement(s *syntax.If) tree.Stmt {
 }
 
 func (c *checker) loop(s *syntax.Loop) tree.Stmt {
-	out, outer := &tree.Loop{At: s.Pos, Unroll: s.Unroll}, c.flow
+	out, outer := &tree.Loop{At: s.Pos, Unroll: s.Hint == "unroll", Rolled: s.Hint == "dont_unroll"}, c.flow
 	c.openScope()
 	if s.Init != nil {
 		out.Init = c.body(s.Init).List

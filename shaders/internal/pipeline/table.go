@@ -56,6 +56,8 @@ var passes = []Pass{
 		pass.MoveInitializers(u.Module, func(c *tree.Const) bool { return u.Output != WGSL || wgsl.IsFinite(c) })
 	}},
 	{Name: "specialize", For: code, After: "move-initializers", Needed: true, Run: func(u *Unit) { pass.Specialize(u.Module, u.Report) }},
+	// OpenGL's drivers do this by themselves. It comes first so that it sees the author's marks.
+	{Name: "unroll-indexing", For: WGSL | SPIRV, After: "specialize", Run: func(u *Unit) { pass.UnrollIndexing(u.Module, !u.Quirks.Has(quirk.BranchyLoops)) }},
 	{Name: "unroll", For: code, Run: func(u *Unit) { pass.Unroll(u.Module) }},
 	{Name: "flatten", For: code, After: "move-initializers", Needed: true, Leaves: hook.Flat,
 		Run: func(u *Unit) { pass.Flatten(u.Module, u.Output == GLSL && u.Quirks.Has(quirk.StructArguments)) }},

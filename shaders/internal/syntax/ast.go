@@ -150,7 +150,7 @@ type (
 		Init, Cond Stmt
 		Step       *Expr
 		Body       Stmt
-		Unroll     bool
+		Hint       string // "unroll", "dont_unroll" or none
 	}
 
 	// Switch has its Case labels among the statements of Body.

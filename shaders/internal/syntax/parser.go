@@ -177,16 +177,18 @@ func (p *parser) name() Ident {
 	return Ident{t.Text, t.Pos}
 }
 
-// skipAttributes passes over hints, which change no result, and reports whether [[unroll]] is among them.
-func (p *parser) skipAttributes() (unroll bool) {
+// skipAttributes passes over hints, which change no result, and returns the last of them that is about unrolling.
+func (p *parser) skipAttributes() (hint string) {
 	for p.tok.Kind == pp.LBracket && p.peek(1).Kind == pp.LBracket {
 		end := p.afterBrackets(p.at)
 		for _, token := range p.tokens[p.at:end] {
-			unroll = unroll || token.Text == "unroll"
+			if token.Text == "unroll" || token.Text == "dont_unroll" {
+				hint = token.Text
+			}
 		}
 		p.seek(end)
 	}
-	return unroll
+	return hint
 }
 
 // afterBrackets returns the index of the token after the bracket that closes the one at i.

@@ -23,7 +23,7 @@ func (p *parser) braces() *Block {
 func (p *parser) statement() Stmt {
 	p.enter()
 	defer p.leave()
-	unroll := p.skipAttributes()
+	hint := p.skipAttributes()
 	at := At{p.tok.Pos}
 	switch word := p.tok.Text; word {
 	case "{":
@@ -31,7 +31,7 @@ func (p *parser) statement() Stmt {
 	case "if":
 		return p.ifStatement()
 	case "for", "while", "do":
-		return p.loop(unroll)
+		return p.loop(hint)
 	case "switch":
 		p.next()
 		return &Switch{At: at, Tag: p.parenthesized(), Body: p.braces()}
@@ -93,9 +93,9 @@ func (p *parser) ifStatement() Stmt {
 	return s
 }
 
-func (p *parser) loop(unroll bool) Stmt {
+func (p *parser) loop(hint string) Stmt {
 	word := p.next()
-	s := &Loop{At: At{word.Pos}, Keyword: word.Text, Unroll: unroll}
+	s := &Loop{At: At{word.Pos}, Keyword: word.Text, Hint: hint}
 	if s.Keyword == "do" {
 		s.Body = p.statement()
 		if !p.acceptWord("while") {
