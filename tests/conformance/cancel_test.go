@@ -5,8 +5,10 @@ import (
 	"errors"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/tests/internal/backends"
 )
 
 func TestAnEndedContextMarksWhatItsWorkWouldWrite(t *testing.T) {
@@ -81,4 +83,47 @@ func TestRequestsAreCancelledApart(t *testing.T) {
 		group.Wait()
 		check(t, dev.Wait(t.Context()))
 	})
+}
+
+// BenchmarkCancel queues 200 launches, and ends their context once the tenth has run. It reports how long a read of
+// another buffer then takes, in launches. It also reports the time of tiny cancellable launches over that of plain ones.
+func BenchmarkCancel(b *testing.B) {
+	for _, selector := range backends.Selectors() {
+		b.Run(selector, func(b *testing.B) {
+			dev := backends.Open(b, selector)
+			data, other := zeros[uint32](b, dev, 1<<14), zeros[uint32](b, dev, 1)
+			call := must(compile(b, dev, `layout(local_size_x = 64) in; buffer Data { uint data[]; }; uniform uint rounds;
+				void main() { uint x = data[gl_GlobalInvocationID.x]; for (uint i = 0u; i < rounds; i++) x = x * x + i; data[gl_GlobalInvocationID.x] = x; }`,
+			).Bind(compute.Args{"data": data}))
+			queue := func(ctx context.Context, launches, invocations int) {
+				for range launches {
+					check(b, call.LaunchContext(ctx, compute.Count(invocations, 1, 1)))
+				}
+			}
+			timed := func(ctx context.Context, launches, invocations int) float64 {
+				start := time.Now()
+				queue(ctx, launches, invocations)
+				check(b, dev.Wait(b.Context()))
+				return time.Since(start).Seconds() / float64(launches)
+			}
+			for b.Loop() {
+				check(b, errors.Join(data.Fill(0), call.Set("rounds", 1)))
+				timed(b.Context(), 10, 64)
+				b.ReportMetric(timed(b.Context(), 2000, 64)/timed(context.Background(), 2000, 64), "tiny-cancellable/plain")
+
+				check(b, call.Set("rounds", 4000))
+				launch := timed(context.Background(), 5, data.Len())
+				ctx, cancel := context.WithCancel(b.Context())
+				queue(ctx, 10, data.Len())
+				tenth := must(dev.Mark())
+				queue(ctx, 190, data.Len())
+				check(b, tenth.Wait(ctx))
+				cancel()
+				start := time.Now()
+				holds(b, other, []uint32{0})
+				b.ReportMetric(time.Since(start).Seconds()/launch, "launches-waited")
+				b.ReportMetric(1000*launch, "ms/launch")
+			}
+		})
+	}
 }
