@@ -9,24 +9,28 @@ import (
 	"github.com/tandem-gpu/tandem/compute/internal/product"
 )
 
-// A Matrix is a buffer of Rows * Cols floats, row after row with no padding, or with
+// A Matrix is a matrix of floats.
+type Matrix = MatrixOf[float32]
+
+// A MatrixOf is a buffer of Rows * Cols elements, row after row with no padding, or with
 // ColumnMajor column after column.
-type Matrix struct {
-	Data        *compute.Buffer[float32]
+type MatrixOf[T float32 | compute.Half] struct {
+	Data        *compute.Buffer[T]
 	Rows, Cols  int
 	ColumnMajor bool
 }
 
 // T returns the transpose of m, which has the same buffer. Nothing is moved.
-func (m Matrix) T() Matrix {
-	return Matrix{Data: m.Data, Rows: m.Cols, Cols: m.Rows, ColumnMajor: !m.ColumnMajor}
+func (m MatrixOf[E]) T() MatrixOf[E] {
+	return MatrixOf[E]{Data: m.Data, Rows: m.Cols, Cols: m.Rows, ColumnMajor: !m.ColumnMajor}
 }
 
 // operand returns m with its rows and columns along two of a product's axes.
-func (m Matrix) operand(j *job.Job, rows, cols int) product.Operand {
+func (m MatrixOf[T]) operand(j *job.Job, rows, cols int) product.Operand {
 	steps := make([]int, product.Batch)
 	steps[rows], steps[cols] = choose(m.ColumnMajor, 1, m.Cols), choose(m.ColumnMajor, m.Rows, 1)
-	return product.Operand{Element: product.Float32, Data: job.As[byte](j, m.Data), Steps: steps}
+	_, half := any(m).(HalfMatrix)
+	return product.Operand{Element: choose(half, product.Half, product.Float32), Data: job.As[byte](j, m.Data), Steps: steps}
 }
 
 // shaped checks that a buffer holds rows * cols elements.
@@ -50,7 +54,7 @@ func Gemm(ctx context.Context, c, a, b Matrix, alpha, beta float32) error {
 	return gemm(ctx, "Gemm", c, a, b, alpha, beta)
 }
 
-func gemm(ctx context.Context, name string, c, a, b Matrix, alpha, beta float32) error {
+func gemm[T float32 | compute.Half](ctx context.Context, name string, c Matrix, a, b MatrixOf[T], alpha, beta float32) error {
 	j := begin(ctx, name, named{"c.Data", c.Data}, named{"a.Data", a.Data}, named{"b.Data", b.Data})
 	shaped(j, named{"a.Data", a.Data}, a.Rows, a.Cols)
 	shaped(j, named{"b.Data", b.Data}, b.Rows, b.Cols)
@@ -63,7 +67,7 @@ func gemm(ctx context.Context, name string, c, a, b Matrix, alpha, beta float32)
 	return j.End()
 }
 
-func multiply(j *job.Job, c, a, b Matrix, alpha, beta float32) {
+func multiply[T float32 | compute.Half](j *job.Job, c Matrix, a, b MatrixOf[T], alpha, beta float32) {
 	switch none := a.Cols == 0 || alpha == 0; {
 	case j.Err != nil || c.Data.Len() == 0:
 	case none && beta == 0:

@@ -25,6 +25,7 @@ type Plan struct {
 	// Matrix products take Large tiles if they have at least ManyTiles of those, and else Small ones, or narrower ones like them.
 	Large, Small Tiling
 	ManyTiles    int
+	Unit         Unit // for products of halves
 	// Terms is the longest run of a matrix product's sum. A run is added in order, so
 	// its error grows with their number, and past 2²⁴ equal terms would add nothing.
 	Terms int
@@ -81,6 +82,7 @@ func PlanFor(info compute.Info) Plan {
 			p.ScanAlone = choose(p.Cores > 1, 1<<18, p.Most)
 		}
 	}
+	p.Unit = unitOf(info, p.Subgroup) // none on a processor, whose own kernels do better than a driver's imitation
 	if rounds := info.Limits.LoopRounds; rounds > 0 {
 		// A term takes under 32 rounds of the loops over a thread's part, if none is unrolled.
 		p.Terms = min(p.Terms, max(rounds/32&^63, 64))

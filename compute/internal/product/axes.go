@@ -78,11 +78,16 @@ func (p *Problem) along(o *Operand, axis int) bool {
 
 // wide reports whether an operand is made of aligned runs of four elements along an axis, which a kernel can read as a vec4.
 func (p *Problem) wide(o *Operand, axis int) bool {
-	if _, has := quads[o.Element]; !has || p.Sum != Float32 || o.Steps[axis] != 1 || p.Shape[axis]%4 != 0 || o.At%4 != 0 {
+	_, has := quads[o.Element]
+	return has && p.Sum == Float32 && p.inRuns(o, axis, 4)
+}
+
+func (p *Problem) inRuns(o *Operand, axis, run int) bool {
+	if o.Steps[axis] != 1 || p.Shape[axis]%run != 0 || o.At%run != 0 {
 		return false
 	}
 	for other, step := range o.Steps {
-		if other != axis && step%4 != 0 {
+		if other != axis && step%run != 0 {
 			return false
 		}
 	}

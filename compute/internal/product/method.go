@@ -28,6 +28,9 @@ func methodFor(j *job.Job, p *Problem) method {
 	// Tiles would be nearly empty. A processor's are smaller.
 	tiny := long <= 2*vectors && (!j.Processor || p.matrices() > 1 && p.Shape[Term] < 2*job.Lanes)
 	if thin > vectors && !tiny {
+		if p.suitsUnits(j) {
+			return byUnits(j, p)
+		}
 		return choose(j.Processor || p.Sum != Float32, byPanels, byTiles)(j, p)
 	}
 	if p.Shape[Col] > p.Shape[Row] {
@@ -141,26 +144,34 @@ func tilingFor(j *job.Job, p *Problem) (t job.Tiling, parts int) {
 func byTiles(j *job.Job, p *Problem) method {
 	p.rowMajor()
 	t, parts := tilingFor(j, p)
+	return p.tiled(j, t.TileM, t.TileN, t.Depth, parts, func(l *launcher, innerA, innerB int) {
+		p := l.p
+		l.dense = len(p.Shape) == Batch && l.parts == 1 && p.Finish == nil &&
+			p.dense(&p.A, innerA, Row+Term-innerA) && p.dense(&p.B, innerB, Col+Term-innerB) && p.dense(&p.C, Col, Row)
+		l.flag("DENSE", l.dense)
+		l.number("TILE_M", t.TileM/4)
+		l.number("TILE_N", t.TileN/4)
+		l.number("HOLD_M", t.HoldM/4)
+		l.number("HOLD_N", t.HoldN/4)
+		l.bind(&p.A, left, innerA, p.wide(&p.A, innerA))
+		l.bind(&p.B, right, innerB, p.wide(&p.B, innerB))
+	})
+}
+
+// tiled is the method of a kernel with a workgroup for each tile and part. Prepare binds A and B, and gives what else is the kernel's own.
+func (p *Problem) tiled(j *job.Job, tileM, tileN, depth, parts int, prepare func(l *launcher, innerA, innerB int)) method {
 	span := roundUp(ceilDiv(p.Shape[Term], parts), 64)
 	alongA, alongB := p.along(&p.A, Row), p.along(&p.B, Col)
 	return method{span: span, run: j.Terms, inner: Col, rows: 1, launch: func(p *Problem) {
 		m, n, k := p.Shape[Row], p.Shape[Col], p.Shape[Term]
-		innerA, innerB := choose(alongA, Term, Row), choose(alongB, Term, Col)
 		l := p.launcher(j, span, "matmul.comp")
 		l.Bare = p.bare()
-		l.dense = len(p.Shape) == Batch && l.parts == 1 && p.Finish == nil &&
-			p.dense(&p.A, innerA, Row+Term-innerA) && p.dense(&p.B, innerB, Col+Term-innerB) && p.dense(&p.C, Col, Row)
-		l.flag("DENSE", l.dense)
-		l.Macros = job.Macros{
-			"TILE_M": t.TileM / 4, "TILE_N": t.TileN / 4, "HOLD_M": t.HoldM / 4, "HOLD_N": t.HoldN / 4, "DEPTH": t.Depth,
-			"A_ALONG": alongA, "B_ALONG": alongB, "EXACT": m%t.TileM == 0 && n%t.TileN == 0 && k%t.Depth == 0,
-		}
-		l.bind(&p.A, left, innerA, p.wide(&p.A, innerA))
-		l.bind(&p.B, right, innerB, p.wide(&p.B, innerB))
+		l.Macros = job.Macros{"DEPTH": depth, "A_ALONG": alongA, "B_ALONG": alongB, "EXACT": m%tileM == 0 && n%tileN == 0 && k%depth == 0}
+		prepare(l, choose(alongA, Term, Row), choose(alongB, Term, Col))
 		l.bind(&p.C, result, Col, p.C.Element == Float32 && p.wide(&p.C, Col))
 		for from, to := range j.Ranges(min(span, k), j.Terms) {
 			l.args["from"], l.args["to"], l.adds = from, to, l.adds || from > 0
-			l.launch(compute.Groups(ceilDiv(m, t.TileM)*ceilDiv(n, t.TileN), p.matrices(), l.parts), choose(from == 0, p.Beta, 1))
+			l.launch(compute.Groups(ceilDiv(m, tileM)*ceilDiv(n, tileN), p.matrices(), l.parts), choose(from == 0, p.Beta, 1))
 		}
 	}}
 }
