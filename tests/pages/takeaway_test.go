@@ -3,11 +3,13 @@ package pages
 import (
 	"bytes"
 	"compress/zlib"
+	"crypto/sha256"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"go/format"
+	"image"
 	"image/color"
 	"image/png"
 	"io"
@@ -15,6 +17,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
@@ -157,6 +160,79 @@ func linkTo(b tab, shader map[string]any) string {
 	return "link=" + base64.RawURLEncoding.EncodeToString(packed.Bytes())
 }
 
+// copyLink returns the fragment of the shader's link, and what that unpacks to.
+func (b tab) copyLink() (fragment string, text []byte) {
+	b.Helper()
+	b.eval(`message.replaceChildren()`)
+	b.click("#copy-link")
+	b.shows("#message", "link")
+	b.screenshot("link")
+	_, fragment, _ = strings.Cut(b.eval(`message.querySelector("input").value`), "#")
+	r, err := zlib.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(strings.TrimPrefix(fragment, "link="))))
+	b.check(err)
+	text, err = io.ReadAll(r)
+	b.check(err)
+	return fragment, text
+}
+
+// give hands a file to the input that has a label.
+func (b tab) give(label, name string, data []byte) {
+	b.Helper()
+	b.eval(`((chosen) => {
+		chosen.items.add(new File([Uint8Array.from(atob(%s), (c) => c.charCodeAt(0))], %s));
+		Object.assign(document.querySelector(%s), { files: chosen.files }).dispatchEvent(new Event("change"));
+	})(new DataTransfer())`, data, name, fmt.Sprintf("[aria-label=%q]", label))
+}
+
+func linksCarryPictures(b tab) {
+	var file bytes.Buffer
+	picture := image.NewNRGBA(image.Rect(0, 0, 3, 2))
+	picture.Set(2, 1, color.NRGBA{7, 8, 9, 255})
+	b.check(png.Encode(&file, picture))
+	// The browser has never seen this picture, and the link is wrong about its id and size.
+	b.eval(`location.hash = %s`, linkTo(b, map[string]any{
+		"version": 1, "source": copyShader, "files": map[string]any{"id": file.Bytes()},
+		"inputs": map[string]any{"photo": map[string]any{"picture": map[string]any{"id": "id", "name": "dot.png", "width": 1, "height": 1}}},
+	}))
+	b.field("size of photo", "3, 2")
+	b.pixel(2, 1, [4]int{9, 8, 7, 255})
+	var link struct{ Files map[string][]byte }
+	_, text := b.copyLink()
+	if b.check(json.Unmarshal(text, &link)); !bytes.Equal(link.Files[fmt.Sprintf("%x", sha256.Sum256(file.Bytes()))], file.Bytes()) {
+		b.Errorf("the link holds %s", text)
+	}
+
+	b.click("#inputs button[title='Remove dot.png']")
+	b.give("picture for photo", "large.png", append(file.Bytes(), make([]byte, 256<<10)...))
+	b.shows("#inputs", "Remove large.png")
+	if _, text = b.copyLink(); !bytes.Contains(text, []byte(`"photo":{"size":"3, 2"}`)) || !bytes.Contains(text, []byte(`"files":{}`)) {
+		b.Errorf("the link holds %.2000s", text)
+	}
+	b.shows("#message", "leaves out large.png")
+}
+
+func filesOpenAsTheyAreSaved(b tab) {
+	source := "// café\n" + fills(6)
+	windows := strings.ReplaceAll(source, "\n", "\r\n")
+	wide := func(order binary.ByteOrder) []byte {
+		data, err := binary.Append(nil, order, utf16.Encode([]rune("\ufeff"+windows)))
+		b.check(err)
+		return data
+	}
+	for name, data := range map[string][]byte{
+		"marked": []byte("\ufeff" + windows), "latin": []byte(strings.Replace(source, "é", "\xe9", 1)),
+		"little": wide(binary.LittleEndian), "big": wide(binary.BigEndian),
+	} {
+		b.give("GLSL file", name+".comp", data)
+		b.field("Name", name)
+		b.holds(source)
+	}
+	b.shows("tbody", "0\t6\n")
+	b.give("GLSL file", "photo.png", []byte("\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"))
+	b.shows("#message", "photo.png is not text")
+	b.holds(source)
+}
+
 func linksAddAndNeverReplace(b tab) {
 	source := oneAxis("buffer Y { int y[]; }; uniform int k; // é </textarea><b id='markup'>", "y[i] += k;")
 	b.edit("", source)
@@ -164,14 +240,8 @@ func linksAddAndNeverReplace(b tab) {
 	b.set("contents of y", "1, 2")
 	b.set("times of pass 1", "2")
 	b.set("Name", "<b id='markup'>mine")
-	b.click("#copy-link")
-	b.shows("#message", "link")
-	b.screenshot("link")
-	_, fragment, _ := strings.Cut(b.eval(`message.querySelector("input").value`), "#")
-	r, err := zlib.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(strings.TrimPrefix(fragment, "link="))))
-	b.check(err)
-	text, err := io.ReadAll(r)
-	if b.check(err); !bytes.HasPrefix(text, []byte(`{"version":1,`)) {
+	fragment, text := b.copyLink()
+	if !bytes.HasPrefix(text, []byte(`{"version":1,`)) {
 		b.Errorf("the link holds %s", text)
 	}
 

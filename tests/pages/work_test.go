@@ -23,6 +23,7 @@ func TestPlaygroundKeepsWork(t *testing.T) {
 	}{
 		{"undo", undoKeepsShadersApart}, {"sizes", sizesFollowTheShader}, {"fields", fieldsYieldToTheSource}, {"fills", fillsMustFit},
 		{"paused", aPausedSimulationStandsStill}, {"export", resultsAndProgramAgree}, {"link", linksAddAndNeverReplace},
+		{"pictures", linksCarryPictures}, {"files", filesOpenAsTheyAreSaved},
 		{"stop", stopEndsAHungRun}, {"marks", marksGoWithTheirBug}, {"tabs", twoTabsKeepBothVersions},
 		{"full", fullStorageIsReported}, {"released", releasedStorageOpensWhole},
 	} {
@@ -300,6 +301,10 @@ func stopEndsAHungRun(b tab) {
 	b.set("Device", "")
 	b.edit("", oneAxis("buffer Y { int y[]; };", "if (i == 0u) do { y[0]++; } while (y[0] < 70000);"))
 	b.shows("tbody", "0\t70000\n") // more rounds than a first try has
+	// A copy that did not compile would leave the GPU with the endless loop.
+	b.is("true", `Promise.all([import("./loops.js"), import("./tandem.js")]).then(([{ withBoundedLoops, bounded }, { translate }]) =>
+		translate(withBoundedLoops(%s, "main"), { entry: bounded.entry })).then(({ wgsl }) => wgsl.includes("tandem_left"))`,
+		oneAxis("buffer Y { int y[]; };", `while (y[i] == 0) { assert(max(i, 1u) > 0u, "a, b)"); assert(i < 9999u); }`))
 	if os.Getenv("TANDEM_LONG") != "" {
 		b.edit("", oneAxis("buffer Y { int y[]; };", "for (;;) barrier();"))
 		b.shows("#failure", "endless loop")

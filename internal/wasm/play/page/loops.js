@@ -11,17 +11,14 @@ export const mostRounds = 2 ** 30;
 
 const counted = "--tandem_left > 0";
 
-/** An assert after a loop that was cut short says nothing about the shader. */
-const declarations = `layout(std430) buffer TandemLoops { int ${bounded.flag}; }; uniform int ${bounded.rounds}; int tandem_left;
-#define assert(holds) assert((holds) || tandem_left <= 0)
-`;
+const declarations = `layout(std430) buffer TandemLoops { int ${bounded.flag}; }; uniform int ${bounded.rounds}; int tandem_left;\n`;
 
-/** Gives the places of a header's semicolons and of its closing bracket. @param {string} code @param {number} from just inside the bracket */
-function stopsOf(code, from) {
+/** Gives the places of a list's separators and of its closing bracket. @param {string} code @param {number} from just inside the bracket @param {string} separator */
+function stopsOf(code, from, separator) {
   const stops = [];
   for (let at = from, depth = 0; at < code.length; at++) {
     if (depth === 0 && code[at] === ")") return [...stops, at];
-    if (depth === 0 && code[at] === ";") stops.push(at);
+    if (depth === 0 && code[at] === separator) stops.push(at);
     if ("({".includes(code[at])) depth++;
     if (")}".includes(code[at])) depth--;
   }
@@ -34,13 +31,18 @@ export function withBoundedLoops(source, entry) {
   /** @type {[number, string][]} */
   const insertions = [];
   for (const { 0: start, 1: keyword, index } of code.matchAll(/\b(for|while)\s*\(/g)) {
-    const stops = stopsOf(code, index + start.length);
+    const stops = stopsOf(code, index + start.length, ";");
     if (stops.length !== (keyword === "for" ? 3 : 1)) continue;
     const [from, to] = keyword === "for" ? [stops[0] + 1, stops[1]] : [index + start.length, stops[0]];
     if (code.slice(from, to).trim()) insertions.push([from, `${counted} && (`], [to, ")"]);
     else insertions.push([from, counted]);
   }
   if (insertions.length === 0) return undefined;
+  // An assert after a loop that was cut short says nothing about the shader.
+  for (const { 0: start, index } of code.matchAll(/(?<!\b(?:define|void)\s+)\bassert\s*\(/g)) {
+    const [end] = stopsOf(code, index + start.length, ",");
+    if (end) insertions.push([index + start.length, "("], [end, ") || tandem_left <= 0"]);
+  }
   const top = code.match(/^\s*#\s*version.*\n/)?.[0] ?? "";
   insertions.push([top.length, `${declarations}#line ${top.split("\n").length}\n`]);
   const copy = insertions.sort((a, b) => b[0] - a[0]).reduce((text, [at, added]) => text.slice(0, at) + added + text.slice(at), source);

@@ -17,6 +17,7 @@ import { Shelf } from "./shelf.js";
 import { axesOf } from "./sizes.js";
 import { keep, loadGallery, recall } from "./store.js";
 import { offerTakeaway } from "./takeaway.js";
+import { textOf } from "./text.js";
 
 /** The pause in typing, in milliseconds, after which the shader is translated. */
 const typingPause = 200;
@@ -272,7 +273,7 @@ byId("open").onclick = () => byId("file").click();
 byId("file").onchange = attempt("open the file", async () => {
   const [file] = byId("file").files;
   byId("file").value = "";
-  if (file) addShader(file.name.replace(/\.\w+$/, ""), await file.text());
+  if (file) addShader(file.name.replace(/\.\w+$/, ""), await textOf(file));
 });
 byId("name").oninput = () => {
   shader.name = byId("name").value;

@@ -58,11 +58,17 @@ export async function dropPicturesUnless(isUsed) {
   }
 }
 
+/** Gives nothing if the browser no longer has it. @param {Picture} picture @returns {Promise<Blob | undefined>} */
+export async function fileOf({ id }) {
+  const file = files.get(id) ?? await request("readonly", (store) => store.get(id)).catch(() => undefined);
+  if (file) files.set(id, file);
+  return file;
+}
+
 /** Draws an image's picture, stretched to its size. Layers lie one below the other. @param {ImageJob} image @param {Picture} picture */
 export async function drawPicture({ name, size: [width, height = 1, depth = 1] }, picture) {
-  const file = files.get(picture.id) ?? await request("readonly", (store) => store.get(picture.id)).catch(() => undefined);
+  const file = await fileOf(picture);
   if (!file) throw new Error(`the browser no longer has ${picture.name}; remove it from ${name}, and choose it again`);
-  files.set(picture.id, file);
   const surface = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(width, height * depth).getContext("2d", { willReadFrequently: true }));
   surface.drawImage(await decode(file, picture.name), 0, 0, width, height * depth);
   return surface;

@@ -64,8 +64,8 @@ export function startAfresh(project) {
   if (project.passes.length === 0) project.passes = [{ entry, counts: "", when: "auto" }];
 }
 
-/** @param {Saved} saved */
-export const writeSaved = ({ name, example, project }) => JSON.stringify({ version, name, example, ...project });
+/** @param {Saved} saved @param {Record<string, string>} [files] the pictures that a link carries */
+export const writeSaved = ({ name, example, project }, files) => JSON.stringify({ version, name, example, ...project, files });
 
 /** Keeps the fields that have their types. @param {any} given @param {Record<string, string>} types @returns {any} */
 const only = (given, types) => Object.fromEntries(Object.entries(types).filter(([field, type]) => typeof given?.[field] === type).map(([field]) => [field, given[field]]));

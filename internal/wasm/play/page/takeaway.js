@@ -4,7 +4,7 @@
 /** @import { Shader } from "./shelf.js" */
 import { attempt, byId, download, element, tell } from "./dom.js";
 import { goProgram } from "./golang.js";
-import { makeLink } from "./link.js";
+import { makeLink, maxPictureBytes } from "./link.js";
 import { choice } from "./results.js";
 
 /** @param {string} name */
@@ -32,8 +32,9 @@ export function offerTakeaway(player, shader, wgsl) {
   });
 
   byId("copy-link").onclick = attempt("make a link", async () => {
-    const without = shader().pictures.length > 0 ? " It carries no pictures." : "";
-    const link = element("input", { value: await makeLink(shader()), readOnly: true, ariaLabel: "Link", onfocus: () => link.select() });
+    const { address, left } = await makeLink(shader());
+    const without = left.length > 0 ? ` It leaves out ${left.join(" and ")}, as a link holds up to ${maxPictureBytes >> 10} KiB of pictures.` : "";
+    const link = element("input", { value: address, readOnly: true, ariaLabel: "Link", onfocus: () => link.select() });
     tell(`${await copy(link.value) ? "Copied the link." : "Copy this link."}${without}`, link);
   });
 
