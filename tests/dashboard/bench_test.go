@@ -231,7 +231,7 @@ func checkFloodTotals(p page, runs, waits int) {
 
 func TestFloodKeepsTotalsExact(t *testing.T) {
 	s := newSpinner(t, backends.Open(t, "cpu"), 0)
-	p := openPage(t, chromiumtest.Tab(t), must(web.Serve(t.Context()))(t)+"#/timeline")
+	p := openPage(t, newBrowser(t), must(web.Serve(t.Context()))(t)+"#/timeline")
 	awaitWatching(true)
 	// A slow machine may not outrun the page by runs alone, so a burst comes first.
 	const burst = 100_000

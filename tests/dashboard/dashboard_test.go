@@ -17,7 +17,6 @@ import (
 	"github.com/tandem-gpu/tandem/compute/array"
 	"github.com/tandem-gpu/tandem/compute/inspect"
 	"github.com/tandem-gpu/tandem/datafile"
-	"github.com/tandem-gpu/tandem/internal/chromium/chromiumtest"
 	"github.com/tandem-gpu/tandem/internal/wasm/site"
 	"github.com/tandem-gpu/tandem/tests/dashboard/workload"
 	"github.com/tandem-gpu/tandem/tests/internal/backends"
@@ -53,7 +52,7 @@ func start(t *testing.T, selector string, work func(context.Context, *compute.De
 }
 
 func TestEveryView(t *testing.T) {
-	browser := chromiumtest.Tab(t)
+	browser := newBrowser(t)
 	for backend, language := range map[string]string{"gl": "GLSL", "wgpu": "WGSL"} {
 		t.Run(backend, func(t *testing.T) {
 			startWorkload(t, backend)
@@ -98,7 +97,7 @@ func TestEveryView(t *testing.T) {
 }
 
 func TestNothingIsHiddenOrStale(t *testing.T) {
-	browser := chromiumtest.Tab(t)
+	browser := newBrowser(t)
 	t.Run("native", func(t *testing.T) {
 		start(t, "gl", workload.Awkward)
 		checkAwkward(openPage(t, browser, must(web.Serve(t.Context()))(t)))
@@ -158,7 +157,7 @@ func (d timerless) Snapshot() inspect.Snapshot {
 }
 
 func TestPage(t *testing.T) {
-	browser := chromiumtest.Tab(t)
+	browser := newBrowser(t)
 	t.Run("empty", func(t *testing.T) {
 		openPage(t, browser, must(web.Serve(t.Context(), web.Hub()))(t)).shows(".empty", "Waiting for a program.*web.Join")
 		p := openPage(t, browser, must(web.Serve(t.Context()))(t))

@@ -10,14 +10,13 @@ import (
 
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/compute/capture"
-	"github.com/tandem-gpu/tandem/internal/chromium/chromiumtest"
 	"github.com/tandem-gpu/tandem/tests/dashboard/workload"
 	"github.com/tandem-gpu/tandem/tests/internal/backends"
 	"github.com/tandem-gpu/tandem/web"
 )
 
 func TestDebugger(t *testing.T) {
-	browser := chromiumtest.Tab(t)
+	browser := newBrowser(t)
 	t.Run("native", func(t *testing.T) {
 		start(t, "gl", workload.Debugged)
 		checkDebugger(openPage(t, browser, must(web.Serve(t.Context()))(t)), "gl")

@@ -17,10 +17,20 @@ import (
 	"github.com/chromedp/cdproto/network"
 	devtools "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+
+	"github.com/tandem-gpu/tandem/internal/chromium/chromiumtest"
 )
 
 // patience bounds the wait for anything that the page should soon show.
 const patience = 30 * time.Second
+
+// newBrowser starts a browser that paints its pages on the CPU, which is much cheaper than
+// on a software GPU, and does not load its own toolbar's pages. WebGPU is as it was.
+func newBrowser(t *testing.T) context.Context {
+	t.Setenv("TANDEM_BROWSER_FLAGS", "--disable-gpu-compositing "+
+		"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI "+os.Getenv("TANDEM_BROWSER_FLAGS"))
+	return chromiumtest.Tab(t)
+}
 
 // page is a browser tab that shows the dashboard.
 type page struct {
@@ -81,8 +91,9 @@ func (p page) expect(script, pattern string) []string {
 	p.Helper()
 	want := regexp.MustCompile(pattern)
 	var got, faults string
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline) && faults == ""; time.Sleep(25 * time.Millisecond) {
-		faults, got = p.eval(`(window.faults ?? []).join("\n")`), p.eval(script)
+	// Each look makes the page lay itself out, so they grow rarer during a long wait.
+	for began := time.Now(); time.Since(began) < patience && faults == ""; time.Sleep(25*time.Millisecond + time.Since(began)/8) {
+		faults, got, _ = strings.Cut(p.eval(`(window.faults ?? []).join("\n") + "\0" + String(await (`+script+`))`), "\x00")
 		if match := want.FindStringSubmatch(got); match != nil && faults == "" {
 			return match
 		}

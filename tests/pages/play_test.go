@@ -7,6 +7,7 @@ import (
 	"math/cmplx"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -17,8 +18,12 @@ import (
 	"github.com/tandem-gpu/tandem/internal/wasm/play"
 )
 
+// playground also makes the test's browser paint on the CPU, which is much cheaper than on a
+// software GPU. The tests of the module and of the example leave the canvas to the GPU.
 func playground(t *testing.T) http.Handler {
 	t.Helper()
+	t.Setenv("TANDEM_BROWSER_FLAGS", "--disable-gpu-compositing "+
+		"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI "+os.Getenv("TANDEM_BROWSER_FLAGS"))
 	handler, err := play.Handler(t.Context(), nil)
 	if err != nil {
 		t.Fatal(err)
@@ -101,11 +106,10 @@ func TestPlaygroundGallery(t *testing.T) {
 		b.choose("mandelbrot")
 		first := b.canvas()
 		wantMandelbrot(b, first)
-		b.screenshot("light")
+		b.screenshot("example")
 		b.play(4)
 		b.until(func() (bool, string) { return differ(first, b.canvas()), "the picture stands still" })
 	})
-	b.click("#theme")
 	b.run("life", func(b tab) {
 		b.choose("life")
 		before := b.canvas()
@@ -118,7 +122,7 @@ func TestPlaygroundGallery(t *testing.T) {
 		b.shows("#notice", "next frame")
 		b.shows("#clock", "frame 2 ") // Neither value started it again, or moved it on.
 		b.play(6)
-		b.screenshot("dark")
+		b.screenshot("example")
 		b.set("density", "0")
 		b.shows("#clock", "frame 1 ")
 
@@ -144,10 +148,9 @@ func TestPlaygroundGallery(t *testing.T) {
 		b.play(6)
 		b.click("#tab-both")
 		b.shows("#wgsl", "@compute")
-		b.screenshot("dark")
+		b.screenshot("example")
 		b.click("#tab-glsl")
 	})
-	b.click("#theme")
 	b.run("reaction", func(b tab) {
 		b.choose("reaction")
 		first := b.canvas()
@@ -155,7 +158,7 @@ func TestPlaygroundGallery(t *testing.T) {
 		if !differ(first, b.canvas()) {
 			b.Error("the picture stands still")
 		}
-		b.screenshot("light")
+		b.screenshot("example")
 
 		b.until(func() (bool, string) { return levels(b.canvas(), 320, 40)[1] < 30, "the top of the dish is not empty" })
 		x, y := b.place("canvas", 0.5, 0.1)

@@ -67,7 +67,7 @@ func (b tab) check(err error) {
 func (b tab) try(script string, args ...any) (string, error) {
 	quoted := make([]any, len(args))
 	for i, arg := range args {
-		quoted[i], _ = json.Marshal(arg) // They are strings and numbers.
+		quoted[i], _ = json.Marshal(arg) // They are strings, numbers and bytes.
 	}
 	script = "Promise.resolve(" + fmt.Sprintf(script, quoted...) + ").then(String)"
 	return chromedp.Run(b.ctx, chromedp.Evaluate[string](script, chromedp.EvalAwaitPromise))
@@ -83,12 +83,12 @@ func (b tab) eval(script string, args ...any) string {
 // until waits, across reloads, for done to return true.
 func (b tab) until(done func() (bool, string)) {
 	b.Helper()
-	for deadline := time.Now().Add(60 * time.Second); ; time.Sleep(50 * time.Millisecond) {
+	for began := time.Now(); ; time.Sleep(50*time.Millisecond + time.Since(began)/8) {
 		ok, state := done()
 		if ok {
 			return
 		}
-		if time.Now().After(deadline) || b.ctx.Err() != nil {
+		if time.Since(began) > time.Minute || b.ctx.Err() != nil {
 			failure, _ := b.try(`document.querySelector("#failure")?.innerText`)
 			b.screenshot("failed")
 			b.Fatalf("%s\nThe page's failure: %s", state, failure)
@@ -129,11 +129,14 @@ func levels(picture image.Image, x, y int) [4]int {
 	return [4]int{int(r >> 8), int(g >> 8), int(b >> 8), int(a >> 8)}
 }
 
+// screenshot saves the page, and the playground in both themes, if TANDEM_SCREENSHOTS names a folder.
 func (b tab) screenshot(name string) {
 	b.Helper()
-	if dir := os.Getenv("TANDEM_SCREENSHOTS"); dir != "" {
+	dir := os.Getenv("TANDEM_SCREENSHOTS")
+	for i := 0; dir != "" && i < 2; i++ {
+		theme := b.eval(`(document.querySelector("#theme")?.click(), document.documentElement.dataset.theme ?? "light")`)
 		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 		b.check(err)
-		b.check(os.WriteFile(filepath.Join(dir, strings.ReplaceAll(b.Name(), "/", "-")+"-"+name+".png"), picture, 0o600))
+		b.check(os.WriteFile(filepath.Join(dir, strings.ReplaceAll(b.Name(), "/", "-")+"-"+name+"-"+theme+".png"), picture, 0o600))
 	}
 }
