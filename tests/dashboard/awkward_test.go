@@ -88,6 +88,10 @@ func checkFarColumn(p page) {
 		p.expect(inSight("[data-marked]")+" && "+inSight("#rows [aria-current] td"), "true")
 	}
 	p.screenshot("column")
+
+	p.choose("2", "too wide")
+	p.shows(".details :is(.badges, .note)", `^12 numbers not checked\nThese leave out the last 6 numbers of each element`)
+	p.screenshot("too-wide")
 }
 
 func checkOneNaNInMillions(p page) {

@@ -78,6 +78,7 @@ func checkStepping(p page) {
 	p.click("#shared summary")
 	p.shows(variable("tile[62]"), `^62\.0$`)
 	p.click("#shared summary")
+	p.expect(property("#shared details", "open"), "false")
 
 	p.click(`#listing [data-line="16"]`)
 	p.press(".")

@@ -1,7 +1,7 @@
 // The statistics of every member of a resource, whichever of them is on show.
 
 import { h } from "./dom.js";
-import { bytes, count } from "./format.js";
+import { bytes, count, plural } from "./format.js";
 import * as route from "./route.js";
 import { answered, badge, card, note, row, spacer, table, toggle, toolbar } from "./ui.js";
 
@@ -28,16 +28,18 @@ function fieldsOf(members) {
 }
 
 /**
- * Links to the first NaN and the first infinity in any member.
+ * Links to the first NaN and the first infinity in any member, and a count of the numbers that no statistic covers.
  * @param {Member[]} members
  */
 export function alarms(members) {
   const fields = fieldsOf(members);
-  return /** @type {const} */ (["NaN", "Inf"]).map((kind) => {
+  const links = /** @type {const} */ (["NaN", "Inf"]).map((kind) => {
     const found = fields.filter(({ stats }) => stats[kind].Count > 0);
     const total = found.reduce((sum, { stats }) => sum + stats[kind].Count, 0);
     return total > 0 && h("a", { class: "alarm", href: found[0].link(found[0].stats[kind]) }, badge(`${count(total)} ${kind === "NaN" ? kind : "infinite"}`, "bad"));
   });
+  const unchecked = members.reduce((sum, { source }) => sum + source.table.Omitted * source.table.Rows, 0);
+  return [...links, unchecked > 0 && badge(`${plural(unchecked, "number")} not checked`, "warn")];
 }
 
 /** @param {Member[]} members */
@@ -77,6 +79,6 @@ function gaps({ source: { table: member }, answer }, several) {
   const all = h("a", { href: route.amended({ start: "", count: member.Rows }) }, "Read them all");
   return [
     Count < member.Rows && note("info", `${these} cover elements ${count(Start)} to ${count(Start + Count - 1)} of ${count(member.Rows)}. `, all),
-    member.Omitted > 0 && note("warn", `${these} leave out the last ${count(member.Omitted)} numbers of each element.`),
+    member.Omitted > 0 && note("warn", `${these} leave out the last ${count(member.Omitted)} numbers of each element, so a NaN or an infinity there is not counted. The .bin file has them.`),
   ];
 }

@@ -77,6 +77,7 @@ const folds = new Map();
  * @param {import("./dom.js").Children[]} children
  */
 export function fold(key, open, ...children) {
-  const ontoggle = (/** @type {any} */ event) => folds.set(key, event.target.open);
-  return h("details", { "data-key": key, open: folds.get(key) ?? open, ontoggle }, ...children);
+  // The toggle event comes later, and a redraw before it would open the fold again.
+  const onclick = (/** @type {any} */ event) => event.target.closest("summary") && folds.set(key, !event.currentTarget.open);
+  return h("details", { "data-key": key, open: folds.get(key) ?? open, onclick }, ...children);
 }

@@ -82,6 +82,7 @@ func awkwardData(p *program, dev *compute.Device) (all []any) {
 	all = append(all,
 		keep[*compute.Buffer[float64]](p)(compute.Upload(dev, narrow, compute.Label("narrow"))),
 		keep[*compute.Buffer[[60]float32]](p)(compute.Upload(dev, wide, compute.Label("wide"))),
+		keep[*compute.Buffer[[1030]float32]](p)(compute.Alloc[[1030]float32](dev, 2, compute.Label("too wide"))),
 		floats(compute.Upload(dev, big, compute.Label("big"))),
 	)
 
