@@ -17,6 +17,7 @@ func arrayShapes() []shaped {
 		{"array", "layer norm", rows, fewRows, buildLayerNorm},
 		{"array", "sum of rows", rows, fewRows, buildSumAlong(1)},
 		{"array", "sum of columns", rows, fewRows, buildSumAlong(0)},
+		{"array", "products", []int{256, 256, 256, 256}, []int{4, 16, 16, 16}, buildProducts},
 	}
 }
 
@@ -107,5 +108,20 @@ func buildSumAlong(axis int) func(*rig, []int) task {
 				return near(got, want)
 			},
 		}
+	}
+}
+
+func buildProducts(r *rig, shape []int) task {
+	batch, m, n, k := shape[0], shape[1], shape[2], shape[3]
+	a, b, c := input[float32](r, batch*m*k), input[float32](r, batch*k*n), output[float32](r, batch*m*n)
+	left, right, result := viewed[float32](r, a, batch, m, k), viewed[float32](r, b, batch, k, n), viewed[float32](r, c, batch, m, n)
+	return task{
+		onDevice: func() error { return array.MatMul(r.ctx, result, left, right) },
+		verify: func() (err error) {
+			for i := 0; i < batch && err == nil; i++ {
+				err = r.isProduct(c.got[i*m*n:][:m*n], a.host[i*m*k:][:m*k], b.host[i*k*n:][:k*n], n)
+			}
+			return err
+		},
 	}
 }
