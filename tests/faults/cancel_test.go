@@ -8,6 +8,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/compute/algo"
+	"github.com/tandem-gpu/tandem/compute/array"
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/tests/internal/backends"
 	"github.com/tandem-gpu/tandem/tests/internal/expect"
@@ -57,6 +58,10 @@ func TestAReadDoesNotWaitForACancelledRequest(t *testing.T) {
 				}},
 				{"algo", driver.OpDispatch, 1, func(ctx context.Context, _ int) error {
 					return algo.Map(compute.Cancellable(ctx), data, "x + 1u", compute.Args{"x": data})
+				}},
+				{"array", driver.OpDispatch, 1, func(ctx context.Context, _ int) error {
+					x := expect.Must(array.From(data, 2, 2))
+					return array.Map(compute.Cancellable(ctx), x, "x + 1u", compute.Args{"x": x})
 				}},
 				{"copies", driver.OpCopy, 1, func(ctx context.Context, _ int) error { return data.CopyFrom(compute.Cancellable(ctx), other) }},
 			} {
