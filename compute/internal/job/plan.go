@@ -29,6 +29,8 @@ type Plan struct {
 	// Terms is the longest run of a matrix product's sum. A run is added in order, so
 	// its error grows with their number, and past 2²⁴ equal terms would add nothing.
 	Terms int
+	// Points is how many a workgroup of an FFT holds. On a GPU a thread has 16, and each takes 4 bytes of shared memory.
+	Points int
 	// Most is how many elements can be bound at once.
 	Most int
 
@@ -54,7 +56,7 @@ const Busy = 1024
 // Fastest is the best of the shapes that were measured on an NVIDIA H100.
 var Fastest = Plan{
 	Quads: 8, Window: 16, Spins: 64, SortBits: 8, SortKeys: 16,
-	Large: Tiling{128, 128, 8, 8, 8}, Small: Tiling{64, 64, 4, 4, 16}, ManyTiles: Busy / 8, Terms: 4096,
+	Large: Tiling{128, 128, 8, 8, 8}, Small: Tiling{64, 64, 4, 4, 16}, ManyTiles: Busy / 8, Terms: 4096, Points: 16 * Threads,
 }
 
 // PlanFor returns the plan for a device.
@@ -72,6 +74,9 @@ func PlanFor(info compute.Info) Plan {
 	if info.Limits.SharedBytes < 20<<10 {
 		p.SortBits, p.SortKeys, p.Small.Depth = 6, 8, 8
 		p.Large = p.Small
+	}
+	if info.Type != compute.CPU && info.Limits.SharedBytes >= 8*p.Points && info.Limits.GroupInvocations >= 2*Threads {
+		p.Points *= 2
 	}
 	if info.Type == compute.CPU || info.Limits.LoopRounds > 0 {
 		p.Window = 0 // there is no bandwidth to save, and a long look back could use up the rounds
