@@ -71,6 +71,23 @@ func TestScansOverRandomShapes(t *testing.T) {
 	})
 }
 
+// Lines that are whole vectors take wide loads. With short bindings, segments then reach over several spans.
+func TestScansOfPackedLines(t *testing.T) {
+	each(t, func(b bed) {
+		const n = 8400
+		x := plain(b, composing.elements(b, n), 21, n/21)
+		lines, _, _ := rowsOf(x.shape, []int{1})
+		b.ok(InclusiveScan(b.Context(), x.Array, composing.Op, x.Array, 1))
+		equal(b, "rows", x.read(b), composing.scanned(x.data, lines, nil, true))
+		if b.shortBindings(); !b.slow() {
+			x, starts := plain(b, composing.elements(b, n), n), []int{5, 2040, 2041, 7000}
+			offsets := plain(b, generate(len(starts), func(i int) uint16 { return uint16(starts[i]) }), len(starts))
+			b.ok(SegmentedExclusiveScan(b.Context(), x.Array, composing.Op, x.Array, offsets.Array))
+			equal(b, "segments", x.read(b), composing.scanned(x.data, [][]int{upTo(n)}, starts, false))
+		}
+	})
+}
+
 // With short bindings these take several spans, several pieces, and a copy where one step is longer than a binding.
 func TestScansOfLongLines(t *testing.T) {
 	each(t, func(b bed) {

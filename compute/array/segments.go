@@ -102,19 +102,19 @@ const segmentFan = 32
 // into takes sound offsets, and an expression over n rows with a column for each element of a record. dst is not empty.
 func (r reducer) into(j *job.Job, dst view, n int, expr string, args compute.Args, offsets view) {
 	width := dst.len() / dst.shape[0]
-	if _, err := count([]int{n, width}); err != nil || n == 0 {
-		j.Note(err)
+	if n == 0 {
 		mapTo(j, dst, "identity", compute.Args{"identity": r.identity})
 		return
 	}
-	totals, all := scratch(j, r.total, []int{dst.shape[0], width}), &frame{views: []view{positions([]int{n, width})}}
+	totals := scratch(j, r.total, []int{dst.shape[0], width})
+	all := &frame{views: []view{positions([]int{n}).repeat(1, width), positions([]int{width}).repeat(0, n)}} // which tell where a piece starts
 	take := formulaOf(j, all, "take", args, result{expr, r.operand})
 	most := room(j) / r.total.size()
 	for left, right := range j.Ranges(width, most) {
 		for top, bottom := range j.Ranges(n, min(most/(right-left), n/(segmentFan-1)+1)*(segmentFan-1)) { // so that the blocks fit too
 			for piece := range all.cut(1, left, right).cut(0, top, bottom).pieces(0, 2, room(j), false) {
-				at := piece.views[0].offset
-				j.Releasing(func() { r.launch(j, piece, take, at/width, totals.cut(1, at%width, piece.shape()[1], 1), offsets) })
+				low, cols := piece.views[0].offset, totals.cut(1, piece.views[1].offset, piece.shape()[1], 1)
+				j.Releasing(func() { r.launch(j, piece, take, low, cols, offsets) })
 			}
 		}
 	}

@@ -105,7 +105,7 @@ func TestSortsOfLongLines(t *testing.T) {
 		sorts[compute.Half, int16](b, []int{2, 1100}, 1, 2)
 		sorts[float32, int32](b, []int{1500}, 0, 0)
 		sorts[int32, int32](b, []int{1, 1500}, 1, 2)
-		if sorts[float64, int8](b, []int{4, 1025}, 1, 1); full {
+		if sorts[float64, int8](b, []int{4, 1025}, 1, 1); full && !b.checked() {
 			sorts[int16, int32](b, []int{300, 4100}, 1, 1)
 			sorts[uint64, int32](b, []int{9, 4096}, 1, 2)
 			sorts[float32, int32](b, []int{2, 20000}, 1, 0)

@@ -23,7 +23,9 @@ func (v view) table(j *job.Job, name string, args compute.Args) string {
 	numbers, value := []uint32{uint32(v.offset - low)}, v.kind.value().glsl()
 	fmt.Fprintf(&body, "    uint at = %sWalk[0];\n    bool inside = true;\n", name)
 	for axis, length := range v.shape {
-		fmt.Fprintf(&body, "    inside = inside && uint(c%d) < %sWalk[%d]; at += uint(c%[1]d) * %[2]sWalk[%[4]d];\n", axis, name, len(numbers), len(numbers)+1)
+		// As in a walk, a last stride of 1 is in the text, so that a processor can load whole vectors.
+		stride := choose(axis == v.rank()-1 && v.strides[axis] == 1, "1u", fmt.Sprintf("%sWalk[%d]", name, len(numbers)+1))
+		fmt.Fprintf(&body, "    inside = inside && uint(c%d) < %sWalk[%d]; at += uint(c%[1]d) * %[4]s;\n", axis, name, len(numbers), stride)
 		numbers = append(numbers, uint32(length), uint32(v.strides[axis]))
 	}
 	part, most := 0, room(j)/256*256/v.kind.size()

@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/tandem-gpu/tandem/compute"
-	"github.com/tandem-gpu/tandem/compute/algo"
 	"github.com/tandem-gpu/tandem/compute/array"
 )
 
@@ -178,7 +177,7 @@ func (x *index) best(ctx context.Context, n int, direction []float32, k int, fil
 	filter["label"], filter["score"] = labels, scores
 	if err := errors.Join(
 		q.Write(ctx, direction),
-		array.Reduce(ctx, scores, algo.OpAdd, "x * q", compute.Args{"x": vectors, "q": q}, 1),
+		array.MatMul(ctx, scores, vectors, q),
 		array.Map(ctx, passes, "(wanted < 0 || label == wanted) && score >= least", filter),
 		array.TopK(ctx, top, ids, scores, passes, 0),
 	); err != nil {
