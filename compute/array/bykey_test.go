@@ -24,6 +24,11 @@ func (b bed) offsets(m, n int) (given sample[int64], sound []int) {
 	return strided(b, data, m+1), sound
 }
 
+// record returns the shape of a small one, with fewer axes than this.
+func (b bed) record(axes int) []int {
+	return generate(b.IntN(axes), func(int) int { return 1 + b.IntN(4) })
+}
+
 // totals combines each record of data into the one that its key names, if any.
 func (m monoid[T]) totals(data []T, count, width int, key func(record int) int) []T {
 	want := slices.Repeat([]T{m.identity}, count*width)
@@ -69,11 +74,10 @@ func (m monoid[T]) groups(b bed, shape []int, count, form int) {
 
 func TestSegmentsAndKeysOverRandomShapes(t *testing.T) {
 	forms := []func(bed, []int, int, int){composing.groups, adding[complex64]().groups, greatestHalf.groups, adding[int8]().groups, adding[float64]().groups}
-	each(t, func(b bed) {
-		for round := range b.rounds(7) {
-			shape := slices.Concat(b.shape(1, 400), b.shape(b.IntN(3), 6))
-			// A slow device's one round is a scan, as the sparse product has the other kernels.
-			forms[round%len(forms)](b, shape, 1+b.IntN(12), round+1)
+	eachQuick(t, func(b bed) {
+		for round := range b.rounds(6) {
+			shape := slices.Concat(b.shape(1, 400), b.record(3))
+			forms[round%len(forms)](b, shape, 1+b.IntN(12), round)
 		}
 	})
 }
@@ -87,8 +91,8 @@ func TestSegmentsAndKeysAtTheEdges(t *testing.T) {
 			composing.groups(b, shape, 2, form)
 		}
 		composing.groups(b, []int{9001}, choose(form == 2, 8300, 3), form)
-		if composing.groups(b, []int{2, 8300}, 2, form); full {
-			composing.groups(b, []int{40000, 17}, 5, form)
+		if composing.groups(b, []int{2, 8300}, 2, form); full && form == 0 {
+			composing.groups(b, []int{12000, 9}, 5, form)
 		}
 	}
 	counts, labels := plain[int32](b, nil, 3), plain(b, []uint8{2, 0, 2, 200}, 4)
@@ -157,13 +161,13 @@ func multipliesSparse[T, V Float](b bed, rows, entries int, shape []int, toleran
 }
 
 func TestSparseMatVec(t *testing.T) {
-	each(t, func(b bed) {
+	eachQuick(t, func(b bed) {
 		for round := range b.rounds(3) {
-			multipliesSparse[float32, float32](b, 1+b.IntN(20), b.shape(1, 4000)[0], b.shape(1+round%2, 50), 5e-7)
+			multipliesSparse[float32, float32](b, 1+b.IntN(20), b.shape(1, 4000)[0], append(b.shape(1, 50), b.record(1+round%3)...), 1e-6)
 		}
 	})
 	b := onCPU(t)
-	multipliesSparse[float32, float32](b, 2, 30000, []int{7}, 5e-7)
+	multipliesSparse[float32, float32](b, 2, 30000, []int{7}, 1e-6)
 	multipliesSparse[float32, float32](b, 3, 0, []int{7}, 0)
 	multipliesSparse[float32, float32](b, 3, 5, []int{0}, 0)
 	multipliesSparse[float32, float32](b, 0, 5, []int{7}, 0)

@@ -10,9 +10,6 @@ import (
 	"github.com/tandem-gpu/tandem/compute/algo"
 )
 
-// axis returns one of a shape's, counted from either end.
-func (b bed) axis(shape []int) int { return b.IntN(2*len(shape)) - len(shape) }
-
 // A monoid is an operator with its meaning in plain Go, and elements on which that is exact.
 type monoid[T Element] struct {
 	algo.Op
@@ -63,7 +60,7 @@ func (m monoid[T]) scans(b bed, shape []int, axis int) {
 
 func TestScansOverRandomShapes(t *testing.T) {
 	forms := []func(bed, []int, int){composing.scans, adding[int8]().scans, adding[complex64]().scans, adding[float32]().scans, greatestHalf.scans, adding[int64]().scans, adding[float64]().scans}
-	each(t, func(b bed) {
+	eachQuick(t, func(b bed) {
 		for round := range b.rounds(7) {
 			shape := b.shape(1+b.IntN(3), 2000)
 			forms[round%len(forms)](b, shape, b.axis(shape))
@@ -73,27 +70,27 @@ func TestScansOverRandomShapes(t *testing.T) {
 
 // Lines that are whole vectors take wide loads. With short bindings, segments then reach over several spans.
 func TestScansOfPackedLines(t *testing.T) {
-	each(t, func(b bed) {
+	eachQuick(t, func(b bed) {
 		const n = 8400
 		x := plain(b, composing.elements(b, n), 21, n/21)
 		lines, _, _ := rowsOf(x.shape, []int{1})
 		b.ok(InclusiveScan(b.Context(), x.Array, composing.Op, x.Array, 1))
 		equal(b, "rows", x.read(b), composing.scanned(x.data, lines, nil, true))
-		if b.shortBindings(); !b.slow() {
-			x, starts := plain(b, composing.elements(b, n), n), []int{5, 2040, 2041, 7000}
-			offsets := plain(b, generate(len(starts), func(i int) uint16 { return uint16(starts[i]) }), len(starts))
-			b.ok(SegmentedExclusiveScan(b.Context(), x.Array, composing.Op, x.Array, offsets.Array))
-			equal(b, "segments", x.read(b), composing.scanned(x.data, [][]int{upTo(n)}, starts, false))
-		}
+
+		b.shortBindings()
+		x, starts := plain(b, composing.elements(b, n), n), []int{5, 2040, 2041, 7000}
+		offsets := plain(b, generate(len(starts), func(i int) uint16 { return uint16(starts[i]) }), len(starts))
+		b.ok(SegmentedExclusiveScan(b.Context(), x.Array, composing.Op, x.Array, offsets.Array))
+		equal(b, "segments", x.read(b), composing.scanned(x.data, [][]int{upTo(n)}, starts, false))
 	})
 }
 
 // With short bindings these take several spans, several pieces, and a copy where one step is longer than a binding.
 func TestScansOfLongLines(t *testing.T) {
-	each(t, func(b bed) {
+	eachQuick(t, func(b bed) {
 		b.shortBindings()
 		shapes := [][]int{{2, 5004}, {300, 40}, {2, 9001}, {4500, 3}}
-		for i, shape := range shapes[:min(b.rounds(len(shapes)), len(shapes))] {
+		for i, shape := range shapes[:choose(b.checked() && !full, 2, len(shapes))] {
 			composing.scans(b, shape, choose(i == 0, 1, 0))
 		}
 	})

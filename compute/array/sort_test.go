@@ -85,7 +85,7 @@ func TestSortsOverRandomShapes(t *testing.T) {
 		sorts[float64, int8], sorts[float32, int32], sorts[compute.Half, complex64], sorts[int64, float32], sorts[int8, uint16],
 		sorts[uint64, uint64], sorts[int32, float32], sorts[uint8, uint8], sorts[int16, int16], sorts[uint32, float64], sorts[uint16, int32],
 	}
-	each(t, func(b bed) {
+	eachQuick(t, func(b bed) {
 		for round := range b.rounds(len(forms)) {
 			shape := b.shape(1+b.IntN(3), 600)
 			forms[round%len(forms)](b, shape, b.axis(shape), round)
@@ -151,7 +151,7 @@ func findsTop[T Float | Integer](b bed, shape []int, axis, k int, masked bool) {
 
 func TestTopKOverRandomShapes(t *testing.T) {
 	forms := []func(bed, []int, int, int, bool){findsTop[float32], findsTop[uint32], findsTop[float64], findsTop[compute.Half], findsTop[int64], findsTop[int8], findsTop[int32]}
-	each(t, func(b bed) {
+	eachQuick(t, func(b bed) {
 		for round := range b.rounds(len(forms)) {
 			shape := b.shape(1+b.IntN(3), 300)
 			axis := b.IntN(len(shape))
@@ -176,7 +176,7 @@ func searches[T Float | Integer](b bed, n int, shape []int) {
 
 func TestSearchSorted(t *testing.T) {
 	forms := []func(bed, int, []int){searches[float64], searches[compute.Half], searches[int32]}
-	each(t, func(b bed) {
+	eachQuick(t, func(b bed) {
 		for round := range b.rounds(len(forms)) {
 			forms[round%len(forms)](b, b.shape(1, 1000)[0], b.shape(1+b.IntN(3), 200))
 		}
