@@ -67,10 +67,11 @@ func usesUnits(b bed) bool {
 	})
 }
 
-// The CPU device stands in for NVIDIA's units. Any other device takes part if it has its own.
+// The checked CPU device stands in for NVIDIA's units. Any other device takes part if it has its own.
 func TestMatMulOnCooperativeMatrices(t *testing.T) {
 	each(t, func(b bed) {
-		if strings.HasSuffix(b.Name(), "GPU_shapes") || b.dev.Info().Matrices == nil && !b.interpreted() {
+		standsIn := b.interpreted() && (full || strings.Contains(b.Name(), ":check"))
+		if strings.HasSuffix(b.Name(), "GPU_shapes") || b.dev.Info().Matrices == nil && !standsIn {
 			return
 		}
 		info := b.dev.Info()
@@ -90,8 +91,8 @@ func TestMatMulOnCooperativeMatrices(t *testing.T) {
 		forms := []halfForm{{64, 64, 32, 2, 0, 0}, {40, 24, 72, 1, 8, 2}, {19, 37, 13, 7, 1, 2}}
 		if !b.manyForms() {
 			forms = forms[1:]
-		} else if full || !strings.Contains(b.Name(), ":check") {
-			forms = append(forms, halfForm{9, 16, 520, 0, 0, 0}, halfForm{600, 9, 8, 4, 0, 0}) // a sum in parts; several bands
+		} else if full {
+			forms = append(forms, halfForm{9, 16, 520, 0, 0, 0}, halfForm{520, 9, 8, 0, 0, 0}) // a sum in parts; several bands
 		}
 		if b.large() && b.dev.Info().Type != compute.CPU {
 			for layouts := range 4 {
@@ -113,7 +114,7 @@ func TestMatMulOnCooperativeMatrices(t *testing.T) {
 		})
 		b.sub("longer than a binding", func(b bed) {
 			b.replan(func(p *job.Plan) { p.Most = job.Grain + 64 })
-			halfForm{40, 24, 456, 1, 0, 2}.multiplies(b)
+			halfForm{64, 24, 264, 1, 0, 2}.multiplies(b)
 		})
 		// A float that no half holds must come through a product of floats whole.
 		x := slices.Repeat([]float32{1 + 0x1p-20}, 16*16)

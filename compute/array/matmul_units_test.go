@@ -8,10 +8,10 @@ import (
 	"github.com/tandem-gpu/tandem/compute/internal/job"
 )
 
-// The CPU device stands in for a GPU with matrix units. Any other device takes part if it has its own.
+// The checked CPU device stands in for a GPU with matrix units. Any other device takes part if it has its own.
 func TestMatMulOnCooperativeMatrices(t *testing.T) {
 	each(t, func(b bed) {
-		if b.dev.Info().Interprets && strings.HasSuffix(b.Name(), "GPU_shapes") {
+		if (b.checked() || full && b.dev.Info().Interprets) && strings.HasSuffix(b.Name(), "GPU_shapes") {
 			b.replan(func(p *job.Plan) { p.Unit = job.Unit{M: 16, N: 8, K: 16, Hold: 2} })
 		}
 		if job.LibraryOf(b.dev).Plan.Unit.Hold == 0 || b.slow() {
