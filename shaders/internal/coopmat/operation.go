@@ -223,9 +223,10 @@ func (l *lowering) call(e tree.Expr, name string, m macros, args ...tree.Expr) *
 		case *tree.Index:
 			e.T = e.X.Type().Item()
 		case *tree.Ref:
-			if e.Var.Space == tree.Input {
+			switch e.Var.Space {
+			case tree.Input:
 				e.Var = l.m.Input(e.Var.Input)
-			} else if e.Var.Space == tree.Shared {
+			case tree.Shared:
 				e.Var = l.shared(e.Var)
 				e.T = e.Var.Type
 			}
