@@ -78,6 +78,10 @@ def run_peers(peers, reports, folder):
     return results, right
 
 
+def figure(value, unit):
+    return f"{value:.0f} {unit}" if value >= 1000 else f"{value:.4g} {unit}"
+
+
 def summary(title, shares):
     """Return the geometric mean and the range of some rows' shares."""
     low, high = min(shares, key=shares.get), max(shares, key=shares.get)
@@ -92,14 +96,14 @@ def describe(report, results):
     table = [("work", "Tandem", "peer", "its time", "share", "direct", "share")]
     of_cuda, of_direct = {}, {}
     for row in report["rows"]:
-        cells = [row["work"], f"{row['tandem']:.4g} {row['unit']}", "-", "-", "-", "-", "-"]
+        cells = [row["work"], figure(row["tandem"], row["unit"]), "-", "-", "-", "-", "-"]
         if key_of(row) in results:
             name, seconds = results[key_of(row)]
             of_cuda[row["work"]] = seconds / row["problem"]["seconds"]
-            cells[2:5] = name, f"{seconds * 1e6:.1f} µs", f"{of_cuda[row['work']]:.0%}"
+            cells[2:5] = name, figure(seconds * 1e6, "µs"), f"{of_cuda[row['work']]:.0%}"
         if "ratio" in row:
             of_direct[row["work"]] = row["ratio"] if row["unit"].endswith("/s") else 1 / row["ratio"]
-            cells[5:] = f"{row['direct']:.4g} {row['unit']}", f"{of_direct[row['work']]:.0%}"
+            cells[5:] = figure(row["direct"], row["unit"]), f"{of_direct[row['work']]:.0%}"
         elif row.get("directWrong"):
             cells[5] = "wrong"
         table.append(cells)

@@ -18,6 +18,11 @@ func arrayShapes() []shaped {
 		{"array", "sum of rows", rows, fewRows, buildSumAlong(1)},
 		{"array", "sum of columns", rows, fewRows, buildSumAlong(0)},
 		{"array", "products", []int{256, 256, 256, 256}, []int{4, 16, 16, 16}, buildProducts},
+		{"array", "fft", []int{65536, 1024}, []int{8, 64}, buildFFT(1)},
+		{"array", "fft", []int{16384, 4096}, []int{4, 256}, buildFFT(1)},
+		{"array", "fft", []int{65536, 1000}, []int{8, 100}, buildFFT(1)},
+		{"array", "fft", []int{64, 1 << 20}, []int{2, 4096}, buildFFT(1)},
+		{"array", "2-d fft", []int{4096, 4096}, []int{64, 64}, buildFFT(0, 1)},
 	}
 }
 
