@@ -183,7 +183,7 @@ func TestMatMulOfLongSums(t *testing.T) {
 func TestMatMulOfNothingAndOfOne(t *testing.T) {
 	b := onCPU(t)
 	for _, s := range []multiplication{
-		matrices(0, 3, 2), matrices(3, 0, 2), matrices(2, 3, 0), matrices(2, 3, 4, 0), matrices(1, 1, 1), matrices(1, 1, 1, 1, 1), matrices(5, 6, 0, 2),
+		matrices(0, 3, 2), matrices(3, 0, 2), matrices(2, 3, 0), matrices(2, 3, 4, 0), matrices(1, 1, 1), matrices(1, 1, 1, 1, 1), matrices(5, 6007, 0, 2),
 		{[]int{7}, []int{7}, nil}, {[]int{0}, []int{0}, nil}, {[]int{1}, []int{3, 1, 2}, []int{3, 2}},
 	} {
 		floats(b, s, byRows)

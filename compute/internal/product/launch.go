@@ -14,6 +14,9 @@ import (
 // batchAxes is how many a kernel takes.
 const batchAxes = 4
 
+// mostBound is the most elements in a binding. The CPU device is slow on one of twice as many.
+const mostBound = 1 << 30
+
 // anyAxis is for an operand of whose steps a kernel need know nothing when it is compiled.
 const anyAxis = -1
 
@@ -147,7 +150,10 @@ func (l *launcher) launch(grid compute.Grid, beta float32) {
 }
 
 // fits reports whether all of an operand's buffer can be bound.
-func (o *Operand) fits(j *job.Job) bool { return o.Data.Len()/4 < j.Most }
+func (o *Operand) fits(j *job.Job) bool {
+	bytes := o.Data.Len()
+	return ceilDiv(bytes, 4) <= j.Most && bytes/o.Size <= mostBound
+}
 
 // binding returns what to bind for an operand, and the place of its first element there.
 func (p *Problem) binding(j *job.Job, o *Operand, span int) (data *compute.Buffer[byte], at int) {

@@ -9,7 +9,7 @@ import (
 )
 
 // capacity returns the most elements of a size in a piece.
-func capacity(j *job.Job, size int) int { return min(j.Piece()*(8/size)/2, 1<<30) }
+func capacity(j *job.Job, size int) int { return int(min(4*int64(j.Piece())/int64(size), mostBound)) }
 
 // lengths returns an operand's shape. Along the terms, C has the parts of the sums.
 func (p *Problem) lengths(o *Operand, span int) []int {

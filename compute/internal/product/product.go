@@ -86,6 +86,7 @@ func Multiply(j *job.Job, p Problem) {
 		zero := p.scratch(j, p.Sum, nil)
 		job.Fill(j, zero.Data, 0)
 		p.A, p.B, p.Shape[Term] = zero, Operand{}, 1
+		p.intoBatch(Col)
 	}
 	p.simplify()
 	m := methodFor(j, &p)
@@ -115,7 +116,7 @@ func Multiply(j *job.Job, p Problem) {
 	})
 }
 
-// ones reports whether B is left out, and stands for a vector of ones.
+// ones reports whether B is left out, and stands for a vector of ones. There is then one column.
 func (p *Problem) ones() bool { return p.B.Steps == nil }
 
 func (p *Problem) matrices() int {
