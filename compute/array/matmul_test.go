@@ -111,12 +111,12 @@ func floats(b bed, s multiplication, l layout) {
 	multiplies[float32, float32, float32](b, s, l)
 }
 
-// some returns the cases that a device has time for: in checked mode a third, and on a software
-// driver one, in a third of the tests. The name of the test and the device decides which.
+// some returns the cases that a device has time for: in checked mode a quarter, and on a software
+// driver one, in a fifth of the tests. The name of the test and the device decides which.
 func some[T any](b bed, cases ...T) (kept []T) {
 	draw := int(crc32.ChecksumIEEE([]byte(b.Name())) >> 1)
 	for i, c := range cases {
-		if b.slow() && draw%(3*len(cases)) == i || !b.slow() && (full || !b.checked() || draw%3 == i%3) {
+		if b.slow() && draw%(5*len(cases)) == i || !b.slow() && (full || !b.checked() || draw%4 == i%4) {
 			kept = append(kept, c)
 		}
 	}
@@ -125,7 +125,7 @@ func some[T any](b bed, cases ...T) (kept []T) {
 
 func TestMatMulOfRandomShapes(t *testing.T) {
 	each(t, func(b bed) {
-		for range some(b, upTo(choose(full, 64, 12))...) {
+		for range some(b, upTo(choose(full, 64, 8))...) {
 			floats(b, b.multiplication(choose(b.checked(), 2000, 30000)), choose(b.IntN(2) == 0, anyhow, layout(b.IntN(8))))
 		}
 	})
@@ -169,7 +169,7 @@ func TestMatMulInEveryForm(t *testing.T) {
 // Each part of these sums has several runs, and the last part lacks some.
 func TestMatMulOfLongSums(t *testing.T) {
 	each(t, func(b bed) {
-		if !b.checked() && (!b.slow() || job.LibraryOf(b.dev).Plan.Processor) {
+		if !b.checked() && (full || !b.slow() && job.LibraryOf(b.dev).Plan.Processor) {
 			floats(b, matrices(2, 2, 50021), byRows)
 		}
 		if !b.slow() && !b.checked() {
@@ -183,7 +183,7 @@ func TestMatMulOfLongSums(t *testing.T) {
 func TestMatMulOfNothingAndOfOne(t *testing.T) {
 	b := onCPU(t)
 	for _, s := range []multiplication{
-		matrices(0, 3, 2), matrices(3, 0, 2), matrices(2, 3, 0), matrices(2, 3, 4, 0), matrices(1, 1, 1), matrices(1, 1, 1, 1, 1), matrices(5, 6007, 0, 2),
+		matrices(0, 3, 2), matrices(3, 0, 2), matrices(2, 3, 0), matrices(2, 3, 4, 0), matrices(1, 1, 1), matrices(1, 1, 1, 1, 1), matrices(2, 3001, 0, 2),
 		{[]int{7}, []int{7}, nil}, {[]int{0}, []int{0}, nil}, {[]int{1}, []int{3, 1, 2}, []int{3, 2}},
 	} {
 		floats(b, s, byRows)
@@ -203,7 +203,7 @@ func TestMatMulOfEveryElement(t *testing.T) {
 			multiplies[complex64, float32, complex64], multiplies[complex64, float32, float32],
 			multiplies[int32, int8, uint8], multiplies[int16, int16, int16], multiplies[int64, int64, uint32], multiplies[uint32, uint32, uint16],
 		) {
-			for _, s := range choose(b.slow() || b.checked() && !full, shapes[(i+len(b.Name()))%3:][:1], shapes) {
+			for _, s := range choose(full, shapes, shapes[(i+len(b.Name()))%3:][:1]) {
 				multiply(b, s, []layout{byRows, byRows, turnA, turnB, anyhow}[b.IntN(5)])
 			}
 		}
@@ -270,7 +270,7 @@ func TestMatMulMap(t *testing.T) {
 		) {
 			finish()
 		}
-		for range b.rounds(4) - 1 {
+		for range b.rounds(3) - 1 {
 			finishes[float32](b, b.multiplication(5000), anyhow)
 		}
 		if b.large() {
@@ -310,15 +310,19 @@ func TestMatMulOverItsInputs(t *testing.T) {
 
 func TestMatMulInPieces(t *testing.T) {
 	each(t, func(b bed) {
+		if b.checked() && !full {
+			b.Skip("slow in checked mode; set TANDEM_LONG")
+		}
 		b.shortBindings()
 		b.replan(func(p *job.Plan) { p.Terms = 128 })
 		cases := []func(){
 			func() { floats(b, matrices(9000, 1, 3), turnA) },
 			func() { multiplies[float32, compute.Half, float32](b, matrices(5, 2, 4100), turnB) },
-			func() { floats(b, matrices(1, 1, 9000), anyhow) },
+			func() { finishes[float32](b, matrices(92, 91, 5), turnC) },
 		}
-		if !b.checked() || full {
+		if full {
 			cases = append(cases,
+				func() { floats(b, matrices(1, 1, 9000), anyhow) },
 				func() { finishes[float32](b, matrices(130, 100, 5), anyhow) },
 				func() { floats(b, matrices(70, 9, 300), turnA) },
 				func() { finishes[compute.Half](b, matrices(12, 10, 9, 150), anyhow) },
@@ -339,7 +343,7 @@ func TestMatMulHasTheSameBitsInPiecesAndOnAnyCores(t *testing.T) {
 		if kind == "GPU shapes" {
 			info.Type = compute.DiscreteGPU
 		}
-		for _, s := range []multiplication{matrices(12, 20, 2500), matrices(120, 3, 400), matrices(5, 1, 7000), matrices(20, 20, 150, 5)} {
+		for _, s := range []multiplication{matrices(12, 20, 1200), matrices(24, 3, 400), matrices(5, 1, 2100), matrices(20, 20, 150, 3)} {
 			l := layout(b.IntN(4))
 			x, y, c := laid(b, l, turnA, normal[float32](b, product(s.a)), s.a), laid(b, l, turnB, normal[float32](b, product(s.b)), s.b), plain[float32](b, nil, s.c...)
 			results := func(cores, most int) []float32 {

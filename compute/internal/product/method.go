@@ -37,7 +37,8 @@ func methodFor(j *job.Job, p *Problem) method {
 		p.transpose()
 	}
 	// A processor's panels serve a few vectors as well, unless they must turn a long matrix round.
-	if j.Processor && thin > 1 && !tiny && !(p.Shape[Term] >= 2*job.Lanes && p.A.Steps[Term] == 1 && p.B.Steps[Term] == 1) {
+	dots := p.Shape[Term] >= 2*job.Lanes && p.A.Steps[Term] == 1 && p.B.Steps[Term] == 1
+	if j.Processor && thin > 1 && !tiny && !dots {
 		return byPanels(j, p)
 	}
 	if thin > vectors {
