@@ -40,6 +40,9 @@ func onCPU(t *testing.T) bed { return bedOn(t, computetest.Open(t, compute.Selec
 func each(t *testing.T, test func(b bed)) {
 	t.Helper()
 	computetest.Each(t, func(t *testing.T, dev *compute.Device) {
+		if info := dev.Info(); info.Backend == "vk" && info.Type == compute.CPU && os.Getenv("TANDEM_DEVICE") == "" {
+			t.Skip("set TANDEM_DEVICE=vk, as make test-vk does")
+		}
 		b := bedOn(t, dev)
 		b.sub("own shapes", test)
 		if info := dev.Info(); info.Type == compute.CPU {

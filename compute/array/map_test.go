@@ -119,7 +119,8 @@ func TestCopyConverts(t *testing.T) {
 	each(t, func(b bed) {
 		converts(b, []float32{-1.9, 1.9, 300, -300, nan, inf}, []int8{-1, 1, 127, -128, 0, 127})
 		// The first is just above the middle of two halves, and as a float32 is on it.
-		converts(b, []float64{1 + 0x1p-11 + 0x1p-40, 1e5, -2.5}, []compute.Half{0x3c01, 0x7c00, 0xc100})
+		converts(b, []float64{1 + 0x1p-11 + 0x1p-40, 1e5, -2.5, -1 - 3*0x1p-11 + 0x1p-40, 1 + 0x1p-11, -1e300, 1e-300},
+			[]compute.Half{0x3c01, 0x7c00, 0xc100, 0xbc01, 0x3c00, 0xfc00, 0})
 		if b.slow() {
 			return
 		}

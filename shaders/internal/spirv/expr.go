@@ -223,8 +223,19 @@ func (w *writer) convert(to tree.Kind, x value) value {
 		return w.lanewise(tree.Ne, x, w.zero(x.t))
 	case from == tree.Bool:
 		return w.choose(x, w.number(t, 1), w.zero(t))
+	case from == tree.Double && to == tree.Half: // a driver may go by way of a float, and so round twice
+		return w.convert(to, w.oddFloat(x))
 	}
 	return w.convertNumbers(from, to, x, x.t.WithKind)
+}
+
+// oddFloat converts doubles to floats. An inexact one is the odd one of its two neighbours, which cannot pass for a tie between halves.
+func (w *writer) oddFloat(x value) value {
+	near, words := w.convert(tree.Float, x), x.t.WithKind(tree.Uint)
+	got, exact := w.extended(stdFAbs, x.t, w.convert(tree.Double, near)), w.extended(stdFAbs, x.t, x)
+	above, below := w.convert(tree.Uint, w.lanewise(tree.Gt, got, exact)), w.convert(tree.Uint, w.lanewise(tree.Lt, got, exact))
+	cut := w.lanewise(tree.Sub, w.bitcast(words, near), above)
+	return w.bitcast(near.t, w.lanewise(tree.BitOr, cut, w.lanewise(tree.BitOr, above, below)))
 }
 
 // convertNumbers converts x between two kinds that are not bool. Like gives x's type with another kind.
