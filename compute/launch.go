@@ -197,7 +197,7 @@ func (c *Call) launchBox(all box, options *runOptions) error {
 			c.run.Step.More, c.run.Step.Amount = true, 0
 		}
 		if err := c.dispatch(options.ctx); err != nil {
-			if n > 0 && !(options.cancellable && fault.OfContext(err)) { // else launch marks it
+			if n > 0 && (!options.cancellable || !fault.OfContext(err)) { // else launch marks it
 				c.p.device.queue.Conclude(queue.Step{Err: fault.Classify(ErrRun, "a launch of "+c.p.Name+" was left unfinished", err)}, c.uses...)
 			}
 			return err
