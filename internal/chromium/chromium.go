@@ -39,6 +39,8 @@ var flags = []string{
 	"--no-first-run", "--no-proxy-server", "--window-size=1280,800",
 	// A software adapter on a busy machine is slow, not hung.
 	"--disable-gpu-watchdog",
+	// The pages of the browser's own toolbar take a second or two of CPU time at each start.
+	"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI",
 }
 
 // Find returns the path of the browser called program. If that is empty, it

@@ -25,10 +25,9 @@ import (
 const patience = 30 * time.Second
 
 // newBrowser starts a browser that paints its pages on the CPU, which is much cheaper than
-// on a software GPU, and does not load its own toolbar's pages. WebGPU is as it was.
+// on a software GPU. WebGPU is as it was.
 func newBrowser(t *testing.T) context.Context {
-	t.Setenv("TANDEM_BROWSER_FLAGS", "--disable-gpu-compositing "+
-		"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI "+os.Getenv("TANDEM_BROWSER_FLAGS"))
+	t.Setenv("TANDEM_BROWSER_FLAGS", "--disable-gpu-compositing "+os.Getenv("TANDEM_BROWSER_FLAGS"))
 	return chromiumtest.Tab(t)
 }
 

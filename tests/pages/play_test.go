@@ -22,8 +22,7 @@ import (
 // software GPU. The tests of the module and of the example leave the canvas to the GPU.
 func playground(t *testing.T) http.Handler {
 	t.Helper()
-	t.Setenv("TANDEM_BROWSER_FLAGS", "--disable-gpu-compositing "+
-		"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI "+os.Getenv("TANDEM_BROWSER_FLAGS"))
+	t.Setenv("TANDEM_BROWSER_FLAGS", "--disable-gpu-compositing "+os.Getenv("TANDEM_BROWSER_FLAGS"))
 	handler, err := play.Handler(t.Context(), nil)
 	if err != nil {
 		t.Fatal(err)
