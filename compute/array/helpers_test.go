@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -89,7 +90,7 @@ func (b bed) rounds(usual int) int {
 		return 4 * usual
 	case b.slow():
 		return 1
-	case b.checked() || testing.Short():
+	case b.checked() || testing.Short() || runtime.GOOS == "js":
 		return ceilDiv(usual, 4)
 	}
 	return usual

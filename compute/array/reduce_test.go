@@ -72,8 +72,8 @@ func TestReduceOnArraysLongerThanABinding(t *testing.T) {
 	each(t, func(b bed) {
 		b.shortBindings()
 		for range b.rounds(4) {
-			shape := b.shape(1+b.IntN(3), 12000)
-			sums[float64, float64](b, shape, b.axes(shape))
+			shape := b.shape(1+b.IntN(3), 20000)
+			sums[int32, int32](b, shape, b.axes(shape))
 			if !b.slow() {
 				findsPlaces[int64](b, shape, b.axes(shape))
 				normalises[float64](b, shape, b.axes(shape), 1e-12)
