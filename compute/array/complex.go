@@ -76,7 +76,7 @@ func (w complexWriter) isComplex(name string) bool {
 
 func (w complexWriter) binary(e *tree.Binary, x, y string, isComplex bool) string {
 	realX, realY := e.X.Type().Class == tree.Scalar, e.Y.Type().Class == tree.Scalar
-	if isComplex && !(realY && e.Op == tree.Div) && !((realX || realY) && e.Op == tree.Mul) {
+	if isComplex && (!realY || e.Op != tree.Div) && (!realX && !realY || e.Op != tree.Mul) {
 		x, y = choose(realX, "vec2("+x+", 0.0)", x), choose(realY, "vec2("+y+", 0.0)", y)
 		if e.Op == tree.Mul || e.Op == tree.Div {
 			return choose(e.Op == tree.Mul, "complexProduct(", "complexQuotient(") + x + ", " + y + ")"

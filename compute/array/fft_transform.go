@@ -102,7 +102,7 @@ func (t transform) run(j *job.Job) {
 	j.Releasing(func() {
 		switch {
 		case j.Err != nil:
-		case t.realOut && !(radix.Smooth(t.n) && t.fits(j)):
+		case t.realOut && (!radix.Smooth(t.n) || !t.fits(j)):
 			t.zipping().run(j)
 		case !radix.Smooth(t.n) && t.realIn:
 			t.throughResult(j)

@@ -277,7 +277,7 @@ func equal[T Element](b bed, what string, got, want []T) {
 		b.Fatalf("%s: got %d elements, want %d", what, len(got), len(want))
 	}
 	for i := range got {
-		if got[i] != want[i] && !(cmplx.IsNaN(number(got[i])) && cmplx.IsNaN(number(want[i]))) {
+		if got[i] != want[i] && (!cmplx.IsNaN(number(got[i])) || !cmplx.IsNaN(number(want[i]))) {
 			b.Fatalf("%s: element %d of %d is %v, want %v", what, i, len(want), got[i], want[i])
 		}
 	}
@@ -295,7 +295,7 @@ func near[T Element, W float64 | complex128](b bed, what string, got []T, want [
 		if !ok {
 			y = complex(any(want[i]).(float64), 0)
 		}
-		if x != y && !(cmplx.IsNaN(x) && cmplx.IsNaN(y)) && (cmplx.IsInf(y) || !(cmplx.Abs(x-y) <= tolerance*(cmplx.Abs(y)+floor))) {
+		if x != y && (!cmplx.IsNaN(x) || !cmplx.IsNaN(y)) && (cmplx.IsInf(y) || !(cmplx.Abs(x-y) <= tolerance*(cmplx.Abs(y)+floor))) {
 			b.Fatalf("%s: element %d of %d is %v, want %v", what, i, len(want), got[i], want[i])
 		}
 	}

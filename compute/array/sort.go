@@ -153,7 +153,7 @@ func keysOf(j *job.Job, x view, order algo.Order) view {
 // inNetwork reports whether lines of elements of this size are for network.comp. A processor needs a line for each of its lanes.
 func inNetwork(j *job.Job, lines, n, size int) bool {
 	slots, alone := networkFor(j, n)
-	return n <= 4096 && slots*choose(alone, job.Lanes, 1)*(max(size, 4)+4) <= int(j.Device.Info().Limits.SharedBytes) &&
+	return n <= 4096 && slots*choose(alone, job.Lanes, 1)*(max(size, 4)+4) <= j.Device.Info().Limits.SharedBytes &&
 		8*n <= room(j) && (!j.Processor || lines >= job.Lanes/4 || n <= 32)
 }
 

@@ -14,6 +14,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"math"
 	"net"
 	"net/http"
 	"os"
@@ -53,8 +54,8 @@ func main() {
 }
 
 func run(ctx context.Context, s settings) error {
-	if s.dimensions < 1 || s.dimensions > 1<<16 || s.most < 1 || int64(s.most) > 1<<31/int64(s.dimensions) || s.timeout <= 0 {
-		return errors.New("-dimensions must be from 1 to 65536, -most from 1 to 2³¹ divided by that, and -timeout above 0")
+	if s.dimensions < 1 || s.dimensions > 1<<16 || s.most < 1 || s.timeout <= 0 {
+		return errors.New("-dimensions must be from 1 to 65536, and -most and -timeout above 0")
 	}
 	dev, err := compute.Open(ctx)
 	if err != nil {
@@ -67,7 +68,7 @@ func run(ctx context.Context, s settings) error {
 	if fmt.Printf("searches on %v agree with plain Go\n", dev); s.checkOnly {
 		return nil
 	}
-	items, err := newIndex(dev, s.dimensions, s.most)
+	items, err := newIndex(dev, s.dimensions, min(s.most, math.MaxInt32/s.dimensions)) // an array has no more elements
 	if err != nil {
 		return err
 	}

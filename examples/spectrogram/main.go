@@ -12,6 +12,7 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"io"
 	"log"
 	"math"
 	"math/cmplx"
@@ -151,15 +152,13 @@ func (a analysis) draw(ctx context.Context, dev *compute.Device, samples int) (*
 func (a analysis) strip(ctx context.Context, dev *compute.Device, first, columns int) ([]uint8, error) {
 	frames, points := columns*a.frames, a.size/2+1
 	samples, err1 := array.Upload(dev, a.under(first, columns), -1, a.channels)
-	defer samples.Close()
 	windowed, err2 := array.New[float32](dev, frames, a.channels, a.size)
-	defer windowed.Close()
 	spectra, err3 := array.New[complex64](dev, frames, a.channels, points)
-	defer spectra.Close()
 	power, err4 := array.New[float32](dev, columns, points)
-	defer power.Close()
 	levels, err5 := array.New[uint8](dev, points, columns)
-	defer levels.Close()
+	for _, made := range []io.Closer{samples, windowed, spectra, power, levels} {
+		defer made.Close() // which does nothing to one that could not be made
+	}
 	if err := errors.Join(err1, err2, err3, err4, err5); err != nil {
 		return nil, err
 	}
