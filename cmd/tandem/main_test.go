@@ -146,7 +146,11 @@ func TestCommandLinesThatAreShownParse(t *testing.T) {
 		t.Fatalf("found only %d command lines", len(lines))
 	}
 	for _, line := range lines {
-		cmd, rest, err := newRoot().Find(strings.Fields(line[1]))
+		words := regexp.MustCompile(`(?:'[^']*'|\S)+`).FindAllString(line[1], -1)
+		for i, word := range words {
+			words[i] = strings.ReplaceAll(word, "'", "")
+		}
+		cmd, rest, err := newRoot().Find(words)
 		if err == nil {
 			err = errors.Join(cmd.ParseFlags(rest), cmd.ValidateArgs(cmd.Flags().Args()))
 		}

@@ -88,8 +88,8 @@ void main() { x[n] = texture(maps[1], at) + texture(maps[3], at) + imageLoad(tex
 	for _, want := range []string{
 		`{"version":1,"entryPoint":"main","workgroupSize":[1,1,1],"requiredFeatures":["shaderFloat64"]`,
 		`"maxBoundDescriptorSets":2`, `"maxPerStageDescriptorSamplers":4`, `"maxPushConstantsSize":32`,
-		`"group":1,"binding":2,"descriptor":{"type":"VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER","count":4,"element":3,"view":"VK_IMAGE_VIEW_TYPE_CUBE","compare":true}}`,
-		`"descriptor":{"type":"VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER","count":1,"element":0},"format":"rgba8"}`,
+		`"group":1,"binding":2,"descriptor":{"type":"VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER","count":4,"element":3,"view":"VK_IMAGE_VIEW_TYPE_CUBE","compare":true},"type":"samplerCubeShadow"}`,
+		`"descriptor":{"type":"VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER","count":1,"element":0},"format":"rgba8","type":"imageBuffer"}`,
 		`"descriptor":{"type":"VK_DESCRIPTOR_TYPE_STORAGE_BUFFER","count":1,"element":0,"size":8}`,
 		`"push":{"offset":0,"size":32}`, `"unused":["maps[0]","maps[2]"]`,
 		`"spirv":"AwIjBwADAQ`, // the magic number and version 1.3

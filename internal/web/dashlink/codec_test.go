@@ -65,7 +65,7 @@ func TestEveryFieldSurvives(t *testing.T) {
 func TestProtocolNamesTheMessagesShape(t *testing.T) {
 	_, message := full[Message](t)
 	_, request := full[Request](t)
-	const want = "tandem.3 199b45d7"
+	const want = "tandem.4 05c6b43d"
 	if got := fmt.Sprintf("%s %.4x", Protocol, sha256.Sum256([]byte(message+request))); got != want {
 		t.Errorf("got %q, want %q; if a message has changed, raise Protocol's number and record the new shape", got, want)
 	}

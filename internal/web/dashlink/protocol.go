@@ -18,7 +18,7 @@ import (
 
 // Protocol is the WebSocket subprotocol. The encoding has no field names, so
 // its number rises with every change to a type that a message holds.
-const Protocol = "tandem.3"
+const Protocol = "tandem.4"
 
 // JoinPath is where programs connect, relative to the dashboard's page.
 const JoinPath = "api/join"
