@@ -245,7 +245,7 @@ func TestEveryCallFails(t *testing.T) {
 				break
 			}
 			switch lost := result == vk.ErrorDeviceLost; {
-			case lost && !(errors.Is(first, driver.ErrDeviceLost) && errors.Is(second, driver.ErrDeviceLost)),
+			case lost && (!errors.Is(first, driver.ErrDeviceLost) || !errors.Is(second, driver.ErrDeviceLost)),
 				!lost && (second != nil || !errors.Is(first, driver.ErrOutOfMemory) && (first != nil || !slices.Contains(retried, failed))):
 				t.Errorf("after %v from vk%s, call %d: %v, and then %v", result, failed, nth, first, second)
 			case d.memory.count != 0:

@@ -36,7 +36,7 @@ func TestAgainstAModel(t *testing.T) {
 						continue
 					}
 					depends := alone || a.Of == b.Of && (a.Writes || b.Writes) && max(a.Start, b.Start) < min(a.End, b.End)
-					if depends && !(got.From.Has(a.Stage) && got.To.Has(b.Stage)) {
+					if depends && (!got.From.Has(a.Stage) || !got.To.Has(b.Stage)) {
 						t.Fatalf("seed %d: %+v does not order %+v and %+v", seed, got, a, b)
 					}
 					if open++; depends || open > maxSpans {
