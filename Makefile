@@ -4,10 +4,13 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 GOLANGCI_LINT ?= golangci-lint
 FIREFOX ?= firefox
 
-# These compare thousands of programs, and share nothing between goroutines that
-# the other tests do not, so they run without the race detector.
-SUITES = ./tests/piglit ./tests/suites ./tests/differential ./backend_cpu/internal/jit/lir
-OTHERS = $(shell go list ./... | grep -vE '/(tests/(piglit|suites|differential)|jit/lir)$$')
+# `make lint` runs vet.
+TEST = go test -vet=off
+# These compile thousands of shaders or build programs, so they run without the race detector, the
+# longest first. Those that share a device between goroutines run with it in test-race.
+SUITES = tests/conformance tests/piglit tests/differential compute/algo internal/wasm/shrink compute/array tests/wasmcost \
+	tests/project backend_cpu/internal/jit/steps tests/lowering tests/suites tests/processor backend_cpu/internal/jit/lir
+OTHERS = $(filter-out $(addprefix %/tandem/,$(SUITES)),$(shell go list ./...))
 # What runs in a browser as well.
 BROWSER = ./compute/algo ./compute/array ./examples/transformer ./tests/conformance ./tests/load ./tests/piglit ./tests/suites ./tests/lowering ./backend_wgpu/... ./wasm/canvas ./internal/backend/jscallback ./backend_cpu/internal/jit/lir
 # What runs in Firefox and on a current Mesa as well.
@@ -19,7 +22,7 @@ VULKAN = ./tests/conformance ./compute/algo ./compute/array ./tests/piglit ./tes
 VK_FLAGS = -short -skip 'SPIRVOf|Reducer|HaveEveryBug|Compiled$$|^TestLongChains'
 VK_PROGRAMS = 16
 
-.PHONY: demo build test test-native test-glfw test-browser test-firefox test-mesa test-vk test-arm64 test-wine lint cross windows adoption dist
+.PHONY: demo build test test-native test-race test-browser test-firefox test-mesa test-vk test-arm64 test-wine lint cross windows adoption dist
 
 demo: build
 	bin/tandem demo $(if $(FILE),-- "$$FILE")
@@ -30,37 +33,40 @@ build:
 
 test:
 	@scripts/packages.sh test
-	@$(MAKE) --no-print-directory test-native test-glfw test-browser; status=$$?; scripts/missing-suites.sh; exit $$status
+	@$(MAKE) --no-print-directory test-native test-browser; status=$$?; scripts/missing-suites.sh; exit $$status
 
-test-native test-glfw test-browser test-firefox test-mesa test-vk test-arm64: export TANDEM_CACHE = off
+test-native test-race test-browser test-firefox test-mesa test-vk test-arm64: export TANDEM_CACHE = off
 
 test-native:
-	go test -race $(OTHERS)
-	go test $(SUITES)
-	TANDEM_TEST_DEVICES=cpu:portable go test -short -run '$(COMPILED)' ./tests/piglit ./tests/differential
+	$(TEST) -race $(OTHERS)
+	$(TEST) $(addprefix ./,$(SUITES))
+	TANDEM_TEST_DEVICES=cpu:portable $(TEST) -short -run '$(COMPILED)' ./tests/piglit ./tests/differential
 
-test-glfw:
-	TANDEM_GL_CONTEXT=glfw TANDEM_TEST_DEVICES=gl xvfb-run -a go test -race -short -count=1 ./tests/conformance
+# OpenGL's context comes from GLFW here, and from EGL in the other targets.
+test-race:
+	@scripts/packages.sh test
+	TANDEM_GL_CONTEXT=glfw xvfb-run -a $(TEST) -race -short -count=1 ./tests/conformance
+	$(TEST) -race -run 'AtOnce|Cancel' ./compute/algo ./compute/array
 
 test-browser: build
-	TANDEM_WASM_READ="$$TANDEM_SHARED:$$TANDEM_APPS:$$TANDEM_GGML" GOOS=js GOARCH=wasm go test -exec "'$(CURDIR)/bin/tandem' wasm-exec" $(BROWSER)
+	TANDEM_WASM_READ="$$TANDEM_SHARED:$$TANDEM_APPS:$$TANDEM_GGML" GOOS=js GOARCH=wasm $(TEST) -exec "'$(CURDIR)/bin/tandem' wasm-exec" $(BROWSER)
 
 test-firefox: export TANDEM_BROWSER = $(FIREFOX)
 test-firefox: build
-	go test -run 'PassesOn|Granted|Abnormal|Policy|KilledRunner' ./internal/wasm/runner
-	TANDEM_DEVICE=wgpu GOOS=js GOARCH=wasm go test -timeout 20m -exec "'$(CURDIR)/bin/tandem' wasm-exec" $(PORTABLE)
+	$(TEST) -run 'PassesOn|Granted|Abnormal|Policy|KilledRunner' ./internal/wasm/runner
+	TANDEM_DEVICE=wgpu GOOS=js GOARCH=wasm $(TEST) -timeout 20m -exec "'$(CURDIR)/bin/tandem' wasm-exec" $(PORTABLE)
 
 # This needs micromamba.
 test-mesa:
 	scripts/current-mesa.sh
 	for device in gl wgpu; do \
-		TANDEM_DEVICE=$$device TANDEM_TEST_DEVICES=$$device go test -exec "'$(CURDIR)/scripts/current-mesa.sh'" $(PORTABLE) || exit; \
+		TANDEM_DEVICE=$$device TANDEM_TEST_DEVICES=$$device $(TEST) -exec "'$(CURDIR)/scripts/current-mesa.sh'" $(PORTABLE) || exit; \
 	done
-	TANDEM_DEVICE=vk TANDEM_TEST_DEVICES=vk go test -exec "'$(CURDIR)/scripts/current-mesa.sh'" -run 'Cooperative|InOneSubgroup' $(PORTABLE)
+	TANDEM_DEVICE=vk TANDEM_TEST_DEVICES=vk $(TEST) -exec "'$(CURDIR)/scripts/current-mesa.sh'" -run 'Cooperative|InOneSubgroup' $(PORTABLE)
 
 # A Cortex-A53 has nothing past ARMv8.0. With Vulkan the tests would need a C library for it.
 ARM64 = GOOS=linux GOARCH=arm64 CGO_ENABLED=0 TANDEM_DEVICE=cpu TANDEM_TEST_DEVICES=cpu TANDEM_PROGRAMS=24 \
-	go test -tags novk -short -exec 'qemu-aarch64 -cpu cortex-a53'
+	$(TEST) -tags novk -short -exec 'qemu-aarch64 -cpu cortex-a53'
 
 test-arm64:
 	$(ARM64) -run '$(COMPILED)|EveryMode|StopsEndless|AcrossTheirRange' \
@@ -72,7 +78,7 @@ test-arm64:
 test-vk:
 	@scripts/packages.sh test
 	CGO_ENABLED=0 TANDEM_DEVICE=vk TANDEM_TEST_DEVICES=vk TANDEM_PROGRAMS=$(VK_PROGRAMS) \
-		go test -vet=off -exec "'$(CURDIR)/scripts/validate-vulkan.sh'" $(VK_FLAGS) $(VULKAN)
+		$(TEST) -exec "'$(CURDIR)/scripts/validate-vulkan.sh'" $(VK_FLAGS) $(VULKAN)
 
 # golangci-lint's cache holds absolute paths, so findings that another checkout
 # left there would come back without their nolint comments.
@@ -103,7 +109,7 @@ windows:
 
 # Under Wine, wgpu:0 is Vulkan. Its Direct3D 12 opens, but can compile no kernel.
 test-wine: windows
-	$(WINDOWS) go test -count=1 -exec "'$(CURDIR)/scripts/wine.sh'" -run 'Direct3D|Panic' ./backend_wgpu/internal/native
+	$(WINDOWS) $(TEST) -count=1 -exec "'$(CURDIR)/scripts/wine.sh'" -run 'Direct3D|Panic' ./backend_wgpu/internal/native
 	scripts/wine.sh bin/tandem.exe demo --dash=false --device wgpu:0 go.sum
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -o bin/tandem-nocgo.exe ./cmd/tandem
 	scripts/wine.sh bin/tandem-nocgo.exe demo --dash=false --device vk go.sum
