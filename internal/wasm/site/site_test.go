@@ -188,6 +188,35 @@ func TestBuildRunsUnderAnyPathOfAPlainHost(t *testing.T) {
 	await(t, tab, "failure-text", "wasm_exec.js is missing")
 }
 
+func TestATimerEndsWithItsProgram(t *testing.T) {
+	m := newUserModule(t)
+	m.write("main.go", `package main
+
+import (
+	"syscall/js"
+	"time"
+)
+
+func main() {
+	time.AfterFunc(500*time.Millisecond, func() {})
+	woken := make(chan bool)
+	js.Global().Call("queueMicrotask", js.FuncOf(func(js.Value, []js.Value) any { close(woken); return nil }))
+	<-woken
+}
+`)
+	m.write("static/index.html", `<p id="mine"></p><script type="module">
+		import { run } from "./loader.js";
+		let errors = 0;
+		addEventListener("error", () => errors++);
+		const status = await run();
+		setTimeout(() => mine.textContent = "status " + status + ", errors " + errors, 600);</script>`)
+	dir := t.TempDir()
+	if err := (&Program{Package: m.dir}).Build(t.Context(), dir); err != nil {
+		t.Fatal(err)
+	}
+	await(t, open(t, http.FileServer(http.Dir(dir)), "/"), "mine", "status 0, errors 0")
+}
+
 func TestBuildRefusals(t *testing.T) {
 	m := newUserModule(t)
 	m.write("public/index.html", "mine")

@@ -103,6 +103,9 @@ export async function run({ onStart, onOutput, onBuild } = {}) {
     env: program.env ?? {},
     exit(/** @type {number} */ code) {
       status = code;
+      // Go's script leaves its timers set, and each would throw.
+      go._scheduledTimeouts.forEach(clearTimeout);
+      go._scheduledTimeouts.clear();
     },
   });
   const instance = await WebAssembly.instantiate(module, go.importObject);
