@@ -6,13 +6,15 @@ FIREFOX ?= firefox
 
 # `make lint` runs vet.
 TEST = go test -vet=off
-# These compile thousands of shaders or build programs, so they run without the race detector, the
-# longest first. Those that share a device between goroutines run with it in test-race.
-SUITES = tests/conformance tests/piglit tests/differential compute/algo internal/wasm/shrink compute/array tests/wasmcost \
-	tests/project backend_cpu/internal/jit/steps tests/lowering tests/suites tests/processor backend_cpu/internal/jit/lir
-OTHERS = $(filter-out $(addprefix %/tandem/,$(SUITES)),$(shell go list ./...))
-# What runs in a browser as well.
-BROWSER = ./compute/algo ./compute/array ./examples/transformer ./tests/conformance ./tests/load ./tests/piglit ./tests/suites ./tests/lowering ./backend_wgpu/... ./wasm/canvas ./internal/backend/jscallback ./backend_cpu/internal/jit/lir
+# Packages start in the order given, so the longest go first.
+LONGEST = ./tests/conformance ./tests/dashboard ./tests/piglit ./tests/pages ./tests/differential ./compute/algo ./internal/wasm/shrink
+# What shares memory between goroutines, apart from the suites that test-race takes a part of.
+CONCURRENT = ./tests/dashboard ./tests/faults ./tests/load ./compute ./compute/inspect ./compute/internal/... ./shaders ./examples/search \
+	./backend_cpu ./backend_cpu/debugger ./backend_cpu/internal/jit ./backend_gl/... ./backend_vk/... ./backend_wgpu/... ./internal/backend/... \
+	./internal/web/... ./web/... ./window/... ./internal/wasm/runner ./internal/wasm/site
+# What runs in Chromium as well, in test-browser and in test-browser-suites.
+BROWSER = ./tests/conformance ./tests/load ./tests/lowering ./examples/transformer ./backend_wgpu/... ./wasm/canvas ./internal/backend/jscallback ./backend_cpu/internal/jit/lir
+BROWSER_SUITES = ./tests/piglit ./compute/algo ./compute/array ./tests/suites
 # What runs in Firefox and on a current Mesa as well.
 PORTABLE = ./tests/conformance ./compute/algo
 # The tests that each of the CPU device's targets takes.
@@ -22,7 +24,7 @@ VULKAN = ./tests/conformance ./compute/algo ./compute/array ./tests/piglit ./tes
 VK_FLAGS = -short -skip 'SPIRVOf|Reducer|HaveEveryBug|Compiled$$|^TestLongChains'
 VK_PROGRAMS = 16
 
-.PHONY: demo build test test-native test-race test-browser test-firefox test-mesa test-vk test-arm64 test-wine lint cross windows adoption dist
+.PHONY: demo build test test-native test-race test-browser test-browser-suites test-firefox test-mesa test-vk test-arm64 test-wine lint cross windows adoption dist
 
 demo: build
 	bin/tandem demo $(if $(FILE),-- "$$FILE")
@@ -35,26 +37,31 @@ test:
 	@scripts/packages.sh test
 	@$(MAKE) --no-print-directory test-native test-browser; status=$$?; scripts/missing-suites.sh; exit $$status
 
-test-native test-race test-browser test-firefox test-mesa test-vk test-arm64: export TANDEM_CACHE = off
+test-native test-race test-browser test-browser-suites test-firefox test-mesa test-vk test-arm64: export TANDEM_CACHE = off
 
 test-native:
-	$(TEST) -race $(OTHERS)
-	$(TEST) $(addprefix ./,$(SUITES))
+	$(TEST) $(LONGEST) ./...
 	TANDEM_TEST_DEVICES=cpu:portable $(TEST) -short -run '$(COMPILED)' ./tests/piglit ./tests/differential
 
-# OpenGL's context comes from GLFW here, and from EGL in the other targets.
+# For the conformance suite OpenGL's context comes from GLFW here, and from EGL in the other targets.
 test-race:
 	@scripts/packages.sh test
+	$(TEST) -race $(CONCURRENT)
 	TANDEM_GL_CONTEXT=glfw xvfb-run -a $(TEST) -race -short -count=1 ./tests/conformance
 	$(TEST) -race -run 'AtOnce|Cancel' ./compute/algo ./compute/array
 
+WASM = GOOS=js GOARCH=wasm $(TEST) -exec "'$(CURDIR)/bin/tandem' wasm-exec"
+
 test-browser: build
-	TANDEM_WASM_READ="$$TANDEM_SHARED:$$TANDEM_APPS:$$TANDEM_GGML" GOOS=js GOARCH=wasm $(TEST) -exec "'$(CURDIR)/bin/tandem' wasm-exec" $(BROWSER)
+	$(WASM) $(BROWSER)
+
+test-browser-suites: build
+	TANDEM_WASM_READ="$$TANDEM_SHARED:$$TANDEM_APPS:$$TANDEM_GGML" $(WASM) $(BROWSER_SUITES)
 
 test-firefox: export TANDEM_BROWSER = $(FIREFOX)
 test-firefox: build
 	$(TEST) -run 'PassesOn|Granted|Abnormal|Policy|KilledRunner' ./internal/wasm/runner
-	TANDEM_DEVICE=wgpu GOOS=js GOARCH=wasm $(TEST) -timeout 20m -exec "'$(CURDIR)/bin/tandem' wasm-exec" $(PORTABLE)
+	TANDEM_DEVICE=wgpu $(WASM) -timeout 20m $(PORTABLE)
 
 # This needs micromamba.
 test-mesa:
@@ -87,7 +94,7 @@ lint:
 	@unformatted=$$(git ls-files '*.go' | xargs gofmt -l); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet ./...
 	$(GOLANGCI_LINT) run
-	GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run $(BROWSER) ./compute/... ./wasm/dash/... ./wasm/internal/engine ./window/... ./examples/ripples
+	GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run $(BROWSER) $(BROWSER_SUITES) ./compute/... ./wasm/dash/... ./wasm/internal/engine ./window/... ./examples/ripples
 	shellcheck scripts/*.sh .ci/run
 	npm ci --no-audit --no-fund
 	npm run check
