@@ -12,9 +12,10 @@ LONGEST = ./tests/conformance ./tests/dashboard ./tests/piglit ./tests/pages ./t
 CONCURRENT = ./tests/dashboard ./tests/faults ./tests/load ./compute ./compute/inspect ./compute/internal/... ./shaders ./examples/search \
 	./backend_cpu ./backend_cpu/debugger ./backend_cpu/internal/jit ./backend_gl/... ./backend_vk/... ./backend_wgpu/... ./internal/backend/... \
 	./internal/web/... ./web/... ./window/... ./internal/wasm/runner ./internal/wasm/site
-# What runs in Chromium as well, in test-browser and in test-browser-suites.
-BROWSER = ./tests/conformance ./tests/load ./tests/lowering ./examples/transformer ./backend_wgpu/... ./wasm/canvas ./internal/backend/jscallback ./backend_cpu/internal/jit/lir
-BROWSER_SUITES = ./tests/piglit ./compute/algo ./compute/array ./tests/suites
+# What runs in Chromium as well, in test-browser and in test-browser-suites. The tests of
+# internal/wasm/shrink run the conformance suite there too, with -short.
+BROWSER = ./examples/transformer ./tests/load ./tests/lowering ./backend_wgpu/... ./wasm/canvas ./internal/backend/jscallback ./backend_cpu/internal/jit/lir
+BROWSER_SUITES = ./tests/conformance ./tests/piglit ./compute/algo ./compute/array ./tests/suites
 # What runs in Firefox and on a current Mesa as well.
 PORTABLE = ./tests/conformance ./compute/algo
 # The tests that each of the CPU device's targets takes.
