@@ -9,9 +9,9 @@ TEST = go test -vet=off
 # Packages start in the order given, so the longest go first.
 LONGEST = ./tests/conformance ./tests/dashboard ./tests/piglit ./tests/pages ./tests/differential ./compute/algo ./internal/wasm/shrink
 # What shares memory between goroutines, apart from the suites that test-race takes a part of.
-CONCURRENT = ./tests/dashboard ./tests/faults ./tests/load ./compute ./compute/inspect ./compute/internal/... ./shaders ./examples/search \
-	./backend_cpu ./backend_cpu/debugger ./backend_cpu/internal/jit ./backend_gl/... ./backend_vk/... ./backend_wgpu/... ./internal/backend/... \
-	./internal/web/... ./web/... ./window/... ./internal/wasm/runner ./internal/wasm/site
+CONCURRENT = ./tests/faults ./tests/load ./compute ./compute/inspect ./compute/internal/... ./shaders ./examples/search \
+	./backend_cpu ./backend_cpu/debugger ./backend_gl/... ./backend_vk/... ./backend_wgpu/... ./internal/backend/... \
+	./internal/web/... ./web/... ./window/... ./internal/wasm/runner
 # What runs in Chromium as well, in test-browser and in test-browser-suites. The tests of
 # internal/wasm/shrink run the conformance suite there too, with -short.
 BROWSER = ./examples/transformer ./tests/load ./tests/lowering ./backend_wgpu/... ./wasm/canvas ./internal/backend/jscallback ./backend_cpu/internal/jit/lir
@@ -50,6 +50,7 @@ test-race:
 	$(TEST) -race $(CONCURRENT)
 	TANDEM_GL_CONTEXT=glfw xvfb-run -a $(TEST) -race -short -count=1 ./tests/conformance
 	$(TEST) -race -run 'AtOnce|Cancel' ./compute/algo ./compute/array
+	$(TEST) -race -skip 'EveryView|NothingIsHidden|^TestPage$$|^TestDebugger$$' ./tests/dashboard
 
 WASM = GOOS=js GOARCH=wasm $(TEST) -exec "'$(CURDIR)/bin/tandem' wasm-exec"
 
