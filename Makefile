@@ -98,6 +98,8 @@ lint:
 	$(GOLANGCI_LINT) run
 	GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run $(BROWSER) $(BROWSER_SUITES) ./compute/... ./wasm/dash/... ./wasm/internal/engine ./window/... ./examples/ripples
 	shellcheck scripts/*.sh .ci/run
+	git ls-files '*.py' | xargs flake8 --max-line-length 160
+	mypy --disallow-untyped-defs --ignore-missing-imports --no-site-packages --cache-dir bin/mypy-cache scripts/cuda
 	npm ci --no-audit --no-fund
 	npm run check
 

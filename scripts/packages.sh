@@ -11,7 +11,7 @@ test="$run git xvfb xauth glslang-tools spirv-tools vulkan-tools mesa-utils libv
 case "${1:-}" in
 run) wanted=$run ;;
 test) wanted=$test ;;
-ci) wanted="$test gcc-mingw-w64-x86-64 wine wine64 qemu-user shellcheck curl" ;;
+ci) wanted="$test gcc-mingw-w64-x86-64 wine wine64 qemu-user shellcheck flake8 mypy curl" ;;
 *)
 	echo "usage: $0 run|test|ci" >&2
 	exit 2

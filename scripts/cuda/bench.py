@@ -14,14 +14,21 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 sys.dont_write_bytecode = True
 
 GROUPS = ("textbook", "shape", "array")
 
+Record = dict[str, Any]  # a report or a row, as in tandem bench --json
+Key = tuple[str, tuple[int, ...]]  # a problem's kind and shape
+Results = dict[Key, tuple[str, float]]
 
-def run_tandem(flags, folder):
+
+def run_tandem(flags: list[str], folder: Path) -> tuple[list[Record], bool]:
     """Return the reports, and whether every row was right. The command says why one was not."""
     command = [os.environ.get("TANDEM", "tandem"), "bench", *flags, "--json", "--export", str(folder)]
     try:
@@ -34,10 +41,10 @@ def run_tandem(flags, folder):
         raise SystemExit(done.returncode) from None
 
 
-def timed(call, calls, wait, warm_up):
+def timed(call: Callable[[], object], calls: int, wait: Callable[[], None], warm_up: float) -> float:
     """Return the seconds of one call as tandem bench takes them: the median of five repeats after a first."""
 
-    def repeat():
+    def repeat() -> float:
         start = time.perf_counter()
         for _ in range(calls):
             call()
@@ -50,16 +57,15 @@ def timed(call, calls, wait, warm_up):
     return statistics.median([repeat() for _ in range(6)][1:])
 
 
-def key_of(row):
-    problem = row.get("problem")
-    return problem and (problem["kind"], tuple(problem["shape"]))
+def key_of(row: Record) -> Key:
+    return row["problem"]["kind"], tuple(row["problem"]["shape"])
 
 
-def run_peers(peers, reports, folder):
+def run_peers(peers: ModuleType, reports: list[Record], folder: Path) -> tuple[Results, bool]:
     """Return the name and seconds of each problem's peer, and whether all were right."""
-    problems = {}
+    problems: dict[Key, tuple[int, float]] = {}
     for report in reports:
-        for row in filter(key_of, report["rows"]):
+        for row in (row for row in report["rows"] if row.get("problem")):
             calls = max(row["problem"]["calls"], problems.get(key_of(row), (0,))[0])
             problems[key_of(row)] = calls, 0 if report["quick"] else 0.4
     results, right = {}, True
@@ -78,26 +84,26 @@ def run_peers(peers, reports, folder):
     return results, right
 
 
-def figure(value, unit):
+def figure(value: float, unit: str) -> str:
     return f"{value:.0f} {unit}" if value >= 1000 else f"{value:.4g} {unit}"
 
 
-def summary(title, shares):
+def summary(title: str, shares: dict[str, float]) -> str:
     """Return the geometric mean and the range of some rows' shares."""
-    low, high = min(shares, key=shares.get), max(shares, key=shares.get)
+    low, high = min(shares, key=shares.__getitem__), max(shares, key=shares.__getitem__)
     return (
         f"  {title}: geometric mean {statistics.geometric_mean(shares.values()):.0%} over {len(shares)}, "
         f"from {shares[low]:.0%} ({low}) to {shares[high]:.0%} ({high})"
     )
 
 
-def describe(report, results):
+def describe(report: Record, results: Results) -> list[str]:
     """Return the lines of one device's table. A share is of speed, so more is better."""
-    table = [("work", "Tandem", "peer", "its time", "share", "direct", "share")]
+    table = [["work", "Tandem", "peer", "its time", "share", "direct", "share"]]
     of_cuda, of_direct = {}, {}
     for row in report["rows"]:
         cells = [row["work"], figure(row["tandem"], row["unit"]), "-", "-", "-", "-", "-"]
-        if key_of(row) in results:
+        if row.get("problem") and key_of(row) in results:
             name, seconds = results[key_of(row)]
             of_cuda[row["work"]] = seconds / row["problem"]["seconds"]
             cells[2:5] = name, figure(seconds * 1e6, "µs"), f"{of_cuda[row['work']]:.0%}"
@@ -117,7 +123,7 @@ def describe(report, results):
     return lines
 
 
-def main(flags):
+def main(flags: list[str]) -> int:
     try:
         import peers
     except ImportError as error:

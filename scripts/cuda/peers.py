@@ -7,6 +7,7 @@ function that says whether the first such call gave the right result.
 import ctypes
 import functools
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 import cupy
@@ -14,6 +15,8 @@ import numpy
 import torch
 
 DEVICE = "cuda"
+
+Peer = tuple[str, Callable[[], object], Callable[[], bool]]
 
 # This makes CUDA of a textbook kernel, as Head in internal/textbook makes GLSL of it.
 HEAD = """typedef unsigned int uint;
@@ -35,78 +38,78 @@ SAXPY = """extern "C" __global__ void run(const float4* x, float4* y) {
 }"""
 
 
-def hashed(n):
+def hashed(n: int) -> numpy.ndarray:
     """Return the words of Kernel.Inputs in internal/textbook."""
     h = numpy.arange(n, dtype=numpy.uint32) * numpy.uint32(2654435761)
     return (h ^ (h >> numpy.uint32(15))) * numpy.uint32(2246822519)
 
 
-def upload(array):
+def upload(array: numpy.ndarray) -> torch.Tensor:
     """Return a copy on the device. PyTorch does little with unsigned words, so they go as signed."""
     return torch.from_numpy(array.view(numpy.int32) if array.dtype == numpy.uint32 else array).to(DEVICE, copy=True)
 
 
-def rand(*shape, dtype=torch.float32):
+def rand(*shape: int, dtype: torch.dtype = torch.float32) -> torch.Tensor:
     return torch.rand(shape, dtype=dtype, device=DEVICE)
 
 
-def near(got, want, relative=1e-4, absolute=0.0):
+def near(got: torch.Tensor, want: torch.Tensor, relative: float = 1e-4, absolute: float = 0.0) -> bool:
     return bool(((got - want).abs() <= absolute + relative * want.abs()).all())
 
 
-def launcher(source, groups, group, *tensors):
+def launcher(source: str, groups: tuple[int, ...], group: tuple[int, ...], *tensors: torch.Tensor) -> Callable[[], None]:
     kernel = cupy.RawKernel(source, "run", options=("--use_fast_math",))
     pointers = tuple(numpy.uint64(t.data_ptr()) for t in tensors)
 
-    def launch(_alive=tensors):
+    def launch(_alive: object = tensors) -> None:
         kernel(groups, group, pointers)
 
     return launch
 
 
-def textbook(stem):
+def textbook(stem: Path) -> Peer:
     """The peer of a kernel that `tandem bench --export` wrote, with plain Go's result beside it."""
     text = stem.with_suffix(".k").read_text()
     x, y, groups_x, groups_y, floats, words = map(int, text.split()[1:7])
     a = upload((hashed(floats) >> numpy.uint32(8)).astype(numpy.float32) / numpy.float32(1 << 24))
     c = torch.zeros_like(a)
 
-    def right():
+    def right() -> bool:
         want = upload(numpy.fromfile(stem.with_suffix(".f32"), numpy.float32))
-        return near(c[: len(want)], want, 1e-3, 1e-6) and not c[len(want) :].any()
+        return near(c[:len(want)], want, 1e-3, 1e-6) and not c[len(want):].any()
 
     return "CUDA", launcher(HEAD + text, (groups_x, groups_y), (x, y), a, upload(hashed(words)), c), right
 
 
-def saxpy(n):
+def saxpy(n: int) -> Peer:
     x, y = rand(n), rand(n)
     want = y + 0.5 * x
     return "CUDA", launcher(SAXPY, (n // 1024,), (256,), x, y), lambda: near(y, want, 1e-6)
 
 
 @functools.cache
-def cub_library(folder):
+def cub_library(folder: Path) -> ctypes.CDLL:
     path = folder / "cub.so"
     source = Path(__file__).with_name("cub.cu")
     subprocess.run(["nvcc", "-O2", "-arch=native", "-shared", "-Xcompiler", "-fPIC", "-o", path, source], check=True)
     return ctypes.CDLL(str(path))
 
 
-CUB = {
+CUB: dict[str, Callable[[numpy.ndarray], numpy.ndarray]] = {
     "reduce": lambda x: x.sum(dtype=numpy.uint32, keepdims=True),
     "scan": lambda x: x.cumsum(dtype=numpy.uint32) - x,
     "sort": numpy.sort,
 }
 
 
-def cub(folder, kind, n):
+def cub(folder: Path, kind: str, n: int) -> Peer:
     words = numpy.random.default_rng(1).integers(0, 1 << 32, n, dtype=numpy.uint32)
     x, want = upload(words), upload(CUB[kind](words))
     out, room = torch.zeros_like(want), ctypes.c_size_t()
     function = getattr(cub_library(folder), "cub_" + kind)
     function.argtypes = [ctypes.c_void_p, ctypes.POINTER(ctypes.c_size_t), ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int]
 
-    def call(scratch):
+    def call(scratch: int | None) -> None:
         if status := function(scratch, ctypes.byref(room), x.data_ptr(), out.data_ptr(), n):
             raise RuntimeError(f"CUB's {kind} gave the status {status}")
 
@@ -115,11 +118,11 @@ def cub(folder, kind, n):
     return "CUB", lambda: call(scratch.data_ptr()), lambda: torch.equal(out, want)
 
 
-def in_torch(function, inputs, out=None, absolute=0.0, name="PyTorch"):
+def in_torch(function: Callable, inputs: list[torch.Tensor], out: torch.Tensor | None = None, absolute: float = 0.0, name: str = "PyTorch") -> Peer:
     """The peer that calls a function, into out if there is one. The same in double precision judges it."""
     call = functools.partial(function, *inputs) if out is None else functools.partial(function, *inputs, out=out)
 
-    def right():
+    def right() -> bool:
         wide = [x.to(torch.complex128 if x.is_complex() else torch.float64) for x in inputs]
         got, want = (torch.as_tensor(result, device=DEVICE) for result in (call(), function(*wide)))
         return near(got, want, absolute=absolute)
@@ -127,14 +130,14 @@ def in_torch(function, inputs, out=None, absolute=0.0, name="PyTorch"):
     return name, call, right
 
 
-def product(m, n, k, *batch):
+def product(m: int, n: int, k: int, *batch: int) -> Peer:
     return in_torch(torch.matmul, [rand(*batch, m, k), rand(*batch, k, n)], rand(*batch, m, n), name="cuBLAS")
 
 
-def sort_pairs(n):
+def sort_pairs(n: int) -> Peer:
     keys = torch.randint(0, 2**31 - 1, (n,), dtype=torch.int32, device=DEVICE)
 
-    def right():
+    def right() -> bool:
         order = numpy.argsort(keys.cpu().numpy(), kind="stable")
         values, indices = torch.sort(keys, stable=True)
         return torch.equal(indices, upload(order)) and torch.equal(values, keys[indices])
@@ -142,13 +145,13 @@ def sort_pairs(n):
     return "PyTorch", lambda: torch.sort(keys, stable=True), right
 
 
-def fft(shape, axes):
+def fft(shape: tuple[int, ...], axes: int) -> Peer:
     x = rand(*shape, dtype=torch.complex64)
     points = x.numel() if axes == 2 else shape[-1]
     return in_torch(torch.fft.fft2 if axes == 2 else torch.fft.fft, [x], absolute=1e-6 * points)
 
 
-BY_KIND = {
+BY_KIND: dict[str, Callable[..., Peer]] = {
     "saxpy": saxpy,
     "map": saxpy,
     "matrix product": lambda n: product(*[round(n**0.5)] * 3),
@@ -169,7 +172,7 @@ BY_KIND = {
 }
 
 
-def peer_of(kind, shape, folder):
+def peer_of(kind: str, shape: tuple[int, ...], folder: Path) -> Peer | None:
     """Return the peer of a problem, or None. The folder has the exported kernels."""
     if kind.startswith("textbook "):
         return textbook(folder / f"{kind.split()[1]}-{shape[0]}")
@@ -178,7 +181,7 @@ def peer_of(kind, shape, folder):
     return BY_KIND[kind](*shape) if kind in BY_KIND else None
 
 
-def start():
+def start() -> str:
     """Return the card's name."""
     if not torch.cuda.is_available():
         raise SystemExit("PyTorch finds no NVIDIA GPU; run tandem bench alone")
@@ -186,5 +189,5 @@ def start():
     return torch.cuda.get_device_name()
 
 
-def wait():
+def wait() -> None:
     torch.cuda.synchronize()
