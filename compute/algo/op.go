@@ -37,10 +37,10 @@ func operatorOf[T Number](j *job.Job, op Op) operator[T] {
 	scalar := glslType[T]()
 	o := operator[T]{function: "expression", identity: identityOf[T](j, op.Identity)}
 	o.user = j.Function(scalar, []string{scalar + " a", scalar + " b"}, op.Expr)
-	expr := job.Plain(op.Expr)
-	o.commutes, o.addsIntegers = job.Commutes(expr), expr == "a+b" && scalar != "float" && o.identity == 0
-	if scalar == "float" && (expr == "min(a,b)" || expr == "max(a,b)") { // GLSL's pass over a NaN
-		o.function = choose(expr == "min(a,b)", "least", "greatest")
+	traits := job.TraitsOf(op.Expr)
+	o.commutes, o.addsIntegers = traits.Commutes, traits.Adds && scalar != "float" && o.identity == 0
+	if scalar == "float" && traits.OnFloats != "" {
+		o.function = traits.OnFloats
 	}
 	return o
 }

@@ -95,14 +95,14 @@ func (k kind) operand() kind { return choose(k.scalar == tree.Half, kindFloat, k
 
 // operatorOf returns the statistic that combines elements of a kind with op. Its user text has the function OPERATE(a, b).
 func operatorOf(j *job.Job, op algo.Op, k kind) statistic {
-	value, expr := k.value(), job.Plain(op.Expr)
-	s := statistic{name: "OPERATOR", element: value, total: value, identity: identityOf(j, op.Identity, k), ordered: !job.Commutes(expr)}
+	value, traits := k.value(), job.TraitsOf(op.Expr)
+	s := statistic{name: "OPERATOR", element: value, total: value, identity: identityOf(j, op.Identity, k), ordered: !traits.Commutes}
 	operands := scope{parameters: []parameter{{name: "a", kind: value}, {name: "b", kind: value}}, double: value == kindDouble, complex: k.complex}
 	// A small integer wraps round at each step, as it would in Go.
 	s.user = operands.function(j, "operator", op.Expr, k.operand())
 	s.macros = job.Macros{"OPERATE(a, b)": value.glsl() + "(operator(a, b))"}
-	if value.scalar.IsFloat() && (expr == "min(a,b)" || expr == "max(a,b)") { // GLSL's pass over a NaN
-		s.macros["OPERATE(a, b)"] = choose(expr == "min(a,b)", "least(a, b)", "greatest(a, b)")
+	if value.scalar.IsFloat() && traits.OnFloats != "" {
+		s.macros["OPERATE(a, b)"] = traits.OnFloats + "(a, b)"
 	}
 	return s
 }

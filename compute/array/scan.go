@@ -30,7 +30,7 @@ func scanAlong(j *job.Job, dst view, op algo.Op, x view, axis int, inclusive boo
 		return j.End()
 	}
 	// Package algo has the same meaning for the usual operators.
-	if flatScan := flatScans[dst.kind]; flatScan != nil && job.Commutes(op.Expr) && x.kind == dst.kind &&
+	if flatScan := flatScans[dst.kind]; flatScan != nil && job.TraitsOf(op.Expr).Commutes && x.kind == dst.kind &&
 		x.len() == x.permute(order).shape[x.rank()-1] && x.contiguous() && dst.contiguous() {
 		flatScan(j, dst, x, op, inclusive)
 	} else {

@@ -65,9 +65,26 @@ var rewording = strings.NewReplacer("found ';'", "found the end", "expected ';'"
 // FitsFloat32 reports whether v stays finite as a float32, if it is.
 func FitsFloat32(v float64) bool { return math.IsInf(v, 0) || !math.IsInf(float64(float32(v)), 0) }
 
-// Commutes reports whether an operator of a and b is one of those known to commute.
-func Commutes(expr string) bool {
-	return slices.Contains([]string{"a+b", "a*b", "a&b", "a|b", "a^b", "min(a,b)", "max(a,b)"}, Plain(expr))
+// Traits are what is known of an operator of a and b.
+type Traits struct {
+	Commutes, Adds bool
+	// OnFloats is the function of order.glsl that stands for it on floats, if any, as GLSL's min and max pass over a NaN.
+	OnFloats string
+}
+
+// TraitsOf recognises the usual operators. Of any other, nothing is known.
+func TraitsOf(expr string) Traits {
+	switch Plain(expr) {
+	case "a+b":
+		return Traits{Commutes: true, Adds: true}
+	case "a*b", "a&b", "a|b", "a^b":
+		return Traits{Commutes: true}
+	case "min(a,b)":
+		return Traits{Commutes: true, OnFloats: "least"}
+	case "max(a,b)":
+		return Traits{Commutes: true, OnFloats: "greatest"}
+	}
+	return Traits{}
 }
 
 // withoutComments returns expr up to its last token, with a space for each byte of a comment.
