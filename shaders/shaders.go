@@ -79,6 +79,7 @@ type Program struct {
 	// Limits is Options.Limits.
 	Limits Limits
 
+	tuned bool                     // it is a variant that gets the rewrites for speed
 	plain func() (*Program, error) // nil unless it has cooperative matrices, fitted to a device
 }
 

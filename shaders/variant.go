@@ -6,7 +6,9 @@ import (
 
 	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders/internal/debug"
+	"github.com/tandem-gpu/tandem/shaders/internal/launch"
 	"github.com/tandem-gpu/tandem/shaders/internal/pipeline"
+	"github.com/tandem-gpu/tandem/shaders/internal/tune"
 	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
@@ -44,6 +46,7 @@ func (p *Program) Variant(options VariantOptions) (variant *Program, err error) 
 		return p, nil
 	}
 	u := p.unit(pipeline.Target{Quirks: options.Quirks, DebugBytes: options.DebugBytes, Launch: options.Launch})
+	u.Tuned = options.Launch != nil && options.Quirks.Tuned() && !tune.Marked(p.Module)
 	for i, r := range p.Resources {
 		if format, ok := options.Formats[i]; ok {
 			if info, known := format.Info(); !known || r.Kind != resource.Image || info.Kind() != r.Type.Kind {
@@ -56,14 +59,28 @@ func (p *Program) Variant(options VariantOptions) (variant *Program, err error) 
 		return nil, err
 	}
 	variant = newProgram(p.Name, u.Module, slices.Concat(p.Warnings, u.Report.Warnings))
-	variant.Limits = p.Limits
+	variant.Limits, variant.tuned = p.Limits, u.Tuned
+	if options.Launch != nil && options.Launch.Narrow > 0 {
+		variant.Limits.Invocations = options.Launch.Narrow
+	}
 	variant.Debug, variant.Unguarded, variant.Lacks = cmp.Or(u.Debug, p.Debug), p.Unguarded, p.Lacks
 	return variant, nil
+}
+
+// Tuning is for package compute, as VariantOptions.Launch is.
+func (p *Program) Tuning() shape.Tuning {
+	if !p.Cooperates {
+		return shape.Tuning{SharesLoops: p.Loops && !tune.Marked(p.Module) && launch.SharesLoops(p.Module)}
+	}
+	if p.plain != nil || !p.Limits.Allows(p.Module.LocalSize) || p.SharedBytes > p.Limits.SharedBytes/2 {
+		return shape.Tuning{}
+	}
+	return shape.Tuning{Narrow: tune.Threads(p.Module)}
 }
 
 // unit starts a copy of the program on its way through the passes.
 func (p *Program) unit(target pipeline.Target) *pipeline.Unit {
 	target.Unguarded, target.Lacks = p.Unguarded, target.Lacks|p.Lacks
-	target.Limits = p.Limits
+	target.Limits, target.Tuned = p.Limits, p.tuned
 	return pipeline.New(p.Module, p.Resources, target)
 }

@@ -46,6 +46,7 @@ type Set struct {
 	driver  driver
 	version version
 	direct  bool // no browser stands before it
+	tuned   bool // whatever the driver
 	route   route
 	loops   loops
 }
@@ -144,6 +145,16 @@ func (s Set) LoopRounds() int {
 // a buffer, and to drop a store there, when it is asked for robust access. The APIs allow
 // it to use another element instead, and browsers add code that does.
 func (s Set) ChecksBuffers() bool { return s.direct && s.driver&(nvidia|mesa) != 0 }
+
+// Tuned reports whether the device gets the rewrites that serve only speed, such as running several
+// invocations in one thread. They pay on NVIDIA's GPUs, and have been measured on no others.
+func (s Set) Tuned() bool { return s.tuned || s.driver&nvidia != 0 }
+
+// Tuning returns s with Tuned true, so that any device can test those rewrites.
+func (s Set) Tuning() Set {
+	s.tuned = true
+	return s
+}
 
 // Known reports whether the driver is one whose faults have been searched for.
 func (s Set) Known() bool { return s.driver != 0 }

@@ -24,6 +24,7 @@ const (
 	VectorDivision
 	LostJoins
 	NegatedLargest
+	SignedScales
 	DeadIndices
 	DroppedBranches
 
@@ -109,6 +110,8 @@ var table = [...]entry{
 		symptom: "under a test of the local id that all pass alike, invocations that leave a loop first run on through barriers"},
 	NegatedLargest: {drivers: nvidia, seen: 580_00, test: miscompiled,
 		symptom: "a variable that starts as the largest int keeps its value when a loop negates it"},
+	SignedScales: {drivers: nvidiaVulkan, seen: 580_00, test: "TestWidenedIntegersKeepTheirSign",
+		symptom: "an int that is widened to 64 bits and shifted left by 31 changes its sign"},
 	DeadIndices: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
 		symptom: "an index that turns out to be a constant out of range is refused, though it is never reached"},
 	DroppedBranches: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,

@@ -1,6 +1,9 @@
 package conformance
 
 import (
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -78,6 +81,41 @@ func TestWideOperands(t *testing.T) {
 				check(t, k.Run(4, compute.Args{"data": data}))
 				holds(t, data, want)
 			})
+		}
+	})
+}
+
+// A compiler may do such a shift as a product of two narrow integers, of which the power of two looks negative.
+func TestWidenedIntegersKeepTheirSign(t *testing.T) {
+	inputs := []int32{-93, 7, -1, 100}
+	forms := map[string]func(int32) int64{
+		"int64_t(x) << 31":                             func(x int32) int64 { return int64(x) << 31 },
+		"int64_t(x) * 2147483648l":                     func(x int32) int64 { return int64(x) << 31 },
+		"int64_t(x + 1) << 30 << 1":                    func(x int32) int64 { return int64(x+1) << 31 },
+		"int64_t(uint64_t(x + 2) << 31)":               func(x int32) int64 { return int64(x+2) << 31 },
+		"(i64vec2(1, x + 3) << 31).y":                  func(x int32) int64 { return int64(x+3) << 31 },
+		"int64_t(uint(x)) << 31":                       func(x int32) int64 { return int64(uint32(x)) << 31 },
+		"int64_t(x) * -2147483648l":                    func(x int32) int64 { return -int64(x) << 31 },
+		"int64_t(int16_t(x)) << 31":                    func(x int32) int64 { return int64(x) << 31 },
+		"int64_t(int(int16_t(x)) << 15)":               func(x int32) int64 { return int64(x) << 15 },
+		"int64_t(int(int8_t(x)) * 32768)":              func(x int32) int64 { return int64(x) << 15 },
+		"int64_t((x + 4) << 16 >> 16 << 15)":           func(x int32) int64 { return int64(x+4) << 15 },
+		"int64_t(int16_t(int8_t(x)) << 7)":             func(x int32) int64 { return int64(x) << 7 },
+		"int64_t(bitfieldExtract(x + 5, 0, 16) << 15)": func(x int32) int64 { return int64(x+5) << 15 },
+	}
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		texts, body := slices.Sorted(maps.Keys(forms)), ""
+		for i, text := range texts {
+			body += fmt.Sprintf("y[%du + i] = %s;\n", i*len(inputs), text)
+		}
+		k := compile(t, dev, typesHeader+`layout(local_size_x = 4) in; readonly buffer X { int xs[]; }; buffer Y { int64_t y[]; };
+			void main() { uint i = gl_LocalInvocationIndex; int x = xs[i]; `+body+"}")
+		y := zeros[int64](t, dev, len(texts)*len(inputs))
+		check(t, k.Run(len(inputs), compute.Args{"X": upload(t, dev, inputs), "Y": y}))
+		for i, got := range must(y.Download(t.Context())) {
+			if text, x := texts[i/len(inputs)], inputs[i%len(inputs)]; got != forms[text](x) {
+				t.Errorf("%s for %d is %d, want %d", text, x, got, forms[text](x))
+			}
 		}
 	})
 }

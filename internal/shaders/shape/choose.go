@@ -9,7 +9,7 @@ import (
 
 // Drivers start groups at a limited rate, so short invocations run fastest in large
 // groups and several to a thread. A shader with loops gets smaller groups, which spread
-// better over a GPU, and one invocation to a thread, as a budget of rounds is the thread's.
+// better over a GPU, and one invocation to a thread, as a budget of rounds is the thread's. See Tuning too.
 const (
 	straightThreads = 256
 	loopingThreads  = 128

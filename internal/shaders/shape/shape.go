@@ -13,6 +13,8 @@ type Options struct {
 	Threads int
 	// Repeat lets a thread run several invocations. It needs Threads.
 	Repeat bool
+	// Narrow, if not zero, is how many threads run a workgroup whose invocations cooperate.
+	Narrow int
 	// Folded numbers the hardware groups in a row and spreads them over the
 	// launch, so that one dispatch can stand for a launch of any shape.
 	Folded bool
@@ -24,6 +26,15 @@ type Options struct {
 	Pooling Pooling
 	// Spare is how many more storage buffers the host can bind, for TablesBlock and ScratchBlock.
 	Spare int
+}
+
+// Lockstep is how many of its invocations a thread runs side by side under Repeat, if the shader lends itself to that.
+const Lockstep = 4
+
+// Tuning is what would make a large launch faster on a GPU.
+type Tuning struct {
+	Narrow      int  // as in Options
+	SharesLoops bool // it has loops, and Repeat pays all the same
 }
 
 // Bit returns the bit of Options.Ragged for the first resource of a variable. Some share one.

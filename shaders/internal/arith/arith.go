@@ -107,9 +107,13 @@ func (r *Rules) zero() tree.Expr {
 }
 
 func (r *Rules) declareZero() {
-	z := func(id tree.InputID) tree.Expr { return tree.NewSwizzle(tree.NewRef(r.m.Input(id)), 2) }
-	value := tree.NewBinary(tree.Shr, tree.NewBinary(tree.Sub, z(tree.NumWorkGroups), z(tree.WorkGroupID)), tree.NewUint(31))
-	r.fn.Body.List = slices.Insert(r.fn.Body.List, 0, tree.Stmt(&tree.Decl{Var: r.zeros[r.fn], Init: value}))
+	r.fn.Body.List = slices.Insert(r.fn.Body.List, 0, tree.Stmt(&tree.Decl{Var: r.zeros[r.fn], Init: Zero(r.m)}))
+}
+
+// Zero returns the value of such a uint.
+func Zero(m *tree.Module) tree.Expr {
+	z := func(id tree.InputID) tree.Expr { return tree.NewSwizzle(tree.NewRef(m.Input(id)), 2) }
+	return tree.NewBinary(tree.Shr, tree.NewBinary(tree.Sub, z(tree.NumWorkGroups), z(tree.WorkGroupID)), tree.NewUint(31))
 }
 
 // opaque returns the floats e, of which a compiler then knows nothing.

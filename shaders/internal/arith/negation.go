@@ -27,6 +27,29 @@ func (r *Rules) HideNegation() {
 	}))
 }
 
+// HideScales keeps a driver with quirk.SignedScales from seeing the power of two by which a 64-bit integer is multiplied. It
+// turns int64_t(x) << 31 into a product of two ints, and takes the second, 2³¹, for a negative one.
+func (r *Rules) HideScales() {
+	foldable := pass.Foldable(r.m)
+	hide := func(e *tree.Expr) {
+		c, literal := (*e).(*tree.Const)
+		if foldable(*e) && (!literal || slices.ContainsFunc(c.Bits, func(n uint64) bool { return n&(n-1) == 0 })) {
+			*e = tree.NewBinary(tree.Add, *e, tree.NewConvert((*e).Type().Kind, r.zero()))
+		}
+	}
+	r.rewrite(authors|helpers, compound(func(e tree.Expr) tree.Expr {
+		switch b, ok := e.(*tree.Binary); {
+		case !ok || b.T.Kind != tree.Int64 && b.T.Kind != tree.Uint64:
+		case b.Op == tree.Shl && foldable(b.Y):
+			b.Y = tree.NewBinary(tree.Add, b.Y, tree.NewConvert(b.Y.Type().Kind, r.zero()))
+		case b.Op == tree.Mul:
+			hide(&b.X)
+			hide(&b.Y)
+		}
+		return e
+	}))
+}
+
 // negated returns x if e is -x, 0 - x or x * -1 of 32-bit integers, and otherwise nil.
 func negated(e tree.Expr) tree.Expr {
 	if k := e.Type().Kind; k != tree.Int && k != tree.Uint {

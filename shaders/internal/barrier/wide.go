@@ -10,7 +10,8 @@ import (
 //
 // Thread t runs the invocations t, t + threads and so on. Each of these has a copy of the
 // variables and of the code between barriers, so its values stay in registers. The barriers, and
-// the branches, loops and jumps that lead to them, are the same for all, and are written once:
+// the branches, loops and jumps that lead to them, are the same for all, and are written once. So is
+// the head of any other loop that makes the same rounds for all:
 //
 //	x = f(lane); barrier(); g(x);   becomes   x = f(t); x_2 = f(t + 256); barrier(); g(x); g(x_2);
 func Narrow(m *tree.Module, threads int) {
@@ -39,7 +40,8 @@ type narrower struct {
 	*facts
 	m              *tree.Module
 	threads, lanes int
-	copies         []tree.Cloner // one for each of a thread's invocations
+	copies         []tree.Cloner       // one for each of a thread's invocations
+	steady         map[*tree.Loop]bool // of the function at hand
 }
 
 func (n *narrower) input(id tree.InputID) tree.Expr { return tree.NewRef(n.m.Input(id)) }
@@ -52,10 +54,11 @@ func (n *narrower) deriveIDs() {
 	with := func(op tree.Op, x tree.Expr, y int) tree.Expr { return tree.NewBinary(op, x, tree.NewUint(y)) }
 	id := func(input tree.InputID, axis int) tree.Expr {
 		size, e := n.m.LocalSize, n.input(tree.LocalInvocationIndex)
-		if step := [3]int{1, size[0], size[0] * size[1]}[axis]; step > 1 {
+		step := [3]int{1, size[0], size[0] * size[1]}[axis]
+		if step > 1 {
 			e = with(tree.Div, e, step)
 		}
-		if axis < 2 && size[axis] < n.lanes {
+		if step*size[axis] < n.lanes {
 			e = with(tree.Rem, e, size[axis])
 		}
 		if input == tree.GlobalInvocationID {
@@ -146,6 +149,7 @@ func (n *narrower) function(fn *tree.Func) {
 	n.m.Funcs = append(n.m.Funcs, fn)
 	if n.waits[fn] {
 		var params []*tree.Var
+		n.steady = pass.SteadyLoops(fn, true)
 		for i := range n.copies {
 			params = append(params, n.copies[i].Func(&tree.Func{Params: fn.Params}).Params...)
 		}
@@ -163,24 +167,45 @@ func (n *narrower) function(fn *tree.Func) {
 	}
 }
 
-// shift makes the ids in s those of a thread's invocation i.
+// shift makes the ids in s those of a thread's invocation i. It keeps what that adds outermost, and
+// drops it from a remainder that it does not change, so that a driver sees what the invocations have in common.
 func (n *narrower) shift(i int, s tree.Stmt) tree.Stmt {
-	tree.Replace(s, func(ref *tree.Ref) tree.Expr {
-		switch {
-		case i == 0:
-		case ref.Var.Input == tree.LocalInvocationIndex:
-			return tree.NewBinary(tree.Add, ref, tree.NewUint(i*n.threads))
-		case ref.Var.Input == tree.SubgroupID:
-			return tree.NewBinary(tree.Add, ref, tree.NewBinary(tree.Div, tree.NewUint(i*n.threads), n.input(tree.SubgroupSize)))
+	if i == 0 {
+		return s
+	}
+	added := map[tree.Expr]int{}
+	plus := func(x tree.Expr, amount int) tree.Expr {
+		sum := tree.NewBinary(tree.Add, x, tree.NewUint(amount))
+		added[sum] = amount
+		return sum
+	}
+	tree.Replace(s, func(e tree.Expr) tree.Expr {
+		switch e := e.(type) {
+		case *tree.Ref:
+			if e.Var.Input == tree.LocalInvocationIndex {
+				return plus(e, i*n.threads)
+			} else if e.Var.Input == tree.SubgroupID {
+				return tree.NewBinary(tree.Add, e, tree.NewBinary(tree.Div, tree.NewUint(i*n.threads), n.input(tree.SubgroupSize)))
+			}
+		case *tree.Binary:
+			by, constant := e.Y.(*tree.Const)
+			amount := added[e.X]
+			if amount == 0 || !constant || e.T != e.X.Type() || by.T != e.T || e.Op != tree.Div && e.Op != tree.Rem || by.Bits[0] == 0 || uint64(amount)%by.Bits[0] != 0 {
+				break
+			}
+			if e.X = e.X.(*tree.Binary).X; e.Op == tree.Div {
+				return plus(e, amount/int(by.Bits[0]))
+			}
 		}
-		return ref
+		return e
 	})
 	return s
 }
 
-// isCommon reports whether all invocations go through s together, because it has a barrier or a jump past one.
+// isCommon reports whether all invocations go through s together, because it has a barrier or a jump past one, or because they can.
 func (n *narrower) isCommon(s tree.Stmt) bool {
-	return pass.Breaks(s) || pass.Continues(s) || tree.Has[*tree.Return](s) || tree.Any(s, n.waiting)
+	loop, _ := s.(*tree.Loop)
+	return n.steady[loop] || pass.Breaks(s) || pass.Continues(s) || tree.Has[*tree.Return](s) || tree.Any(s, n.waiting)
 }
 
 func (n *narrower) block(b *tree.Block) *tree.Block {

@@ -26,6 +26,7 @@ const Features = tree.FeatureInt8 | tree.FeatureInt16 | tree.FeatureHalf | tree.
 type lowering struct {
 	m      *tree.Module
 	lacks  tree.Features
+	robust bool // the device checks accesses against the end of a buffer, which has at most 2³¹ bytes
 	lib    *library.Linker
 	report *diag.Reporter
 	at     diag.Pos // of the expression at hand
@@ -42,9 +43,9 @@ type lowering struct {
 //
 // WGSL reads from words what it cannot declare in a uniform block, and has no way to a double from
 // there. So for wgsl, such a block becomes words here even if the device has doubles.
-func Types(m *tree.Module, lacks tree.Features, wgsl bool, quirks quirk.Set, report *diag.Reporter) int {
+func Types(m *tree.Module, lacks tree.Features, wgsl, robust bool, quirks quirk.Set, report *diag.Reporter) int {
 	l := &lowering{
-		m: m, lacks: lacks, lib: library.NewLinker(m, quirks), report: report, types: map[*tree.Type]*tree.Type{},
+		m: m, lacks: lacks, robust: robust, lib: library.NewLinker(m, quirks), report: report, types: map[*tree.Type]*tree.Type{},
 		constants: map[*tree.Var]*tree.Var{}, packed: map[*tree.Var]*memory{}, made: map[any]*tree.Func{},
 	}
 	growth := l.planMemory(wgsl)

@@ -205,17 +205,29 @@ type accessor struct {
 	size, phase int          // of a cell, and the offset in the first
 }
 
-// reach calls a function that body writes for any place like p. Its first parameter counts
-// cells: the most bytes, up to four, of which each varying part of the offset is a multiple.
+// reach calls a function that body writes for any place like p. Its first parameter counts cells.
 func (l *lowering) reach(verb string, p place, args []value, body func(b *builder, p place, size int, args []value) tree.Expr) tree.Expr {
-	size := 4
-	for _, stride := range p.strides {
-		size = min(size, stride&-stride)
-	}
+	size := p.cellSize()
 	key := accessor{verb: verb, m: p.memory, t: p.t.Type, inside: p.t, size: size, phase: p.offset % size}
 	if p.t.IsNumeric() {
 		key.inside, key.step, key.width = nil, p.t.Offset(0, 1), p.t.Offset(1, 0)
 	}
+	return l.define(key, verb+"_"+p.name, append([]value{{p.cells(size), uintType}}, args...), func(b *builder, params []value) tree.Expr {
+		return body(b, place{p.memory, p.t, key.phase, []tree.Expr{params[0].Expr}, []int{size}}, size, params[1:])
+	})
+}
+
+// cellSize returns the most bytes, up to four, of which each varying part of the offset is a multiple.
+func (p place) cellSize() int {
+	size := 4
+	for _, stride := range p.strides {
+		size = min(size, stride&-stride)
+	}
+	return size
+}
+
+// cells returns the offset in cells of a size.
+func (p place) cells(size int) tree.Expr {
 	var at tree.Expr = tree.NewUint(p.offset / size)
 	for n, i := range p.indices {
 		if i = with(tree.NewConvert(tree.Uint, i), tree.Mul, p.strides[n]/size); n == 0 {
@@ -224,9 +236,20 @@ func (l *lowering) reach(verb string, p place, args []value, body func(b *builde
 			at = tree.NewBinary(tree.Add, at, i)
 		}
 	}
-	return l.define(key, verb+"_"+p.name, append([]value{{at, uintType}}, args...), func(b *builder, params []value) tree.Expr {
-		return body(b, place{p.memory, p.t, key.phase, []tree.Expr{params[0].Expr}, []int{size}}, size, params[1:])
-	})
+	return at
+}
+
+// unclamped returns p without the clamp that keeps its one index from wrapping round, if it has such a one.
+func (p place) unclamped() (_ place, ok bool) {
+	const short = 32 // nodes, as the index is then written twice
+	if len(p.indices) != 1 || !pass.IsSlight(p.indices[0], short) {
+		return p, false
+	}
+	clamp, ok := p.indices[0].(*tree.Builtin)
+	if ok = ok && clamp.Fn == tree.FnMin && pass.IsConst(clamp.Args[1]) && clamp.Args[1].(*tree.Const).Bits[0]*uint64(p.strides[0]) > 1<<31; ok {
+		p.indices = []tree.Expr{clone(clamp.Args[0])}
+	}
+	return p, ok && clamp.T == uintType
 }
 
 func (p place) offsets() (list []int) {
@@ -239,10 +262,19 @@ func (p place) cell(i int) (place, shift tree.Expr) {
 	return p.word(with(clone(p.indices[0]), tree.Add, i), p.strides[0])
 }
 
+// load finds a cell within its word from the author's own index where it can, as a word past the end is zero
+// anyway. A driver then sees that x[i], x[i + 256u] and so on have one shift, and that halves their cost.
 func (l *lowering) load(p place) tree.Expr {
-	return l.reach("load", p, nil, func(b *builder, p place, size int, _ []value) tree.Expr {
+	verb, args := "load", []value(nil)
+	if free, ok := p.unclamped(); ok && l.robust && p.cellSize() < 4 {
+		verb, args = "load_part", []value{{free.cells(p.cellSize()), uintType}}
+	}
+	return l.reach(verb, p, args, func(b *builder, p place, size int, args []value) tree.Expr {
 		return b.scatter(p.t.Type, p.offsets(), size, func(i int) tree.Expr {
 			word, shift := p.cell(i)
+			if len(args) > 0 {
+				_, shift = p.word(with(clone(args[0].Expr), tree.Add, i), size)
+			}
 			return shifted(word, tree.Shr, shift)
 		})
 	})

@@ -115,7 +115,7 @@ func (r *Rewriter) rounds(at, end *tree.Var, invocation *tree.Block) (loops []tr
 		return add(r.input(inBase), tree.NewConstruct(uvec3, ahead(i), tree.NewSwizzle(tree.NewRef(at), 1, 2)))
 	})
 	if together != nil {
-		loops = append(loops, loop(lockstepWidth, together))
+		loops = append(loops, loop(shape.Lockstep, together))
 	}
 	return append(loops, loop(1, invocation))
 }

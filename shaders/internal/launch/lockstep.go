@@ -3,6 +3,7 @@ package launch
 import (
 	"slices"
 
+	"github.com/tandem-gpu/tandem/internal/shaders/shape"
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -12,19 +13,19 @@ import (
 // invocations are unordered, so a thread may run several in lockstep, statement
 // by statement, with all their loads under way at once.
 const (
-	lockstepWidth = 4
 	// Past these a shader has enough work to hide the wait, and copies of it
 	// would cost registers and compile time.
 	maxLockstepNodes   = 200
 	maxLockstepScalars = 32 // in the entry's variables and stored values
 )
 
-// lockstep writes the statements that run lockstepWidth invocations together.
+// lockstep writes the statements that run shape.Lockstep invocations together.
 type lockstep struct {
 	id     *tree.Var // the global that called functions read
-	lanes  [lockstepWidth]tree.Cloner
+	lanes  [shape.Lockstep]tree.Cloner
 	list   []tree.Stmt
 	stored bool
+	steady map[*tree.Loop]bool
 }
 
 // lockstepBody returns the body of a loop that runs the invocations whose ids
@@ -35,7 +36,7 @@ func (r *Rewriter) lockstepBody(idOf func(lane int) tree.Expr) *tree.Block {
 	if hasGlobals || !isShort(r.m) {
 		return nil
 	}
-	l := &lockstep{id: r.id}
+	l := &lockstep{id: r.id, steady: pass.SteadyLoops(r.m.Entry, false)}
 	for i := range l.lanes {
 		id := local("id", uvec3)
 		l.lanes[i].Vars = map[*tree.Var]*tree.Var{r.id: id}
@@ -45,6 +46,29 @@ func (r *Rewriter) lockstepBody(idOf func(lane int) tree.Expr) *tree.Block {
 		return nil
 	}
 	return tree.NewBlock(l.list...)
+}
+
+// SharesLoops reports whether several invocations of a shader with loops could run in lockstep, with one counter for each loop.
+func SharesLoops(m *tree.Module) bool {
+	r := &Rewriter{m: m, id: local("id", uvec3)}
+	if r.lockstepBody(func(int) tree.Expr { return tree.NewZero(uvec3) }) == nil {
+		return false
+	}
+	steady, apart := pass.SteadyLoops(m.Entry, false), 0
+	tree.EachStmt(m, func(*tree.Loop) { apart++ })
+	var visit func(*tree.Block)
+	visit = func(b *tree.Block) {
+		for i, s := range b.List {
+			if loop, ok := s.(*tree.Loop); ok && steady[loop] {
+				apart--
+				visit(loop.Body)
+			} else if branch, ok := s.(*tree.If); ok && b == m.Entry.Body && i == len(b.List)-1 && !isQuiet(s) { // see add
+				visit(branch.Then)
+			}
+		}
+	}
+	visit(m.Entry.Body)
+	return apart == 0
 }
 
 func isShort(m *tree.Module) bool {
@@ -88,6 +112,10 @@ func (l *lockstep) each(s tree.Stmt) {
 		l.list = append(l.list, s)
 		return
 	}
+	if loop, ok := s.(*tree.Loop); ok && l.steady[loop] {
+		l.share(loop)
+		return
+	}
 	calls := tree.Any(s, func(*tree.Call) bool { return true })
 	for i := range l.lanes {
 		if calls {
@@ -95,6 +123,22 @@ func (l *lockstep) each(s tree.Stmt) {
 		}
 		l.list = append(l.list, l.lanes[i].Stmt(s))
 	}
+}
+
+// share appends one loop for all the lanes, which the first one's head steers. What they all load in a round is then loaded once.
+func (l *lockstep) share(loop *tree.Loop) {
+	first, outer := &l.lanes[0], l.list
+	counter := first.Stmt(loop.Init[0]).(*tree.Decl)
+	for i := range l.lanes {
+		l.lanes[i].Vars[loop.Init[0].(*tree.Decl).Var] = counter.Var
+	}
+	l.list = nil
+	for _, s := range loop.Body.List {
+		l.each(s)
+	}
+	common := *loop
+	common.Init, common.Cond, common.Post, common.Body = []tree.Stmt{counter}, first.Expr(loop.Cond), first.Expr(loop.Post), tree.NewBlock(l.list...)
+	l.list = append(outer, &common)
 }
 
 // store computes every lane's value before it stores any.

@@ -37,7 +37,7 @@ func Unroll(m *tree.Module) {
 			if len(values) > maxReturningRounds && tree.Has[*tree.Return](loop.Body) {
 				continue
 			}
-			if size := len(values) * nodes(loop.Body); size > 0 && size <= room {
+			if size := len(values) * Nodes(loop.Body); size > 0 && size <= room {
 				block.List[i], room = unrolled(loop, counter, values), room-size
 			}
 		}
@@ -69,7 +69,7 @@ func counterValues(loop *tree.Loop) (*tree.Var, []*tree.Const) {
 	if !ok || decl.Init == nil || decl.Var.Type.Class != tree.Scalar || !decl.Var.Type.Kind.IsInteger() || Stores(loop.Body, decl.Var) {
 		return nil, nil
 	}
-	step := stepOf(loop.Post, decl.Var)
+	step := StepOf(loop.Post, decl.Var)
 	if step == nil {
 		return nil, nil
 	}
@@ -87,8 +87,8 @@ func counterValues(loop *tree.Loop) (*tree.Var, []*tree.Const) {
 	return nil, nil
 }
 
-// stepOf returns what post stores in counter, or nil if it does anything else.
-func stepOf(post tree.Expr, counter *tree.Var) tree.Expr {
+// StepOf returns what post stores in counter, or nil if it does anything else.
+func StepOf(post tree.Expr, counter *tree.Var) tree.Expr {
 	switch e := post.(type) {
 	case *tree.IncDec:
 		if tree.Root(e.X) == counter {
@@ -127,8 +127,8 @@ func Stores(s tree.Stmt, v *tree.Var) bool {
 	return Changes(s, func(target *tree.Var) bool { return target == v })
 }
 
-// nodes counts the statements and expressions in s.
-func nodes(s tree.Stmt) (count int) {
+// Nodes counts the statements and expressions in s.
+func Nodes(s tree.Stmt) (count int) {
 	tree.Statements(s, func(tree.Stmt) { count++ })
 	tree.Each(s, func(tree.Expr) { count++ })
 	return count

@@ -54,6 +54,7 @@ type Target struct {
 	Limits    shape.Limits
 	Unguarded bool // the author has asked for no guards
 	Robust    bool // the device checks accesses against the end of a buffer
+	Tuned     bool // it gets the rewrites that serve only speed
 
 	// For a Variant.
 	DebugBytes int

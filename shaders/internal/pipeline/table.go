@@ -14,6 +14,7 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/internal/launch"
 	"github.com/tandem-gpu/tandem/shaders/internal/pass"
 	"github.com/tandem-gpu/tandem/shaders/internal/ranges"
+	"github.com/tandem-gpu/tandem/shaders/internal/tune"
 	"github.com/tandem-gpu/tandem/shaders/internal/wgsl"
 	"github.com/tandem-gpu/tandem/shaders/internal/words"
 	"github.com/tandem-gpu/tandem/shaders/quirk"
@@ -27,6 +28,8 @@ var passes = []Pass{
 	// What the host needs. These add blocks, which it then binds.
 	{Name: "debug", For: Variant, When: func(u *Unit) bool { return u.DebugBytes > 0 }, Needed: true,
 		Run: func(u *Unit) { u.Debug = debug.Apply(u.Module, u.DebugBytes) }},
+	// This adds nothing, but must see the loops as the author wrote them.
+	{Name: "peel", For: Variant, When: isTuned, Run: func(u *Unit) { tune.Peel(u.Module) }},
 	{Name: "move-tables", For: Variant, When: hasSpareBuffer, Run: func(u *Unit) {
 		if large.Tables(u.Module, u.ifSlowArrays(16, 64)) {
 			u.usedBuffers++
@@ -84,7 +87,7 @@ var passes = []Pass{
 	}},
 	// This follows the guards, which need the author's arrays, and writes arithmetic for the passes below.
 	{Name: "emulate-types", For: code, After: "guard-indices", When: lacksTypes, Needed: true, Run: func(u *Unit) {
-		u.AddedSharedBytes += emulate.Types(u.Module, u.Lacks, u.Output == WGSL, u.Quirks, u.Report)
+		u.AddedSharedBytes += emulate.Types(u.Module, u.Lacks, u.Output == WGSL, u.Robust, u.Quirks, u.Report)
 		pass.Flatten(u.Module, u.Output == GLSL && u.Quirks.Has(quirk.StructArguments))
 	}},
 
@@ -112,12 +115,15 @@ var passes = []Pass{
 	{Name: "hide-vectors", For: WGSL | SPIRV, After: "flatten", Quirk: quirk.FoldedZeros, Run: func(u *Unit) { u.arith.HideVectors() }},
 	{Name: "hide-negation", For: code, After: "flatten", Quirk: quirk.NegatedLargest, Run: func(u *Unit) { u.arith.HideNegation() }},
 	{Name: "bypass-forks", For: WGSL | SPIRV, After: "guard-indices", Quirk: quirk.SearchedForks, Run: func(u *Unit) { pass.BypassForks(u.Module) }},
+
+	{Name: "join-rounds", For: WGSL, After: "guard-indices", When: isTuned, Run: func(u *Unit) { tune.JoinRounds(u.Module, true) }},
 }
 
 // nativePasses is the end of the table, which only GLSL and SPIR-V need. It is a variable of its
 // own so that a program which writes only WGSL, as a web page does, is linked without it.
 var nativePasses = []Pass{
 	{Name: "wide-products", For: GLSL | SPIRV, After: "flatten", Quirk: quirk.WideProducts, Run: func(u *Unit) { u.arith.WideProducts() }},
+	{Name: "hide-scales", For: SPIRV, After: "flatten", Quirk: quirk.SignedScales, When: usesInt64, Run: func(u *Unit) { u.arith.HideScales() }},
 	{Name: "half-conversions", For: GLSL, After: "fuse", Quirk: quirk.UnconvertedHalves, Run: func(u *Unit) { u.arith.HalfConversions() }},
 	{Name: "double-constants", For: GLSL, After: "conversions", Quirk: quirk.InexactDoubles, Run: func(u *Unit) { u.arith.DoubleConstants() }},
 	{Name: "zero-variables", For: GLSL | SPIRV, After: "guard-indices", Needed: true, Run: func(u *Unit) { guard.Variables(u.Module, !u.Unguarded) }},
@@ -128,6 +134,8 @@ var nativePasses = []Pass{
 	{Name: "clamp-indices", For: GLSL | SPIRV, After: "guard-stores", When: func(u *Unit) bool { return u.Unguarded },
 		Run: func(u *Unit) { guard.Clamp(u.Module, u.Robust) }},
 	{Name: "copy-indices", For: GLSL | SPIRV, After: "zero-variables", Quirk: quirk.SteppedIndices, Run: func(u *Unit) { guard.CopyIndices(u.Module) }},
+	// This is join-rounds, after the last passes that need bounds on indices.
+	{Name: "join-native-rounds", For: GLSL | SPIRV, After: "copy-indices", When: isTuned, Run: func(u *Unit) { tune.JoinRounds(u.Module, false) }},
 	{Name: "hide-components", For: GLSL, After: "whole-vectors", Quirk: quirk.DroppedBranches, Run: func(u *Unit) { pass.HideComponents(u.Module) }},
 	{Name: "split-chains", For: GLSL | SPIRV, After: "barriers", Quirk: quirk.DeepBranches, Run: func(u *Unit) { pass.SplitChains(u.Module) }},
 	{Name: "fence-barriers", For: GLSL, After: "zero-variables", Quirk: quirk.UnfencedBarriers, Run: func(u *Unit) { glsl.FenceBarriers(u.Module) }},
@@ -156,6 +164,12 @@ var translatedPasses = []Pass{
 }
 
 func launched(u *Unit) bool { return u.Launch != nil }
+
+func usesInt64(u *Unit) bool {
+	return tree.Any(u.Module, func(e tree.Expr) bool { return e.Type().Kind == tree.Int64 || e.Type().Kind == tree.Uint64 })
+}
+
+func isTuned(u *Unit) bool { return u.Tuned }
 
 func hasSpareBuffer(u *Unit) bool { return launched(u) && u.Launch.Spare > u.usedBuffers }
 

@@ -43,6 +43,8 @@ type survey struct {
 	indexed map[*tree.Var]bool // the uniform blocks with an index that varies
 	// fenced says that something orders accesses to buffers or images, so invocations may pass data there.
 	fenced bool
+	// fencedWide says that this is not only within subgroups.
+	fencedWide bool
 	// matrices says that there are cooperative ones, and so the memory model is Vulkan's.
 	matrices bool
 }
@@ -58,8 +60,8 @@ func surveyOf(m *tree.Module, has vulkan.Features) survey {
 		case *tree.Builtin:
 			if e.IsAtomic() {
 				s.atomic(e, has)
-			} else if isSync(e) {
-				s.fenced = s.fenced || syncOf(e).memory&storageMemory != 0
+			} else if isSync(e) && syncOf(e).memory&storageMemory != 0 {
+				s.fenced, s.fencedWide = true, s.fencedWide || syncOf(e).scope != scopeSubgroup
 			}
 		}
 	})
@@ -68,7 +70,9 @@ func surveyOf(m *tree.Module, has vulkan.Features) survey {
 
 // atomic has a variable keep its floats as bits, if the device has no such atomic function on floats.
 func (s *survey) atomic(e *tree.Builtin, has vulkan.Features) {
-	s.fenced = s.fenced || orderOf(e) != 0
+	if orderOf(e) != 0 {
+		s.fenced, s.fencedWide = true, true
+	}
 	v, k, action := tree.Root(e.Args[0]), e.Args[0].Type().Kind, e.Fn.Action()
 	if !k.IsFloat() || has.Has(floatAtomics(v.Space, k)) && action != tree.ActMin && action != tree.ActMax {
 		return

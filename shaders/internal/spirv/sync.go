@@ -57,6 +57,7 @@ func scopeOf(e tree.Expr) uint32 {
 
 // sync writes a barrier or a fence. Many shaders put the fence just after the barrier that it
 // is meant for, so where there is any on buffers or images, each barrier orders those too.
+// A subgroup's fence does not count, as that would cost a product on NVIDIA's matrix units most of its speed.
 func (w *writer) sync(s sync) {
 	if s.waits == scopeSubgroup || s.scope == scopeSubgroup {
 		w.needSubgroups(vulkan.SubgroupBasic)
@@ -64,7 +65,7 @@ func (w *writer) sync(s sync) {
 	if s.waits == scopeSubgroup && w.opts.Quirks.Has(quirk.YieldingSubgroups) { // whose lanes are in step
 		s.waits = 0
 	}
-	if s.waits != 0 && w.uses.fenced {
+	if s.waits != 0 && w.uses.fencedWide {
 		s.memory |= storageMemory
 	}
 	switch scope, semantics := w.scope(s.scope), w.uint(int(acquireRelease|s.memory)); {
