@@ -79,7 +79,9 @@ func (r *recorder) begin(commands []driver.Command) error {
 	}
 	var err error
 	b := d.ready
-	d.ready = nil
+	if d.ready = nil; d.completed.Load() == d.submitted {
+		d.hazards.Settle()
+	}
 	b.commands, b.number = commands, d.submitted+1
 	b.reads = slices.Grow(b.reads[:0], len(commands))[:len(commands)]
 	r.batch, r.to, r.count = b, vk.N(b.buffer), r.count+1

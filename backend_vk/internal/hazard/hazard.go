@@ -95,6 +95,15 @@ func (t *Tracker) Recycle() {
 	}
 }
 
+// Settle is for when the host has seen all the commands so far end. Their writes are then visible to any later submission.
+func (t *Tracker) Settle() {
+	t.unknown = 0
+	for stage := range t.since {
+		t.since[stage] = 0
+		t.epoch[stage]++
+	}
+}
+
 // Forget is for commands that were noted and will never run, as their barriers went with them.
 func (t *Tracker) Forget() {
 	t.unknown = 1<<stageCount - 1
