@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/tandem-gpu/tandem/backend_cpu/internal/vm"
@@ -17,9 +18,10 @@ var errClosed = errors.New("the device was closed")
 // interrupted returns why a command should not go on, or nil.
 func (q *queue) interrupted(cancel <-chan struct{}) error {
 	q.rest()
-	select {
-	case <-q.closed:
+	if q.closed.Load() {
 		return errClosed
+	}
+	select {
 	case <-cancel:
 		return context.Canceled
 	default:
@@ -79,8 +81,9 @@ func copyRows(box *driver.Texels, to, from rows) {
 }
 
 func (q *queue) dispatch(b *batch, c *driver.Command) error {
-	k := c.Kernel.(*kernel)
-	launch := &vm.Launch{Groups: c.Groups, Bindings: make([]vm.Binding, len(c.Bindings))}
+	launch := &q.launch
+	q.batch, q.kernel = b, c.Kernel.(*kernel)
+	launch.Launch, launch.Groups, launch.Bindings = driver.Launch{}, c.Groups, slices.Grow(launch.Bindings[:0], len(c.Bindings))[:len(c.Bindings)]
 	if c.Launch != nil {
 		launch.Launch = *c.Launch
 	}
@@ -95,16 +98,18 @@ func (q *queue) dispatch(b *batch, c *driver.Command) error {
 	for i := range c.Bindings {
 		launch.Bindings[i] = bindingOf(&c.Bindings[i])
 	}
-	launch.Poll = func(groupBegan time.Time) error {
-		if q.overdue(b, k, groupBegan) {
-			return errEndless
-		}
-		return q.interrupted(launch.Cancel)
-	}
 	if err := q.interrupted(launch.Cancel); err != nil {
 		return err
 	}
-	return k.run(launch)
+	return q.kernel.run(launch)
+}
+
+// poll is the running launch's Poll.
+func (q *queue) poll(groupBegan time.Time) error {
+	if q.overdue(q.batch, q.kernel, groupBegan) {
+		return errEndless
+	}
+	return q.interrupted(q.launch.Cancel)
 }
 
 func bindingOf(b *driver.Binding) vm.Binding {

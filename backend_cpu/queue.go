@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/tandem-gpu/tandem/backend_cpu/internal/vm"
 	"github.com/tandem-gpu/tandem/compute/driver"
 )
 
@@ -20,14 +22,18 @@ var errEndless = fmt.Errorf("the launch was stopped, as one workgroup ran on for
 // queue runs batches in order, on a goroutine that exists while there are any.
 type queue struct {
 	opened time.Time
-	closed chan struct{}
+	closed atomic.Bool
 
 	mu      sync.Mutex
 	pending []*batch // the first is running
 	last    *batch
 	count   uint64 // of batches so far
 
+	// The rest is for the goroutine that runs the batches.
 	rested time.Time // see rest
+	launch vm.Launch // the one that is running, of this batch and kernel
+	batch  *batch
+	kernel *kernel
 }
 
 // batch is the Fence of one Submit.
@@ -39,7 +45,11 @@ type batch struct {
 	abandoned time.Time // when a caller first gave up waiting; guarded by queue.mu
 }
 
-func newQueue() *queue { return &queue{opened: time.Now(), closed: make(chan struct{})} }
+func newQueue() *queue {
+	q := &queue{opened: time.Now()}
+	q.launch.Poll = q.poll
+	return q
+}
 
 func (q *queue) Submit(commands []driver.Command) (driver.Fence, error) {
 	q.mu.Lock()
@@ -63,6 +73,8 @@ func (q *queue) work(b *batch) {
 				c.End = time.Since(q.opened)
 			}
 		}
+		clear(q.launch.Bindings[:cap(q.launch.Bindings)])
+		q.batch, q.kernel = nil, nil
 		b = q.finish(b)
 	}
 }
@@ -131,7 +143,7 @@ func (q *queue) rest() {
 }
 
 func (q *queue) Close() error {
-	close(q.closed)
+	q.closed.Store(true)
 	return q.drain(context.Background())
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/internal/textbook"
 	"github.com/tandem-gpu/tandem/tests/internal/backends"
 )
 
@@ -113,25 +114,40 @@ func BenchmarkOneCore(b *testing.B) {
 	})
 }
 
-// BenchmarkCores gives how many times as fast as on one core the CPU device is on all, for kernels that are bound by arithmetic.
+// BenchmarkCores gives how many times as fast as on one core the CPU device is on all, for kernels that are bound by
+// arithmetic. Each takes a few tenths of a second on one. Plain Go's figure shows how far the machine's cores are independent.
 func BenchmarkCores(b *testing.B) {
-	dev := backends.Open(b, "cpu")
-	for _, w := range []work{fromTextbook("digest", 1<<19), fromTextbook("matmul", 1024), fromTextbook("nbody", 1<<14)} {
+	dev, cores := backends.Open(b, "cpu"), runtime.GOMAXPROCS(0)
+	speedUp := func(b *testing.B, run func()) {
+		defer runtime.GOMAXPROCS(cores)
+		on := func(n int) (best time.Duration) {
+			runtime.GOMAXPROCS(n)
+			best = math.MaxInt64
+			for range b.N + 1 { // the first starts the threads
+				start := time.Now()
+				run()
+				best = min(best, time.Since(start))
+			}
+			return best
+		}
+		b.ReportMetric(float64(on(1))/float64(on(cores)), "speed-up")
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(float64(cores), "cores")
+	}
+	for _, w := range []work{fromTextbook("digest", 1<<22), fromTextbook("matmul", 1024), fromTextbook("nbody", 1<<15)} {
 		b.Run(w.name, func(b *testing.B) {
 			filled := func() *compute.Buffer[float32] { return must(compute.Upload(dev, slices.Repeat([]float32{0.5}, w.n))) }
-			call := must(must(dev.Compile(b.Context(), w.source())).Bind(compute.Args{"A": filled(), "U": must(compute.Alloc[uint32](dev, w.n)), "C": filled()}))
-			on := func(cores int) func() {
-				return func() {
-					defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
-					must(0, call.RunGroups(w.groups[0], w.groups[1], 1))
-					must(0, dev.Wait(b.Context()))
-				}
-			}
-			cores := runtime.GOMAXPROCS(0)
-			times := fastest(b, on(1), on(cores))
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(float64(cores), "cores")
-			b.ReportMetric(times[0]/times[1], "speed-up")
+			words := must(compute.Upload(dev, slices.Repeat([]uint32{7}, w.n)))
+			call := must(must(dev.Compile(b.Context(), w.source())).Bind(compute.Args{"A": filled(), "U": words, "C": filled()}))
+			speedUp(b, func() {
+				must(0, call.RunGroups(w.groups[0], w.groups[1], 1))
+				must(0, dev.Wait(b.Context()))
+			})
 		})
 	}
+	b.Run("nbody-in-Go", func(b *testing.B) {
+		k := textbook.Named("nbody").Sized(1 << 13)
+		a, u := k.Inputs()
+		speedUp(b, func() { k.Want(a, u) })
+	})
 }

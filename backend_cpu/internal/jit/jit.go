@@ -30,6 +30,8 @@ type Program struct {
 	shader   *lower.Shader
 	target   lir.Target
 	variants map[lower.Shape]*variant
+	last     *variant // which the next launch is likely to want too
+	run      run
 
 	// Refused is why the program has given up its target for the portable one, or nil.
 	Refused error
@@ -42,11 +44,40 @@ type variant struct {
 	*flow.Program
 	layout *widen.Code
 	code   lir.Code
+	bound  []binding
 	cost   int // about how many instructions a chunk takes, if no loop repeats
 
 	operations *vm.Operations
 	calls      []*vm.Operation // parallel to the layout's
 	workers    sync.Pool
+}
+
+// binding is what a variant needs of one of the shader's.
+type binding struct {
+	flow.Use
+	region     flow.Region
+	fixedBytes int
+	// The places in the state of its address, and of whether a thread has it alone, or -1.
+	address, alone int32
+}
+
+func (v *variant) findBindings(source *shaders.Program) {
+	place := func(places map[flow.Region]int32, region flow.Region) int32 {
+		if at, ok := places[region]; ok {
+			return at
+		}
+		return -1
+	}
+	for region, use := range v.Uses {
+		if region < 0 {
+			continue
+		}
+		b := binding{use, region, 0, place(v.layout.Regions, region), place(v.layout.Alone, region)}
+		if l := source.Resources[region].Layout; l != nil {
+			b.fixedBytes = fixedBytes(l)
+		}
+		v.bound = append(v.bound, b)
+	}
 }
 
 // New compiles nothing yet. The interpreter must accept the shader.
@@ -62,6 +93,7 @@ func (p *Program) Release() {
 		}
 	}
 	clear(p.variants)
+	p.last = nil
 }
 
 // shapeFor chooses the lanes for a launch. Its rows follow the first axis that is not short.
@@ -101,11 +133,15 @@ func (p *Program) shapeFor(r *run, partial bool) lower.Shape {
 }
 
 func (p *Program) variant(shape lower.Shape) *variant {
+	if p.last != nil && p.last.shape == shape {
+		return p.last
+	}
 	v := p.variants[shape]
 	if v == nil {
 		v = &variant{shape: shape}
 		v.err, p.variants[shape] = v.compile(p), v
 	}
+	p.last = v
 	return v
 }
 
@@ -124,6 +160,7 @@ func (v *variant) compile(p *Program) (err error) {
 		p.Refused, p.target = err, portable.Target{} // which never fails
 		return v.compile(p)
 	}
+	v.findBindings(p.shader.Program)
 	v.calls = make([]*vm.Operation, len(v.layout.Calls))
 	for i, c := range v.layout.Calls {
 		if c.Host.Builtin != nil {

@@ -43,7 +43,9 @@ type run struct {
 
 // Run runs a launch to its end.
 func (p *Program) Run(launch *vm.Launch) error {
-	r := &run{Launch: launch, source: p.shader.Program, items: 1}
+	r := &p.run
+	*r = run{Launch: launch, source: p.shader.Program, items: 1, memory: r.memory}
+	defer func() { clear(r.memory) }()
 	partial := false
 	for axis, size := range p.shader.Module.LocalSize {
 		start := uint64(launch.Base[axis]) * uint64(size)
@@ -77,7 +79,9 @@ func (p *Program) Run(launch *vm.Launch) error {
 		}
 		r.items *= r.counts[i]
 	}
-	r.threads = int(min(uint64(runtime.GOMAXPROCS(0)), r.items))
+	if r.threads = 1; r.items > 1 {
+		r.threads = int(min(uint64(runtime.GOMAXPROCS(0)), r.items))
+	}
 	r.work(true)
 	r.others.Wait()
 	r.mergeTallies()
@@ -100,11 +104,12 @@ func address(b []byte) uint64 { return uint64(uintptr(unsafe.Pointer(unsafe.Slic
 // bind checks what the code takes for granted of its bindings. It tests only the indices that
 // the shader computes, and holds an index in 31 bits.
 func (r *run) bind() error {
-	r.memory = make([][]byte, len(r.Bindings))
-	for region, use := range r.Uses {
-		if region < 0 {
-			continue
-		}
+	if r.memory == nil {
+		r.memory = make([][]byte, len(r.Bindings))
+	}
+	for i := range r.bound {
+		use := &r.bound[i]
+		region := use.region
 		data, resource := r.Bindings[region].Data, &r.source.Resources[region]
 		if r.Bindings[region].Image != nil {
 			data = texels(&r.Bindings[region])
@@ -113,7 +118,7 @@ func (r *run) bind() error {
 			data = slices.Grow(slices.Clip(data), Slack)
 		}
 		switch {
-		case resource.Layout != nil && len(data) < fixedBytes(resource.Layout) || cap(data)-len(data) < Slack:
+		case len(data) < use.fixedBytes || cap(data)-len(data) < Slack:
 			return fmt.Errorf("%w, as the buffer of %s is short", ErrDeclined, resource.Name)
 		case len(data)/use.Smallest > math.MaxInt32:
 			return fmt.Errorf("%w, as the buffer of %s has 2³¹ scalars", ErrDeclined, resource.Name)

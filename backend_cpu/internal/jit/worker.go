@@ -95,15 +95,17 @@ func (w *worker) begin(r *run, first bool) {
 			put(w.state, r.layout.Inputs[i], r.input(in))
 		}
 	}
-	for region, at := range r.layout.Regions {
-		if region >= 0 {
-			put(w.state, at, address(r.memory[region]))
+	for i := range r.bound {
+		b := &r.bound[i]
+		memory := r.memory[b.region]
+		if b.alone >= 0 {
+			tallies := !first && r.tallied(b.region)
+			if put(w.state, b.alone, uint64(lir.Mask(first || tallies))); tallies {
+				memory = r.newTally(b.region)
+			}
 		}
-	}
-	for region, at := range r.layout.Alone {
-		tallies := !first && r.tallied(region)
-		if put(w.state, at, uint64(lir.Mask(first || tallies))); tallies {
-			put(w.state, r.layout.Regions[region], address(r.newTally(region)))
+		if b.address >= 0 {
+			put(w.state, b.address, address(memory))
 		}
 	}
 	if r.operations != nil {
