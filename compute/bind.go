@@ -151,7 +151,7 @@ func (c *Call) prepare(ctx context.Context) error {
 		c.uses = append(c.uses, c.arranged.Spares[i].Use(0))
 	}
 	if string(c.arranged.Pooling) != string(c.pooling) {
-		c.pooling, c.variants = shape.Pooling(c.arranged.Pooling), [2]*variant{}
+		c.pooling, c.variants = shape.Pooling(c.arranged.Pooling), [launchKinds]*variant{}
 	}
 	var ragged uint64
 	for i := range c.slots {
@@ -161,7 +161,7 @@ func (c *Call) prepare(ctx context.Context) error {
 		}
 	}
 	if ragged != c.ragged {
-		c.ragged, c.variants = ragged, [2]*variant{}
+		c.ragged, c.variants = ragged, [launchKinds]*variant{}
 	}
 	c.prepared, c.uses = true, append(c.uses, queue.Use{Object: &c.kernel.state.object})
 	return nil

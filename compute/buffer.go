@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/tandem-gpu/tandem/compute/inspect"
 	"github.com/tandem-gpu/tandem/compute/internal/alloc"
 	"github.com/tandem-gpu/tandem/compute/internal/fault"
 	"github.com/tandem-gpu/tandem/compute/internal/host"
@@ -66,7 +67,7 @@ func Label(label string) MemoryOption { return func(c *memoryConfig) { c.label =
 func WithAccess(mode Access) MemoryOption { return func(c *memoryConfig) { c.mode = mode } }
 
 // newMemory returns a buffer, or with no element an image, that is yet to be allocated.
-func (d *Device) newMemory(element *host.Element, options []MemoryOption) (*alloc.Memory, holder, error) {
+func (d *Device) newMemory(element *host.Element, options []MemoryOption, scratch bool) (*alloc.Memory, holder, error) {
 	var c memoryConfig
 	for _, option := range options {
 		if option != nil {
@@ -76,12 +77,14 @@ func (d *Device) newMemory(element *host.Element, options []MemoryOption) (*allo
 	if c.mode > Mirrored {
 		return nil, holder{}, errorf(ErrInvalid, "%d is not an access mode", c.mode)
 	}
-	return observe.NewMemory(c.label, element), holder{device: d, mode: c.mode}, nil
+	// Finding the caller's line takes as long as a launch does.
+	withSite := !scratch || c.label == "" || inspect.Watching()
+	return observe.NewMemory(c.label, element, withSite), holder{device: d, mode: c.mode}, nil
 }
 
 // Alloc makes a buffer of n zeroed elements.
 func Alloc[T any](d *Device, n int, options ...MemoryOption) (*Buffer[T], error) {
-	return typed[T](d.newSpan(reflect.TypeFor[T](), n, options, func(m *alloc.Memory, _ Access) error { return d.allocator.Buffer(d.queue.Life(), m) }))
+	return typed[T](d.newSpan(reflect.TypeFor[T](), n, options, false, func(m *alloc.Memory, _ Access) error { return d.allocator.Buffer(d.queue.Life(), m) }))
 }
 
 // Scratch makes a buffer of n elements for temporary use, whose contents are
@@ -92,7 +95,7 @@ func Alloc[T any](d *Device, n int, options ...MemoryOption) (*Buffer[T], error)
 // The device keeps no more of them than were ever open at once, until Trim is
 // called or it runs out of memory.
 func Scratch[T any](d *Device, n int, options ...MemoryOption) (*Buffer[T], error) {
-	return typed[T](d.newSpan(reflect.TypeFor[T](), n, options, func(m *alloc.Memory, mode Access) error {
+	return typed[T](d.newSpan(reflect.TypeFor[T](), n, options, true, func(m *alloc.Memory, mode Access) error {
 		if mode == Mirrored { // a mirror starts as zeros, and so must its buffer
 			return d.allocator.Buffer(d.queue.Life(), m)
 		}
@@ -107,7 +110,7 @@ func typed[T any](s span, err error) (*Buffer[T], error) {
 	return &Buffer[T]{s}, nil
 }
 
-func (d *Device) newSpan(t reflect.Type, n int, options []MemoryOption, allocate func(*alloc.Memory, Access) error) (s span, err error) {
+func (d *Device) newSpan(t reflect.Type, n int, options []MemoryOption, scratch bool, allocate func(*alloc.Memory, Access) error) (s span, err error) {
 	if err := d.Err(); err != nil {
 		return s, err
 	}
@@ -120,7 +123,7 @@ func (d *Device) newSpan(t reflect.Type, n int, options []MemoryOption, allocate
 	case int64(n) > math.MaxInt64/2/int64(element.Size):
 		return s, d.refusef(ErrLimit, "a buffer of %d elements of %v is past the %s that %s allows", n, t, fault.Bytes(d.info.Limits.BufferBytes), d.info.Name)
 	}
-	m, h, err := d.newMemory(element, options)
+	m, h, err := d.newMemory(element, options, scratch)
 	if err == nil {
 		m.Size = int64(n) * int64(element.Size)
 		err = allocate(m, h.mode)

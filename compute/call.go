@@ -1,9 +1,9 @@
 package compute
 
 import (
-	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
@@ -31,8 +31,8 @@ type Call struct {
 	prepared bool
 	bindings []driver.Binding
 	uses     []queue.Use
-	variants [2]*variant // for direct and for indirect launches; nil until needed
-	ragged   uint64      // with pooling, what those were chosen for, as in shape.Options
+	variants [launchKinds]*variant // nil until needed
+	ragged   uint64                // with pooling, what those were chosen for, as in shape.Options
 	pooling  shape.Pooling
 	arranged arrange.Plan
 	scratch  []byte
@@ -49,45 +49,76 @@ type Call struct {
 
 // Bind checks the arguments and returns a call with them. Any that are left out
 // must be Set before it runs.
-func (k *Kernel) Bind(args Args) (_ *Call, err error) {
+func (k *Kernel) Bind(args Args) (*Call, error) {
 	if err := k.check(); err != nil {
 		return nil, err
 	}
+	c := k.newCall()
+	if err := c.setAll(args); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (k *Kernel) newCall() *Call {
 	p := k.state.program
+	return &Call{kernel: k, p: p, kind: queue.Launch, amount: 1, slots: p.params.Slots()}
+}
+
+// setAll gives arguments to a call that has none.
+func (c *Call) setAll(args Args) (err error) {
+	const few = 16 // which need no allocation
+	p := c.p
 	defer func() { err = p.device.refused(err) }()
-	c := &Call{kernel: k, p: p, kind: queue.Launch, amount: 1, slots: p.params.Slots()}
-	// Sorted, so that one mistake gives one message, and a whole comes before its parts.
-	names := slices.Sorted(maps.Keys(args))
-	targets := make([]params.Target, len(names))
-	for i, name := range names {
-		if targets[i], err = p.params.Find(name); err != nil {
-			return nil, err
+	list := make([]argument, 0, few)
+	for name, value := range args {
+		list = append(list, argument{name: name, value: value})
+	}
+	slices.SortFunc(list, func(a, b argument) int { return strings.Compare(a.name, b.name) }) // so that one mistake gives one message
+	for i := range list {
+		a := &list[i]
+		if a.Target, err = p.params.Find(a.name); err != nil {
+			return err
 		}
-		for j, earlier := range targets[:i] {
-			if clash(earlier, targets[i], args[names[j]], args[name]) {
-				return nil, errorf(ErrBind, "the arguments %q and %q of %s both set %s; give only one",
-					names[j], name, p.Name, params.Describe(&p.Resources[earlier.Resources[0]]))
+		a.whole = a.Value == nil || spanIn(reflect.ValueOf(a.value)) != nil
+		for j := range list[:i] {
+			if earlier := &list[j]; earlier.clashes(a) {
+				return errorf(ErrBind, "the arguments %q and %q of %s both set %s; give only one",
+					earlier.name, a.name, p.Name, params.Describe(&p.Resources[earlier.Resources[0]]))
 			}
 		}
-		if err := c.set(name, targets[i], args[name]); err != nil {
-			return nil, err
+		if err := c.set(a.name, a.Target, a.value); err != nil {
+			return err
 		}
 	}
 	if hook := p.device.observed.Hook(); hook != nil {
 		hook.Bound(p.record, c.slots)
 	}
-	return c, nil
+	return nil
 }
 
-// clash reports whether two arguments set some of the same thing.
-func clash(t, u params.Target, tValue, uValue any) bool {
-	if !slices.ContainsFunc(t.Resources, func(r int) bool { return slices.Contains(u.Resources, r) }) {
-		return false
-	}
-	if t.Value == nil || u.Value == nil || spanIn(reflect.ValueOf(tValue)) != nil || spanIn(reflect.ValueOf(uValue)) != nil {
-		return true
-	}
-	return t.Offset < u.Offset+u.Value.End() && u.Offset < t.Offset+t.Value.End()
+// forget takes a call's arguments away, so that it keeps none alive, and keeps its memory.
+func (c *Call) forget() {
+	c.p.params.Clear(c.slots)
+	clear(c.bindings)
+	clear(c.uses)
+	clear(c.run.Command.Bindings)
+	c.prepared, c.repeats, c.grid, c.ids = false, false, Grid{}, driver.Launch{}
+	c.run = queue.Run{Command: driver.Command{Bindings: c.run.Command.Bindings}}
+}
+
+// argument is one of Args, and where it goes.
+type argument struct {
+	params.Target
+	name  string
+	value any
+	whole bool // it takes all of its resources
+}
+
+// clashes reports whether two arguments set some of the same thing.
+func (a *argument) clashes(b *argument) bool {
+	return (a.whole || b.whole || a.Offset < b.Offset+b.Value.End() && b.Offset < a.Offset+a.Value.End()) &&
+		slices.ContainsFunc(a.Resources, func(r int) bool { return slices.Contains(b.Resources, r) })
 }
 
 // Clone returns a call with the same arguments, which can be set and run by itself.
@@ -218,7 +249,7 @@ func (c *Call) setResource(index int, t params.Target, value any) (kind, err err
 			return kind, err
 		}
 		if openFormat(r) && (s.Image.Memory == nil || c.format(index) != image.Format()) {
-			c.variants = [2]*variant{}
+			c.variants = [launchKinds]*variant{}
 		}
 		s.Image, s.Sampler, c.prepared = image.texels, image.sampler, false
 		return nil, nil

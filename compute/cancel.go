@@ -18,11 +18,20 @@ func IsCancellable(ctx context.Context) bool { return queue.DropsWith(orBackgrou
 
 // LaunchContext is Call.LaunchContext with arguments.
 func (k *Kernel) LaunchContext(ctx context.Context, grid Grid, args Args) error {
-	c, err := k.Bind(args)
-	if err != nil {
+	if err := k.check(); err != nil {
 		return err
 	}
-	return c.LaunchContext(ctx, grid)
+	c := k.spare.Swap(nil)
+	if c == nil {
+		c = k.newCall()
+	}
+	err := c.setAll(args)
+	if err == nil {
+		err = c.LaunchContext(ctx, grid)
+	}
+	c.forget()
+	k.spare.Store(c)
+	return err
 }
 
 // LaunchContext is Launch for work that is dropped if ctx ends before it has gone to the device.

@@ -138,6 +138,14 @@ func (d *Device) Err() error {
 	return d.queue.Err()
 }
 
+// CacheFolder returns the folder of the device's disk cache, or "" if it has none.
+func (d *Device) CacheFolder() string {
+	if d.Err() != nil {
+		return ""
+	}
+	return d.config.cacheFolder()
+}
+
 // Lost returns a channel that is closed if the device is lost. Closing the device
 // does not close it.
 func (d *Device) Lost() <-chan struct{} {

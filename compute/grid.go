@@ -85,6 +85,22 @@ func ceilDiv(n, by int64) int64 { return (n + by - 1) / by }
 // about how many groups it takes to fill a large GPU.
 const maxRounds, busyGroups = 8, 2048
 
+// kindOf picks the variant for a launch that is not indirect. That goes by the whole launch, so its slices have the same.
+func (p *program) kindOf(b box) launchKind {
+	if p.tuning.Narrow > 0 && b.total[0]*b.total[1]*b.total[2] >= p.device.busyGroups()*2 {
+		return narrowLaunch
+	}
+	return plainLaunch
+}
+
+// busyGroups is the constant, but under TANDEM_LOWER=tuned the least launch counts as large.
+func (d *Device) busyGroups() int64 {
+	if d.info.Quirks == d.info.Quirks.Tuning() {
+		return 1
+	}
+	return busyGroups
+}
+
 func (p *program) chooseShape() shape.Options {
 	info := &p.device.info
 	options := shape.Options{Exact: !p.Cooperates, Guard: p.guarded(), Spare: info.Limits.StorageBuffers - p.storageBuffers()}
@@ -94,6 +110,7 @@ func (p *program) chooseShape() shape.Options {
 	}
 	if !p.Cooperates && !p.config.keepShape && !info.Interprets {
 		options.Reshape(p.Module, p.Loops, info.Quirks, min(info.Limits.GroupInvocations, info.Limits.GroupSize[0]))
+		options.Repeat = options.Repeat || p.tuning.SharesLoops
 		if p.Features()&p.Lacks&(FeatureDouble|FeatureInt64) != 0 && info.Type == CPU { // a software device would be slow to compile the copies
 			options.Repeat = false
 		}
@@ -146,7 +163,10 @@ func (p *program) tilingFor(count [3]int64) tiling {
 		tiles[axis] = ceilDiv(count[axis], t.extent[axis])
 	}
 	if p.shape.Repeat {
-		t.rounds = max(min(tiles[0]*tiles[1]*tiles[2]/busyGroups, tiles[0], maxRounds), 1)
+		t.rounds = max(min(tiles[0]*tiles[1]*tiles[2]/p.device.busyGroups(), tiles[0], maxRounds), 1)
+		if p.Loops { // only invocations in lockstep gain, and longer groups would spread less evenly
+			t.rounds = max(min(t.rounds/shape.Lockstep, 1)*shape.Lockstep, 1)
+		}
 		t.extent[0] *= t.rounds
 	}
 	return t

@@ -121,7 +121,7 @@ func newImage(d *Device, spec ImageSpec, options []MemoryOption, create func(dri
 	if err := d.Err(); err != nil {
 		return nil, err
 	}
-	m, h, err := d.newMemory(nil, options)
+	m, h, err := d.newMemory(nil, options, false)
 	if err != nil {
 		return nil, err
 	}

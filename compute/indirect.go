@@ -52,7 +52,11 @@ func (counts countsIn) launch(c *Call, options runOptions) error {
 	if c.p.first.groups > 0 {
 		return c.launchCounted(from.Cut(0, 12), options)
 	}
-	v, err := c.variant(options.ctx, !d.info.Interprets)
+	kind := foldedLaunch
+	if d.info.Interprets {
+		kind = plainLaunch
+	}
+	v, err := c.variant(options.ctx, kind)
 	if err != nil {
 		return err
 	}
@@ -112,7 +116,7 @@ func (c *Call) plan(v *variant, counts transfer.Span) error {
 		copy(data[planInputs:], c.commonInputs(v, t))
 		args["width"] = shape.FoldWidth
 	}
-	if c.p.shape.Repeat {
+	if c.p.shape.Repeat && !c.p.Loops {
 		args["maxRounds"] = maxRounds
 	}
 	window, at := counts.Window()

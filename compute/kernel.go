@@ -3,6 +3,7 @@ package compute
 import (
 	"context"
 	"runtime"
+	"sync/atomic"
 
 	"github.com/tandem-gpu/tandem/compute/internal/queue"
 	"github.com/tandem-gpu/tandem/shaders"
@@ -13,7 +14,10 @@ import (
 
 // Kernel is a compiled shader. One that is dropped without Close is freed by the
 // garbage collector.
-type Kernel struct{ state *kernelState }
+type Kernel struct {
+	state *kernelState
+	spare atomic.Pointer[Call] // has no arguments, and saves the next Launch from making one
+}
 
 // kernelState is apart from Kernel so that a cleanup can hold it.
 type kernelState struct {
@@ -34,7 +38,7 @@ type kernelState struct {
 type Args map[string]any
 
 func newKernel(p *program) *Kernel {
-	k := &Kernel{&kernelState{p, queue.Object{Owner: kernelName(p.Name)}}}
+	k := &Kernel{state: &kernelState{p, queue.Object{Owner: kernelName(p.Name)}}}
 	runtime.AddCleanup(k, (*kernelState).close, k.state)
 	return k
 }
@@ -155,11 +159,7 @@ func (k *Kernel) RunGroups(x, y, z int, args Args) error { return k.Launch(Group
 
 // Launch queues the invocations of a grid.
 func (k *Kernel) Launch(grid Grid, args Args) error {
-	c, err := k.Bind(args)
-	if err != nil {
-		return err
-	}
-	return c.Launch(grid)
+	return k.LaunchContext(context.Background(), grid, args)
 }
 
 // Start is Launch with an event, which gives the launch's outcome and GPU time.

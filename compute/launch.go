@@ -155,20 +155,17 @@ func (c *Call) describe(grid Grid, slice *observe.Slice) observe.Launch {
 }
 
 // variant returns the variant for the buffers and images that are bound.
-func (c *Call) variant(ctx context.Context, folded bool) (v *variant, err error) {
-	cached := &c.variants[0]
-	if folded {
-		cached = &c.variants[1]
-	}
+func (c *Call) variant(ctx context.Context, kind launchKind) (v *variant, err error) {
+	cached := &c.variants[kind]
 	if *cached == nil {
-		*cached, err = c.p.variant(ctx, variantKey{folded, c.ragged, c.pooling, c.p.formats(c.format)})
+		*cached, err = c.p.variant(ctx, variantKey{kind, c.ragged, c.pooling, c.p.formats(c.format)})
 	}
 	return *cached, err
 }
 
 // launchBox queues as many dispatches as the device's limit on groups calls for.
 func (c *Call) launchBox(all box, options *runOptions) error {
-	v, err := c.variant(options.ctx, false)
+	v, err := c.variant(options.ctx, c.p.kindOf(all))
 	if err != nil {
 		return err
 	}

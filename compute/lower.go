@@ -32,6 +32,8 @@ func lower(info *Info) error {
 			}
 		}
 		switch {
+		case word == "tuned":
+			info.Quirks = info.Quirks.Tuning()
 		case name == "group" && n > 0:
 			limits.GroupInvocations = min(limits.GroupInvocations, n)
 			for axis, size := range limits.GroupSize {
@@ -44,7 +46,7 @@ func lower(info *Info) error {
 		case name == "binding" && n > 0:
 			limits.StorageBytes = min(limits.StorageBytes, int64(n))
 		case !known:
-			return errorf(ErrInvalid, "TANDEM_LOWER has %q; its words are int8, int16, half, int64, double, subgroups, matrices, group=N, shared=N, buffers=N and binding=N", word)
+			return errorf(ErrInvalid, "TANDEM_LOWER has %q; its words are int8, int16, half, int64, double, subgroups, matrices, tuned, group=N, shared=N, buffers=N and binding=N", word)
 		}
 	}
 	if !info.Features.Has(FeatureSubgroups) {

@@ -93,7 +93,7 @@ func (kit) AdoptBuffer(device, into any, size int64, options any, adopt func(dri
 	if size <= 0 || size%4 != 0 || size%int64(element.Size) != 0 {
 		return errorf(ErrInvalid, "the application's buffer has %d bytes; give it a positive multiple of 4 and of %d, the size of %v", size, element.Size, t)
 	}
-	*s, err = d.newSpan(t, int(size/int64(element.Size)), options.([]MemoryOption), func(m *alloc.Memory, mode Access) error {
+	*s, err = d.newSpan(t, int(size/int64(element.Size)), options.([]MemoryOption), false, func(m *alloc.Memory, mode Access) error {
 		if mode == Mirrored {
 			return errorf(ErrInvalid, "an application's buffer cannot be Mirrored, as the copy in RAM would miss its writes")
 		}

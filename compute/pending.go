@@ -37,7 +37,7 @@ func (b *Buffer[T]) StartRead() (*Pending[T], error) {
 	p := &Pending[T]{data: make([]T, s.Size/int64(s.Element.Size)), busy: make(chan struct{}, 1)}
 	if s.Words().Size <= driver.MaxInline {
 		p.event, err = d.event(s.StartRead(d.queue.Life(), bytesOf(p.data)))
-	} else if p.copied, err = s.Snapshot(observe.NewMemory("pending read", s.Element)); err == nil {
+	} else if p.copied, err = s.Snapshot(observe.NewMemory("pending read", s.Element, true)); err == nil {
 		p.copied.Handle = p.copied.Memory.NewHandle()
 		if p.event, err = d.Mark(); err != nil {
 			p.copied.Memory.Close()

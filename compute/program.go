@@ -35,6 +35,7 @@ type program struct {
 	binaries diskcache.Binaries
 	params   *params.Table
 	shape    shape.Options
+	tuning   shape.Tuning
 	buffers  arrange.Shader
 	first    *variant // built by Compile
 	record   *observe.Kernel
@@ -61,8 +62,18 @@ type variant struct {
 	groups                int64 // the most in one dispatch that its scratch memory serves, or 0
 }
 
+// launchKind is what a variant's launches have in common.
+type launchKind uint8
+
+const (
+	plainLaunch  launchKind = iota
+	foldedLaunch            // an indirect one
+	narrowLaunch            // one of so many workgroups that each is better off with fewer threads
+	launchKinds
+)
+
 type variantKey struct {
-	folded  bool
+	kind    launchKind
 	ragged  uint64 // with pooling, as in shape.Options
 	pooling shape.Pooling
 	formats string // of the images declared without one, in order
@@ -104,6 +115,9 @@ func (d *Device) newProgram(ctx context.Context, key programKey, config *compile
 	p.binaries = diskcache.Binaries{Dir: d.config.cacheFolder(), Hits: &p.record.Hits, Log: d.log, Saved: config.binaries}
 	if err := p.checkLimits(); err != nil {
 		return nil, err
+	}
+	if d.info.Quirks.Tuned() && !config.keepShape {
+		p.tuning = p.Tuning()
 	}
 	p.params, p.shape = params.New(checked), p.chooseShape()
 	if err := p.buildFirst(ctx); err != nil {
@@ -182,7 +196,10 @@ func (p *program) rewrite(key variantKey) (*variant, error) {
 	}
 	if !p.device.info.Interprets {
 		launch := p.shape
-		launch.Folded, launch.Ragged, launch.Pooling = key.folded, key.ragged, key.pooling
+		launch.Folded, launch.Ragged, launch.Pooling = key.kind == foldedLaunch, key.ragged, key.pooling
+		if key.kind == narrowLaunch {
+			launch.Narrow = p.tuning.Narrow
+		}
 		options.Launch = &launch
 	}
 	rewritten, err := p.Variant(options)

@@ -34,7 +34,10 @@ type Memory struct {
 
 // Handle keeps a memory open. Users' values point to one and the queue does not,
 // so that the garbage collector can tell when they are gone.
-type Handle struct{ _ *Memory }
+type Handle struct {
+	_ *Memory
+	_ [248]byte // the runtime searches a list of all the cleanups in a page of such objects
+}
 
 // NewHandle returns m's one handle.
 func (m *Memory) NewHandle() *Handle {

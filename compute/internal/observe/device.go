@@ -129,9 +129,11 @@ func (d *Device) SetShape(m *alloc.Memory, element *host.Element, size int64, le
 func (a arrayShape) holds(size int64) bool { return a.element != nil && a.size == size }
 
 // NewMemory returns a user's buffer, or with no element an image, to be allocated.
-func NewMemory(label string, element *host.Element) *alloc.Memory {
+func NewMemory(label string, element *host.Element, withSite bool) *alloc.Memory {
 	r := &record{id: inspect.NewID(), element: element}
-	r.stack.Here()
+	if withSite {
+		r.stack.Here()
+	}
 	return &alloc.Memory{Label: label, Listed: true, Note: r}
 }
 

@@ -28,7 +28,7 @@ func TestTheHookIsAttachedWhileSomebodyWatches(t *testing.T) {
 	on.Allocator = alloc.New(on.Queue, on.Info)
 	ok(on.Queue.Start(device))
 	defer on.Queue.Close()
-	d, m := New(on), NewMemory("data", nil)
+	d, m := New(on), NewMemory("data", nil, true)
 	m.Size = 8
 	ok(on.Allocator.Buffer(t.Context(), m))
 	inspect.Register(d)

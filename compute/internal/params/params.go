@@ -40,6 +40,16 @@ func (ps *Table) Slots() []Slot {
 	return slots
 }
 
+// Clear makes slots as Slots returned them.
+func (ps *Table) Clear(slots []Slot) {
+	for i := range slots {
+		s := &slots[i]
+		*s = Slot{Data: s.Data, Given: s.Given}
+		copy(s.Data, ps.defaults[i])
+		clear(s.Given)
+	}
+}
+
 // Slot is the argument of one resource.
 type Slot struct {
 	Buffer  transfer.Span   // if its Memory is set

@@ -67,6 +67,7 @@ type batch struct {
 	steps    []Step
 	events   []*Event  // complete when the batch is retired
 	garbage  []garbage // discarded while this batch was open
+	opened   time.Time // when ripe first looked at it
 	bytes    int
 	repeats  int // the runs that are in a command's Again
 	slots    int // how many words of the status buffer its kernels may write
@@ -134,7 +135,7 @@ func (b *batch) reset() {
 	b.bindings, b.launches, b.uses = emptied(b.bindings), emptied(b.launches), emptied(b.uses)
 	b.garbage, b.tickets, b.data = emptied(b.garbage), emptied(b.tickets), b.data[:0]
 	b.bytes, b.repeats, b.slots, b.fence, b.err = 0, 0, 0, nil, nil
-	b.cutSteps, b.cutTickets, b.cost, b.source = 0, 0, 0, nil
+	b.cutSteps, b.cutTickets, b.cost, b.source, b.opened = 0, 0, 0, nil, time.Time{}
 }
 
 func emptied[T any](s []T) []T {

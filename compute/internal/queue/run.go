@@ -72,7 +72,8 @@ func (q *Queue) Dispatch(ctx context.Context, r *Run) error {
 	if r.Context != nil {
 		done = r.Context.Done()
 	}
-	return q.admit(ctx, int(r.Output.Size)+1, r.Uses, func(b *batch) {
+	ripe := false
+	err := q.admit(ctx, int(r.Output.Size)+1, r.Uses, func(b *batch) {
 		first := len(b.commands)
 		if done != nil {
 			b.tickets = append(b.tickets, ticket{step: len(b.steps), ctx: r.Context, done: done, likeness: q.meter.likenessOf(r)})
@@ -102,7 +103,12 @@ func (q *Queue) Dispatch(ctx context.Context, r *Run) error {
 		if r.changed = 0; q.repeats && !r.Guarded && done == nil && len(b.commands) == first+1 {
 			r.serial = q.serial
 		}
+		ripe = q.ripe()
 	})
+	if ripe {
+		q.hurry()
+	}
+	return err
 }
 
 // guard gives the run that comes next the status word of its first command.

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"math/bits"
 	"time"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
@@ -41,6 +42,36 @@ func (q *Queue) drain(ctx context.Context, steps uint64, e *Event, submit func(c
 
 func (q *Queue) submitInTurn(ctx context.Context) error {
 	return q.With(ctx, q.turn, func() error { return q.submit(ctx) })
+}
+
+// A program may take as long to queue its launches as the device to run them. The two must then overlap, so a batch
+// goes early once it is older than ripeAge. That doubles with each batch in flight, up to maxEarly of them.
+const ripeAge, maxEarly = 100 * time.Microsecond, maxInFlight / 2
+
+// ripe reports whether the open batch should go now. It looks at the clock less and less often. The caller holds mu.
+func (q *Queue) ripe() bool {
+	b := q.open
+	n := uint(len(b.steps))
+	switch {
+	case n>>bits.TrailingZeros(n) > 3 || len(q.inFlight) >= maxEarly || q.holding():
+		return false
+	case b.opened.IsZero():
+		b.opened = time.Now()
+		return false
+	}
+	return time.Since(b.opened) > ripeAge<<len(q.inFlight)
+}
+
+// hurry submits, if that takes no wait.
+func (q *Queue) hurry() {
+	select {
+	case q.turn <- struct{}{}:
+		if q.Err() == nil && !q.full() {
+			_ = q.submit(q.life) // which fails only in a wait
+		}
+		<-q.turn
+	default:
+	}
 }
 
 // submit sends the driver as much as it may have now. It is for the holder of turn, who alone adds to the batches in flight.
@@ -212,7 +243,9 @@ func (q *Queue) Pump() {
 			seen := q.retired.Load()
 			time.Sleep(pumpDelay)
 			if q.retired.Load() == seen && q.Flush(q.life) == nil {
-				_ = q.retireWhile(q.life, nil, func() bool { return q.retired.Load() == seen }) // fails only when life has ended
+				// The newest stays in flight, so that the device has work while the next is submitted.
+				last := max(q.submitted.Load(), seen+2) - 1
+				_ = q.retireWhile(q.life, nil, func() bool { return q.retired.Load() < last }) // fails only when life has ended
 			}
 			q.mu.Lock()
 			q.pumping = !q.open.empty() || len(q.held)+len(q.inFlight)+len(q.trash) > 0

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	_ "embed" // the kernel
@@ -17,6 +18,9 @@ import (
 
 //go:embed move.comp
 var moveSource string
+
+//go:embed copy.comp
+var copySource string
 
 // Helper is a launch of one of the kit's own kernels.
 type Helper struct {
@@ -37,6 +41,10 @@ const (
 	maxMoved = 64 << 20
 	// maxPattern is the longest row that a fill passes as a uniform.
 	maxPattern = 256
+	// From leastByKernel bytes on, a GPU's kernels copy sooner than its driver does. On an H200
+	// they are five times as fast as Vulkan's copy of 256 MiB, and over twenty times as fast as OpenGL's.
+	leastByKernel = 256 << 10
+	quad          = 16
 )
 
 // CopyFrom queues a copy of a range of the same size. From another device it goes
@@ -61,13 +69,19 @@ func (s Span) CopyFrom(ctx context.Context, src Span) error {
 		return s.copyAcross(ctx, src, make([]byte, min(s.Size, piece)))
 	}
 	under := queue.DropsWith(ctx)
-	if to := s.padded(); to.aligned() && src.Offset%4 == 0 && (to.Size == s.Size || src.padded().Size == to.Size) { // the padding stays zero
+	inQuads := s.inQuads() && src.Offset%quad == 0
+	if to := s.padded(); !inQuads && to.aligned() && src.Offset%4 == 0 && (to.Size == s.Size || src.padded().Size == to.Size) { // the padding stays zero
 		return to.copyWords(under, src)
 	}
 	return cmp.Or(d.Queue.InSteps(s.written(), func() (err error) {
-		for at := int64(0); at < s.Size && err == nil; at += maxMoved {
-			n := min(s.Size-at, maxMoved)
-			err = s.Cut(at, n).move(Helper{Kind: queue.Copy, Bytes: n, Context: under}, n, src.Cut(at, n), n, n)
+		for at, n := int64(0), int64(0); at < s.Size && err == nil; at += n {
+			if n = min(s.Size-at, maxMoved); inQuads && n >= quad {
+				n -= n % quad
+				from, start := src.Cut(at, n).Window()
+				err = s.Cut(at, n).setQuads(Helper{Kind: queue.Copy, Context: under, Args: map[string]any{"from": from, "fromStart": start / quad}})
+			} else {
+				err = s.Cut(at, n).move(Helper{Kind: queue.Copy, Bytes: n, Context: under}, n, src.Cut(at, n), n, n)
+			}
 		}
 		if errors.Is(err, under.Err()) { // then the launch has marked s
 			return nil
@@ -80,6 +94,19 @@ func (s Span) CopyFrom(ctx context.Context, src Span) error {
 func (s Span) copyWords(ctx context.Context, src Span) error {
 	c := driver.Command{Op: driver.OpCopy, Src: src.Memory.Buffer, SrcOffset: src.Offset, Dst: s.Memory.Buffer, DstOffset: s.Offset, Size: s.Size}
 	return s.device.Queue.AddUnder(ctx, &c, queue.Step{What: "copying", Kind: queue.Copy, Amount: uint64(s.Size)}, src.Use(queue.Reads), s.written())
+}
+
+// inQuads reports whether the copy kernel should write a range.
+func (s Span) inQuads() bool {
+	return s.device.Info.Quirks.Tuned() && s.Size >= leastByKernel && s.Offset%quad == 0
+}
+
+// setQuads runs the copy kernel, as h, whose Args have the source.
+func (s Span) setQuads(h Helper) error {
+	to, start := s.Window()
+	h.Source, h.Count, h.Bytes = copySource, [3]int{int(s.Size / quad), 1, 1}, s.Size
+	h.Args["to"], h.Args["toStart"] = to, start/quad
+	return s.device.Run(h)
 }
 
 // Snapshot allocates m and returns a copy of s in it. The caller closes m.
@@ -145,12 +172,29 @@ func (s Span) repeat(h Helper, row []byte) error {
 	return s.move(h, size, Span{}, 0, size)
 }
 
+// fillQuads is Fill by the copy kernel.
+func (s Span) fillQuads(value []byte) (err error) {
+	var words [quad / 4]uint32
+	copy(unsafe.Slice((*byte)(unsafe.Pointer(&words)), quad), bytes.Repeat(value, quad/len(value)))
+	whole := s.Size - s.Size%quad
+	for at := int64(0); at < whole && err == nil; at += maxMoved {
+		err = s.Cut(at, min(whole-at, maxMoved)).setQuads(Helper{Kind: queue.Fill, Macros: map[string]string{"PATTERN": ""}, Args: map[string]any{"from": words}})
+	}
+	if err == nil && whole < s.Size {
+		err = s.Cut(whole, s.Size-whole).repeat(Helper{Kind: queue.Fill}, value)
+	}
+	return err
+}
+
 // Fill queues the repeating of value, whose length divides that of s.
 func (s Span) Fill(value []byte) error {
 	defer runtime.KeepAlive(s.Handle)
 	d, size := s.device, int64(len(value))
 	if s.Size == 0 {
 		return d.add(nil, "", queue.Hidden, 0, s.written())
+	}
+	if s.inQuads() && quad%size == 0 {
+		return d.Queue.InSteps(s.written(), func() error { return s.fillQuads(value) })
 	}
 	if to := s.padded(); to.aligned() && !slices.ContainsFunc(value, func(b byte) bool { return b != 0 }) {
 		return d.add(&driver.Command{Op: driver.OpClear, Dst: s.Memory.Buffer, DstOffset: s.Offset, Size: to.Size}, "filling", queue.Fill, to.Size, s.written())
