@@ -40,7 +40,10 @@ func Histogram[T Number](ctx context.Context, counts *compute.Buffer[uint32], x 
 		held := job.View(j, counts, first, end)
 		args["counts"], args["firstBin"], args["held"] = held, first, end-first
 		for from, to := range j.Pieces(n) {
-			if args["src"], args["n"] = job.Words(j, job.View(j, x, from, to)), to-from; from == 0 {
+			if args["src"], args["n"] = job.Words(j, job.View(j, x, from, to)), to-from; !j.Processor {
+				args["quads"] = args["src"]
+			}
+			if from == 0 {
 				j.Launch(k, groups(0), args) // so that whatever is refused leaves counts as it was
 				job.Fill(j, held, 0)
 			}

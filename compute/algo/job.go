@@ -87,16 +87,18 @@ func apart[T, U any](j *job.Job, dstName string, dst *compute.Buffer[T], srcName
 
 // launchTiles runs a workgroup for each tile of n elements. The kernel's WIDE form has
 // vec4 loads and no bounds tests, and takes the whole tiles. Its other form takes the
-// rest, as a vec4 cannot reach the last elements of every buffer.
+// rest, as a vec4 cannot reach the last elements of every buffer. On a GPU it takes all of
+// a few tiles, for which a second launch would cost more than it saves.
 func launchTiles(j *job.Job, k job.Kernel, n, tile int, args compute.Args) {
 	args["n"] = n
-	if n >= tile {
+	whole := choose(n%tile != 0 && !j.Processor && n/tile < job.Busy/4, 0, n/tile)
+	if whole > 0 {
 		k.Macros["WIDE"], args["first"] = true, 0
-		j.Launch(k, groups(n/tile), args)
+		j.Launch(k, groups(whole), args)
 	}
 	if n%tile != 0 {
-		k.Macros["WIDE"], args["first"] = false, n/tile
-		j.Launch(k, groups(1), args)
+		k.Macros["WIDE"], args["first"] = false, whole
+		j.Launch(k, groups(ceilDiv(n, tile)-whole), args)
 	}
 }
 

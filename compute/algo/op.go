@@ -27,10 +27,10 @@ var (
 
 // An operator is an Op that has been checked for elements of type T.
 type operator[T Number] struct {
-	user, function string
-	identity       T
-	commutes       bool
-	addsIntegers   bool
+	user, function     string
+	identity           T
+	commutes           bool
+	adds, addsIntegers bool
 }
 
 func operatorOf[T Number](j *job.Job, op Op) operator[T] {
@@ -38,7 +38,8 @@ func operatorOf[T Number](j *job.Job, op Op) operator[T] {
 	o := operator[T]{function: "expression", identity: identityOf[T](j, op.Identity)}
 	o.user = j.Function(scalar, []string{scalar + " a", scalar + " b"}, op.Expr)
 	traits := job.TraitsOf(op.Expr)
-	o.commutes, o.addsIntegers = traits.Commutes, traits.Adds && scalar != "float" && o.identity == 0
+	o.commutes, o.adds = traits.Commutes, traits.Adds && o.identity == 0
+	o.addsIntegers = o.adds && scalar != "float"
 	if scalar == "float" && traits.OnFloats != "" {
 		o.function = traits.OnFloats
 	}

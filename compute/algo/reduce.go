@@ -40,7 +40,26 @@ func Max[T Number](ctx context.Context, x *compute.Buffer[T]) (T, error) {
 
 func reduceNow[T Number](ctx context.Context, name string, x *compute.Buffer[T], op Op) (T, error) {
 	j := begin(ctx, name, named{"x", x})
-	return result(j, reduce(j, nil, x, nil, operatorOf[T](j, op)))
+	return reduced(j, x, nil, operatorOf[T](j, op))
+}
+
+// reduced waits for what reduce gives, and ends the job. The host adds up the last few totals sooner than one more launch would.
+func reduced[T Number](j *job.Job, x, y *compute.Buffer[T], op operator[T]) (T, error) {
+	const few = 2048
+	totals := reduceTiles(j, nil, x, y, op)
+	for j.Err == nil && totals.Len() > choose(op.adds, few, 1) {
+		totals = reduceTiles(j, nil, totals, nil, op)
+	}
+	sums := make([]T, max(totals.Len(), 1))
+	if j.Err == nil {
+		j.Note(totals.Read(j.Ctx, 0, sums))
+	}
+	for apart := 1; apart < len(sums); apart *= 2 {
+		for i := 0; i+apart < len(sums); i += 2 * apart {
+			sums[i] += sums[i+apart]
+		}
+	}
+	return sums[0], j.End()
 }
 
 // Dot waits for the sum of x[i] * y[i], which it adds up as Reduce does.

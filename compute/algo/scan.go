@@ -46,6 +46,8 @@ func scan[T Number](j *job.Job, dst, src *compute.Buffer[T], op operator[T], inc
 	case glslType[T]() != "float" && src.Len() <= min(j.ScanAlone, j.Most):
 		tile = src.Len() &^ (16*job.Lanes - 1)
 		k.Macros["ALONE"], args["span"], args["Total"] = true, tile, job.Scratch[T](j, 1)
+	case !j.Processor && tiles <= job.Threads: // each workgroup combines the totals before its own, which saves a launch
+		k.Macros["CARRIES"], k.Macros["TOTALS"], args["carries"] = true, true, reduceTiles(j, nil, src, nil, op)
 	case j.Window > 0 && op.addsIntegers && !same && src.Len() <= j.Most:
 		states := job.Scratch[uint32](j, 2*tiles)
 		mapTo(j, states, "0u", nil) // among kernels, WebGPU takes longer over a Fill
@@ -58,7 +60,9 @@ func scan[T Number](j *job.Job, dst, src *compute.Buffer[T], op operator[T], inc
 		if args["dst"] = job.View(j, dst, from, to); !same {
 			args["src"] = job.View(j, src, from, to)
 		}
-		if carries != nil {
+		if k.Macros["TOTALS"] != nil {
+			args["origin"] = from / tile
+		} else if carries != nil {
 			k.Macros["CARRIES"], args["carries"] = true, job.View(j, carries, from/j.Tile(), ceilDiv(to, j.Tile()))
 		}
 		launchTiles(j, k, to-from, tile, args)

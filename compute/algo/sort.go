@@ -59,19 +59,27 @@ func sort[K Number](j *job.Job, keys *compute.Buffer[K], values *compute.Buffer[
 		return
 	}
 	block := job.Grain // which keeps the counts to 3.2% of the keys
+	// A short sort takes as long as its launches and its workgroups' latency, so it gets more of those and no scan.
+	const fewBlocks = 128
+	few, each := !j.Processor && n <= min(fewBlocks*block, j.Most), j.SortKeys
+	if few {
+		block = max(job.PowerOfTwo(ceilDiv(n, fewBlocks)), 4*job.Threads)
+		each = min(each, block/job.Threads)
+	}
 	for ceilDiv(n, block)<<j.SortBits > j.Most && 2*block <= j.Piece() {
 		block *= 2
 	}
 	pieces := j.Ranges(n, choose(n <= j.Most, n, j.Piece()/block*block))
-	tiles, blocks := block/(j.SortKeys*job.Threads), ceilDiv(n, block)
+	tiles, blocks := block/(each*job.Threads), ceilDiv(n, block)
 	src, dst := job.Words(j, keys), job.Scratch[uint32](j, n)
 	var spare *compute.Buffer[uint32]
 	if values != nil {
 		spare = job.Scratch[uint32](j, n)
 	}
 	flip := choose[uint32](order == Descending, math.MaxUint32, 0)
-	count := job.Kernel{File: "sort_count.comp", Macros: job.Macros{"BITS": j.SortBits, "KEYS": j.SortKeys, keyMacro[K](): true}}
-	move := job.Kernel{File: "sort_move.comp", Macros: job.Macros{"BITS": j.SortBits, "KEYS": j.SortKeys, keyMacro[K](): true, "VALUES": values != nil}}
+	count := job.Kernel{File: "sort_count.comp", Macros: job.Macros{"BITS": j.SortBits, "KEYS": each, "FEW": few, keyMacro[K](): true}}
+	move := job.Kernel{File: "sort_move.comp", Macros: job.Macros{"BITS": j.SortBits, "KEYS": each, "FEW": few, keyMacro[K](): true, "VALUES": values != nil}}
+	move.Macros["WHOLE"] = !j.Processor && n%(each*job.Threads) == 0 && n <= j.Most
 	grid := groups
 	if j.Processor {
 		count.File, move.File, grid = "sort_cpu.comp", "sort_cpu.comp", j.Runs
@@ -100,7 +108,9 @@ func sort[K Number](j *job.Job, keys *compute.Buffer[K], values *compute.Buffer[
 			}
 			j.Launch(count, grid(ceilDiv(to-from, block)), args)
 		}
-		j.Releasing(func() { scan(j, counts, counts, add, false) })
+		if !few {
+			j.Releasing(func() { scan(j, counts, counts, add, false) })
+		}
 		for from, to := range pieces {
 			args := argsFor(from, to)
 			for low, high := range pieces { // a key may go to any piece

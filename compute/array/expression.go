@@ -34,9 +34,58 @@ type scope struct {
 // function returns a GLSL function whose body is the caller's expression, converted to a kind.
 // The expression is first compiled by itself, which gives its type, and errors that show nothing else.
 func (s scope) function(j *job.Job, name, expr string, result kind) string {
+	key := s.key(make([]byte, 0, 256), name, expr, result)
+	functions.Lock()
+	f, known := functions.byKey[string(key)]
+	functions.Unlock()
+	if !known {
+		if f = s.write(j, name, expr, result); j.Err != nil {
+			return ""
+		}
+		functions.Lock()
+		if len(functions.byKey) >= mostFunctions {
+			clear(functions.byKey)
+		}
+		functions.byKey[string(key)] = f
+		functions.Unlock()
+	}
+	j.CheckScalars(s.scalars, f.module)
+	return f.text
+}
+
+// A function is the text that scope.function gives, and its expression as that was compiled by itself.
+type function struct {
+	text   string
+	module *tree.Module
+}
+
+// functions keeps those that were written last.
+var functions = struct {
+	sync.Mutex
+	byKey map[string]function
+}{byKey: map[string]function{}}
+
+const mostFunctions = 1024
+
+// key appends all that a function depends on. Only the expression, which comes last, can have a zero byte.
+func (s scope) key(key []byte, name, expr string, result kind) []byte {
+	add := func(text string, k kind, number int) {
+		key = append(append(key, text...), 0, byte(k.scalar), byte(k.lanes), choose[byte](k.complex, 1, 0), byte(number))
+	}
+	add(name, result, choose(s.double, 1, 0)+choose(s.complex, 2, 0))
+	for _, p := range s.parameters {
+		add(p.name, p.kind, p.axes)
+		add(p.table, kind{}, 0)
+	}
+	add("", kind{}, 0)
+	add(s.library, kind{}, 0)
+	return append(key, expr...)
+}
+
+func (s scope) write(j *job.Job, name, expr string, result kind) function {
 	code := j.Expression(expr)
 	if j.Err != nil {
-		return ""
+		return function{}
 	}
 	s.complex = s.complex || result.complex || slices.Contains(job.Names(code), "complex")
 	e := s.checked(j, code)
@@ -45,16 +94,16 @@ func (s scope) function(j *job.Job, name, expr string, result kind) string {
 		e = s.checked(j, code)
 	}
 	if j.Err != nil {
-		return ""
+		return function{}
 	}
-	j.CheckScalars(s.scalars, e.module)
 	j.Require(!e.kind.complex || result.complex, "the expression %q is complex, and the destination is not; take abs, real or imag of it", expr)
 	j.Require(e.kind.lanes == 1 || e.kind.glsl() == result.glsl(), "the expression %q gives a %s, and an element is one number", expr, e.kind.glsl())
 	if e.rewritten != "" {
 		code = e.rewritten
 	}
-	return s.around(result.glsl()+" "+name,
+	text := s.around(result.glsl()+" "+name,
 		e.kind.glsl()+" "+name+"Value =\n#line 1 \"expression\"\n"+code+"\n#line 1 \"array\"\n; return "+result.convert(name+"Value", e.kind)+";")
+	return function{text, e.module}
 }
 
 // around returns a function of the scope's parameters, after the library that it may call.
@@ -100,14 +149,6 @@ type expression struct {
 	rewritten string // with calls for its complex arithmetic, if it has any
 }
 
-// expressions keeps those that were checked last, by their shaders' source.
-var expressions = struct {
-	sync.Mutex
-	bySource map[string]expression
-}{bySource: map[string]expression{}}
-
-const mostExpressions = 1024
-
 func (s scope) checked(j *job.Job, code string) expression {
 	var tail, zeros []string
 	for _, p := range s.parameters {
@@ -120,24 +161,8 @@ func (s scope) checked(j *job.Job, code string) expression {
 	// After a comma it can be no declaration, and keeps its type.
 	source := s.around("void expression", "gl_LocalInvocationIndex,\n#line 1 \"expression\"\n"+code+";") +
 		strings.Join(tail, "") + "layout(local_size_x = 1) in;\nvoid main() { expression(" + strings.Join(zeros, ", ") + "); }\n"
-	key := fmt.Sprint(source, s.parameters)
-	expressions.Lock()
-	e, known := expressions.bySource[key]
-	expressions.Unlock()
-	if known {
-		return e
-	}
 	e, err := s.compile(source)
-	if err != nil {
-		j.Note(job.Reworded(err))
-		return e
-	}
-	expressions.Lock()
-	defer expressions.Unlock()
-	if len(expressions.bySource) >= mostExpressions {
-		clear(expressions.bySource)
-	}
-	expressions.bySource[key] = e
+	j.Note(job.Reworded(err))
 	return e
 }
 

@@ -2,6 +2,7 @@ package array
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/tandem-gpu/tandem/compute"
@@ -63,14 +64,35 @@ func (t transform) framed(j *job.Job) (all frame, take, finish *formula, input i
 	return *out, take, finish, ports[0]
 }
 
+// rootsFor returns the first of the Roots of a plan for n points, in scratch.
+func rootsFor(j *job.Job, plan *radix.Plan, n, count int) *compute.Buffer[complex64] {
+	roots := job.Scratch[complex64](j, count)
+	if j.Processor && j.Err == nil {
+		j.Note(roots.Write(0, plan.Roots[:count]))
+		return roots
+	}
+	var products [2][4]uint32
+	var units [2][4]float32
+	for pass, length := 0, 1; pass < 8; pass++ {
+		if pass < len(plan.Radices) {
+			length *= plan.Radices[pass]
+		} else {
+			length = 2 * n
+		}
+		products[pass/4][pass%4], units[pass/4][pass%4] = uint32(length), float32(math.Pi/2/float64(length))
+	}
+	j.Launch(job.Kernel{File: "roots.comp"}, compute.Count(count, 1, 1), compute.Args{"roots": roots, "products": products, "units": units, "n": n})
+	return roots
+}
+
 // launch does the transform in one kernel.
 func (t transform) launch(j *job.Job) {
 	all, take, finish, input := t.framed(j)
-	plan, roots := radix.For(t.n), job.Scratch[complex64](j, choose(t.realIn || t.realOut, 2*t.n+1, t.n))
+	plan := radix.For(t.n)
+	roots := rootsFor(j, plan, t.n, choose(t.realIn || t.realOut, 2*t.n+1, t.n))
 	if j.Err != nil {
 		return
 	}
-	j.Note(roots.Write(0, plan.Roots[:roots.Len()]))
 	last := t.to.rank() - 1
 	if all, last = all.sorted(choose(t.from.beside() > 1, input, 0), 0, last).merged(0, last); last == 0 {
 		all, last = all.each(func(v view) view { return v.repeat(0, 1) }), 1

@@ -159,6 +159,7 @@ type foldPlan struct {
 	threads, team int  // of a workgroup, and of those how many share a row
 	across        bool // neighbouring threads have neighbouring rows
 	wide          bool
+	items         int // for each thread, if a spread row is short enough to stay in registers
 	span, chunks  int // the most elements that a team takes, and so how many totals a row has
 }
 
@@ -184,6 +185,9 @@ func (r rows) plan(j *job.Job, f *fold, spread bool) foldPlan {
 			p.team *= 4
 		}
 		p.wide = !p.across && last >= r.first && n > 0 && r.shape()[last]%4 == 0 && lead.packs(last)
+		if items := ceilDiv(n, 4*p.team); spread && p.wide && items <= 8 && f.element.size() <= 4 {
+			p.items = job.PowerOfTwo(items)
+		}
 	}
 	if j.Budgeted {
 		each = min(each, 128)
@@ -206,7 +210,7 @@ func (r rows) launch(j *job.Job, f *fold, take, finish *formula, spread bool) {
 		lanes, count := choose(p.wide, 4, 1), product(shape[outer:r.first])
 		args := compute.Args{"n": product(shape[r.first:rank]) / lanes, "span": p.span / lanes, "rows": count, "identity": f.identity}
 		macros := job.Macros{
-			f.name: true, "T": f.element.glsl(), "TAKEN": take.results[0].kind.glsl(), "A": f.total.glsl(), "TEAM": p.team, "ACROSS": p.across, "WIDE": p.wide, "SPREAD": spread,
+			f.name: true, "T": f.element.glsl(), "TAKEN": take.results[0].kind.glsl(), "A": f.total.glsl(), "TEAM": p.team, "ACROSS": p.across, "WIDE": p.wide, "SPREAD": spread, "ITEMS": p.items,
 		}
 		maps.Copy(macros, f.macros)
 		header := piece.walk(j, args, choose(p.wide, rank-1, narrow), outer, r.first, rank) + take.header(args, p.wide) +

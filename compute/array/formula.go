@@ -61,19 +61,19 @@ func formulaOf(j *job.Job, f *frame, name string, args compute.Args, results ...
 	s := scopeFor(args, results)
 	for _, r := range results {
 		for _, word := range job.Names(r.expr) {
-			if _, taken := args[word]; !taken && position.MatchString(word) {
+			if _, taken := args[word]; !taken && word[0] == 'i' && position.MatchString(word) {
 				args[word] = coordinates(j, f.shape(), word)
 			}
 		}
 	}
-	for number, key := range slices.Sorted(maps.Keys(args)) {
-		o, own := operand{}, fmt.Sprint(name, "Operand", number)
+	for number, key := range job.Sorted(make([]string, 0, 16), args) {
+		o, own := operand{}, name+"Operand"+strconv.Itoa(number)
 		switch value := args[key].(type) {
 		case view:
 			o.kind, o.port = value.kind.value(), f.input(j, key, value)
 		case given:
 			o.kind, o.source = value.kind, name+"Given"
-			made.declared += fmt.Sprintf("%s %s;\n", o.kind.glsl(), o.source)
+			made.declared += o.kind.glsl() + " " + o.source + ";\n"
 		case library:
 			s.library = string(value)
 			continue
@@ -87,13 +87,13 @@ func formulaOf(j *job.Job, f *frame, name string, args compute.Args, results ...
 			continue
 		default:
 			o.kind, o.source, made.args[own] = scalarFor(j, key, value, s.double), own, value
-			made.declared += fmt.Sprintf("uniform %s %s;\n", o.kind.glsl(), own)
+			made.declared += "uniform " + o.kind.glsl() + " " + own + ";\n"
 			s.scalars = append(s.scalars, job.Scalar{Name: key, Value: value})
 		}
 		made.operands, s.parameters = append(made.operands, o), append(s.parameters, parameter{name: key, kind: o.kind})
 	}
 	for number, r := range results {
-		made.user += s.function(j, fmt.Sprint(name, number), r.expr, r.kind)
+		made.user += s.function(j, name+strconv.Itoa(number), r.expr, r.kind)
 	}
 	return made
 }
@@ -101,7 +101,7 @@ func formulaOf(j *job.Job, f *frame, name string, args compute.Args, results ...
 // withViews returns a copy of args in which each array and buffer is a view. It checks those, and the names.
 func withViews(j *job.Job, args compute.Args) compute.Args {
 	all := make(compute.Args, len(args))
-	for _, name := range slices.Sorted(maps.Keys(args)) {
+	for _, name := range job.Sorted(make([]string, 0, 16), args) {
 		j.RequireName(name)
 		switch value := asArray(args[name]).(type) {
 		case Any:
@@ -119,6 +119,9 @@ func withViews(j *job.Job, args compute.Args) compute.Args {
 
 // asArray returns a buffer of any Element as an array with one axis, and any other value as it is.
 func asArray(value any) any {
+	if _, buffer := value.(interface{ ByteOffset() int64 }); !buffer {
+		return value
+	}
 	for _, wrap := range []func(any) any{
 		wrapped[float32], wrapped[float64], wrapped[compute.Half], wrapped[complex64],
 		wrapped[int8], wrapped[int16], wrapped[int32], wrapped[int64], wrapped[uint8], wrapped[uint16], wrapped[uint32], wrapped[uint64],
@@ -213,7 +216,7 @@ func (f *formula) header(args compute.Args, wide bool) string {
 	for number, o := range f.operands {
 		var names []string
 		for i, lane := range lanes {
-			names = append(names, choose(o.source == "", fmt.Sprint(lane, number), o.source))
+			names = append(names, choose(o.source == "", lane+strconv.Itoa(number), o.source))
 			values[i] = append(values[i], names[i])
 		}
 		switch list := strings.Join(names, ", "); {
@@ -226,7 +229,7 @@ func (f *formula) header(args compute.Args, wide bool) string {
 	}
 	text.WriteString(f.declared)
 	for number, r := range f.results {
-		name := fmt.Sprint(f.name, number)
+		name := f.name + strconv.Itoa(number)
 		if !wide {
 			fmt.Fprintf(&text, "%s %sAt(Place p) {\n%s    return %[2]s(%[4]s);\n}\n", r.kind.glsl(), name, &loads, strings.Join(values[0], ", "))
 			continue

@@ -3,6 +3,7 @@ package array
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tandem-gpu/tandem/compute"
@@ -36,17 +37,18 @@ type walk struct {
 // walk returns that GLSL, and adds what it needs to args. ends has the axis at which each group ends.
 // The frame must fit the device's bindings: see pieces.
 func (f frame) walk(j *job.Job, args compute.Args, wide int, ends ...int) string {
-	var w walk
+	w := walk{numbers: make([]uint32, 0, 32)}
+	w.text.Grow(512 * len(f.views))
 	var fields, origins []string
 	for port := range f.views {
-		fields = append(fields, fmt.Sprint("at", port))
+		fields = append(fields, "at"+strconv.Itoa(port))
 	}
 	w.printf("struct Place { uint %s; };\n", strings.Join(fields, ", "))
 	f.views = slices.Clone(f.views)
 	for port, v := range f.views {
 		if v.bytes != nil {
 			v = v.bound(j)
-			args[fmt.Sprint("port", port)] = v.bytes
+			args["port"+strconv.Itoa(port)] = v.bytes
 		}
 		f.views[port] = w.port(port, v, port < f.outputs, wide)
 		origins = append(origins, w.number(f.views[port].offset))
@@ -58,7 +60,7 @@ func (f frame) walk(j *job.Job, args compute.Args, wide int, ends ...int) string
 		from = to
 	}
 	args["walk"] = w.numbers
-	return fmt.Sprintf("uniform uint walk[%d];\n%s", len(w.numbers), &w.text)
+	return "uniform uint walk[" + strconv.Itoa(len(w.numbers)) + "];\n" + w.text.String()
 }
 
 // bound returns the view within bytes that the device can bind.
@@ -91,15 +93,15 @@ func (w *walk) printf(format string, args ...any) { fmt.Fprintf(&w.text, format,
 // number returns a uniform with this value. A negative one wraps round, as the sums of offsets do.
 func (w *walk) number(n int) string {
 	w.numbers = append(w.numbers, uint32(n))
-	return fmt.Sprintf("walk[%d]", len(w.numbers)-1)
+	return "walk[" + strconv.Itoa(len(w.numbers)-1) + "]"
 }
 
 // port declares a view's block, loads and stores, and returns the view in the units of its Place.
 func (w *walk) port(port int, v view, written bool, wide int) view {
 	stored, value, item := v.kind.glsl(), v.kind.value().glsl(), v.kind
-	at := fmt.Sprint("p.at", port)
+	at := "p.at" + strconv.Itoa(port)
 	element := func(index string) string {
-		return choose(v.bytes == nil, index, fmt.Sprintf("port%d[%s]", port, index))
+		return choose(v.bytes == nil, index, "port"+strconv.Itoa(port)+"["+index+"]")
 	}
 	if wide != narrow && v.packs(wide) {
 		item = v.kind.times(4)

@@ -1,5 +1,6 @@
 // What the two kernels of a radix sort's pass share. A workgroup owns a block of
-// `tiles` tiles, and counts holds a number for each digit and block, digit by digit.
+// `tiles` tiles, and counts holds a number for each digit and block, digit by digit. If there
+// are FEW blocks it holds them block by block, and each workgroup of the second kernel adds them up for itself.
 
 #include "counting.glsl"
 #include "order.glsl"
@@ -15,4 +16,4 @@ uint digitOf(uint key) { return ((ascending(key) ^ flip) >> shift) & (RADIX - 1u
 
 uint blockStart() { return gl_WorkGroupID.x * tiles * TILE; }
 uint blockEnd() { return min(n, blockStart() + tiles * TILE); }
-uint countIndex() { return THREAD * blocks + firstBlock + gl_WorkGroupID.x; }
+uint countIndex() { return FEW != 0 ? gl_WorkGroupID.x * RADIX + THREAD : THREAD * blocks + firstBlock + gl_WorkGroupID.x; }

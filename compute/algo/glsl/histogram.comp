@@ -5,6 +5,9 @@
 layout(local_size_x = THREADS) in;
 
 readonly buffer Src { uint src[]; };
+#if !PROCESSOR
+readonly buffer Quads { uvec4 quads[]; }; // the same memory
+#endif
 buffer Counts { uint counts[]; };
 uniform uint n, block, bins;
 
@@ -44,27 +47,24 @@ shared uint tally[LOCAL_BINS];
 #define tally counts
 #endif
 
+void count(uint bits) {
+    uint bin = binOf(bits) - firstBin;
+    if (bin < held) atomicAdd(tally[bin], 1u);
+}
+
 void main() {
     uint thread = gl_LocalInvocationIndex, start = gl_WorkGroupID.x * block, end = min(n, start + block);
 #if LOCAL_BINS
     for (uint bin = thread; bin < bins; bin += THREADS) tally[bin] = 0u;
     barrier();
 #endif
-#if PROCESSOR
-    for (uint i = start + thread; i < end; i += THREADS) {
-        uint bin = binOf(src[i]) - firstBin;
-        if (bin < held) atomicAdd(tally[bin], 1u);
-    }
-#else
-    for (uint i = start + thread; i < end; i += 8u * THREADS) {
-        uint values[8];
-        [[unroll]] for (uint k = 0u; k < 8u; k++) values[k] = src[min(i + k * THREADS, n - 1u)];
-        [[unroll]] for (uint k = 0u; k < 8u; k++) {
-            uint bin = binOf(values[k]) - firstBin;
-            if (bin < held && i + k * THREADS < end) atomicAdd(tally[bin], 1u);
-        }
+#if !PROCESSOR
+    for (; start + 8u * THREADS <= end; start += 8u * THREADS) {
+        uvec4 first = quads[start / 4u + thread], second = quads[start / 4u + THREADS + thread];
+        [[unroll]] for (uint k = 0u; k < 8u; k++) count(k < 4u ? first[k % 4u] : second[k % 4u]);
     }
 #endif
+    for (uint i = start + thread; i < end; i += THREADS) count(src[i]);
 #if LOCAL_BINS
     barrier();
     for (uint bin = thread; bin < bins; bin += THREADS) {

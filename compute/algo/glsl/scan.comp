@@ -1,5 +1,6 @@
 // Scans each tile of 4 * QUADS * THREADS elements. With CARRIES, carries holds the
-// combination of all that lies before each tile; with WINDOW the tiles tell each other.
+// combination of all that lies before each tile, or with TOTALS too, that of each of at most THREADS tiles.
+// With WINDOW the tiles tell each other.
 // The WIDE kernel takes whole tiles, and the other the rest.
 
 #include "operator.glsl"
@@ -69,6 +70,10 @@ void setTotals(uint j, T before, T4 scanned) {
 #ifdef WINDOW
 #include "lookback.glsl"
 #endif
+#ifdef TOTALS
+uniform uint origin; // the number of the first tile of src
+shared T earlierTiles;
+#endif
 
 // scanTotals makes totals its own exclusive scan. The last thread gets the tile's total.
 T scanTotals() {
@@ -95,7 +100,9 @@ void main() {
     uint base = tile * (QUADS * THREADS) + THREAD;
     T4 quads[QUADS];
     [[unroll]] for (uint k = 0u; k < QUADS; k++) quads[k] = load(base + k * THREADS);
-#ifdef CARRIES
+#if defined(TOTALS)
+    T carry = carries[min(THREAD, origin + tile)];
+#elif defined(CARRIES)
     T carry = carries[tile];
 #else
     T carry = identity;
@@ -104,7 +111,14 @@ void main() {
         quads[k] = scan4(quads[k]);
         TOTAL(k * THREADS + THREAD) = quads[k].w;
     }
+#ifdef TOTALS
+    carry = groupReduce(THREAD < origin + tile ? carry : identity);
+    if (THREAD == 0u) earlierTiles = carry;
     barrier();
+    carry = earlierTiles;
+#else
+    barrier();
+#endif
     T total = scanTotals();
 #ifdef WINDOW
     carry = T(lookBack(tile, uint(total)));

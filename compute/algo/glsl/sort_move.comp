@@ -1,5 +1,5 @@
 // Moves each key, and with VALUES its value, to its place by one digit, keeping equal
-// digits in order. counts is the exclusive scan of what sort_count.comp wrote. A tile
+// digits in order. counts is what sort_count.comp wrote, and unless FEW its exclusive scan. A tile
 // is first sorted in shared memory, so that the stores run in sequence.
 
 #include "digit.glsl"
@@ -13,11 +13,7 @@ writeonly buffer DstValues { uint dstValues[]; };
 #endif
 
 // A crew of threads ranks a run of the tile's keys, one for each thread in a round.
-#if SUBGROUP == 32
-#define CREW 32u
-#else
 #define CREW 16u
-#endif
 #define CREWS (THREADS / CREW)
 
 // First a counter for each crew and digit, in the upper 16 bits; later the sorted tile.
@@ -27,27 +23,19 @@ shared uint moved[RADIX];
 
 uint counterOf(uint digit) { return THREAD / CREW * RADIX + digit; }
 
-// rank returns how many of the crew's earlier keys have the same digit.
+// The thread's bit in a counter. It passes through each atomic's result, as NVIDIA's Vulkan
+// driver first compares all of a subgroup's addresses for an atomic whose result is unused.
+uint own = 1u << (THREAD % CREW);
+
+// rank returns how many of the crew's earlier keys have the same digit. The counter's lower half stands in for a ballot, and
+// is faster than one for each bit of the digit: each thread sets its bit, looks, and trades the bit for a count.
 uint rank(uint digit) {
-    uint own = 1u << (THREAD % CREW);
-#if SUBGROUP == 32
-    uint peers = 0xFFFFFFFFu; // the threads with the same digit
-    [[unroll]] for (uint b = 0u; b < BITS; b++) {
-        uint set = uint(int(digit << 31u - b) >> 31);
-        peers &= ~(subgroupBallot(set != 0u).x ^ set);
-    }
-    uint earlier = peers & (own - 1u), counter = 0u;
-    if (earlier == 0u) counter = atomicAdd(table[counterOf(digit)], uint(bitCount(peers)) << 16);
-    return (subgroupShuffle(counter, uint(findLSB(peers))) >> 16) + uint(bitCount(earlier));
-#else
-    // The counter's lower half stands in for a ballot: each thread sets its bit, looks, and trades the bit for a count.
-    atomicAdd(table[counterOf(digit)], own);
+    uint bit = 1u << (THREAD % CREW), seen = atomicAdd(table[counterOf(digit)], own);
     barrier();
-    uint counter = table[counterOf(digit)];
+    uint counter = table[counterOf(digit)] | seen & bit;
     barrier();
-    atomicAdd(table[counterOf(digit)], 0x10000u - own);
-    return (counter >> 16) + uint(bitCount(counter & (own - 1u)));
-#endif
+    own = atomicAdd(table[counterOf(digit)], 0x10000u - bit) & bit;
+    return (counter >> 16) + uint(bitCount(counter & (bit - 1u)));
 }
 
 // startCounters turns each counter into the place in the tile of the first key that
@@ -69,15 +57,19 @@ void startCounters(inout uint next) {
     }
 }
 
+// WHOLE says that every tile is full, and that dst has every place.
+#define INSIDE(test) (WHOLE != 0 || test)
+#define WITHIN(i) (WHOLE != 0 ? i : min(i, n - 1u))
+
 void moveTile(uint base, inout uint next) {
     uint from = base + THREAD / CREW * (CREW * KEYS) + THREAD % CREW;
     uint keys[KEYS], places[KEYS];
-    [[unroll]] for (uint k = 0u; k < KEYS; k++) keys[k] = src[min(from + k * CREW, n - 1u)];
+    [[unroll]] for (uint k = 0u; k < KEYS; k++) keys[k] = src[WITHIN(from + k * CREW)];
     for (uint j = 0u; j < CREWS * RADIX; j += THREADS) table[j + THREAD] = 0u;
     barrier();
     [[unroll]] for (uint k = 0u; k < KEYS; k++) {
         // What lies past the end sorts last, and is not stored.
-        uint digit = digitOf(keys[k]) | uint(from + k * CREW >= n) * (RADIX - 1u);
+        uint digit = digitOf(keys[k]) | uint(!INSIDE(from + k * CREW < n)) * (RADIX - 1u);
         places[k] = rank(digit) << BITS | digit;
     }
     barrier();
@@ -88,12 +80,12 @@ void moveTile(uint base, inout uint next) {
     [[unroll]] for (uint k = 0u; k < KEYS; k++) table[places[k]] = keys[k];
 #if VALUES
     uint targets[KEYS];
-    [[unroll]] for (uint k = 0u; k < KEYS; k++) keys[k] = srcValues[min(from + k * CREW, n - 1u)];
+    [[unroll]] for (uint k = 0u; k < KEYS; k++) keys[k] = srcValues[WITHIN(from + k * CREW)];
 #endif
     barrier();
     [[unroll]] for (uint k = 0u; k < KEYS; k++) {
         uint j = k * THREADS + THREAD, key = table[j], target = moved[digitOf(key)] + j;
-        if (base + j < n && target < held) dst[target] = key;
+        if (INSIDE(base + j < n && target < held)) dst[target] = key;
 #if VALUES
         targets[k] = target;
 #endif
@@ -104,7 +96,7 @@ void moveTile(uint base, inout uint next) {
     barrier();
     [[unroll]] for (uint k = 0u; k < KEYS; k++) {
         uint j = k * THREADS + THREAD;
-        if (base + j < n && targets[k] < held) dstValues[targets[k]] = table[j];
+        if (INSIDE(base + j < n && targets[k] < held)) dstValues[targets[k]] = table[j];
     }
     barrier();
 #endif
@@ -112,6 +104,18 @@ void moveTile(uint base, inout uint next) {
 
 void main() {
     uint next = 0u;
+#if FEW
+    uint total = 0u;
+    for (uint first = 0u; first < blocks && THREAD < RADIX; first += 16u) {
+        [[unroll]] for (uint b = 0u; b < 16u; b++) {
+            uint block = first + b, count = counts[min(block, blocks - 1u) * RADIX + THREAD];
+            total += block < blocks ? count : 0u;
+            next += block < gl_WorkGroupID.x ? count : 0u;
+        }
+    }
+    next += groupScan(total);
+#else
     if (THREAD < RADIX) next = counts[countIndex()] - low;
+#endif
     for (uint base = blockStart(); base < blockEnd(); base += TILE) moveTile(base, next);
 }

@@ -23,6 +23,25 @@ A four(Place row, uint i) { return ofFour(element(row, i), element(row, i + TEAM
 A item(Place row, uint i) { return ofOne(element(row, i)); }
 #endif
 
+#if ITEMS
+// A row has at most ITEMS items for each thread. With no loop and no branch, all its loads
+// are under way at once, and a driver keeps them for the results.
+#define EACH_ITEM [[unroll]] for (uint k = 0u; k < ITEMS; k++)
+#define OWN_ITEM min(k * TEAM + MEMBER, n - 1u)
+#define HAS_ITEM (k * TEAM + MEMBER < n)
+
+A own(Place row, uint from, uint count) {
+    A totals[ITEMS];
+    EACH_ITEM {
+        A total = item(row, OWN_ITEM);
+        totals[k] = HAS_ITEM ? total : identity;
+    }
+    [[unroll]] for (uint d = 1u; d < ITEMS; d *= 2u) {
+        EACH_ITEM if (k % (2u * d) == 0u) totals[k] = combine(totals[k], totals[k + d & ITEMS - 1u]);
+    }
+    return totals[0];
+}
+#else
 // own returns the total of this thread's share of count items.
 A own(Place row, uint from, uint count) {
     A total = identity;
@@ -40,6 +59,7 @@ A own(Place row, uint from, uint count) {
     }
     return total;
 }
+#endif
 
 #if TEAM > 1u
 shared A partial[THREADS];
@@ -68,11 +88,17 @@ A joint(A total) {
 
 void main() {
     uint number = gl_WorkGroupID.x * HELD + ROW, from = gl_WorkGroupID.y * span;
-    Place row = along1(along0(origin(), gl_WorkGroupID.z), number);
+    Place row = along1(along0(origin(), gl_WorkGroupID.z), ITEMS != 0u ? min(number, rows - 1u) : number);
+#if ITEMS
+    A total = own(row, from, n);
+#else
     A total = identity;
     if (number < rows) total = own(row, from, min(n - from, span));
+#endif
     finishGiven = joint(total);
-#if SPREAD
+#if ITEMS
+    EACH_ITEM if (number < rows && HAS_ITEM) finishStore(along2(row, OWN_ITEM));
+#elif SPREAD
     for (uint k = 0u; k < n; k += TEAM) {
         if (number < rows && k + MEMBER < n) finishStore(along2(row, k + MEMBER));
     }

@@ -10,7 +10,10 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/diag"
 )
 
-const letters, digits = "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789"
+// partsWords reports whether r can be no part of a name or a number.
+func partsWords(r rune) bool {
+	return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
+}
 
 // Function returns a GLSL function, named "expression", whose body is the caller's expression.
 // Messages give positions within the expression, or in "args" for a parameter.
@@ -40,7 +43,7 @@ func Plain(expr string) string {
 // Names returns the words of an expression, outside its comments.
 func Names(expr string) []string {
 	code, _ := withoutComments(expr)
-	return strings.FieldsFunc(code, func(r rune) bool { return !strings.ContainsRune(letters+digits, r) })
+	return strings.FieldsFunc(code, partsWords)
 }
 
 // Reworded returns a compiler's error in which the messages about a caller's expression speak of that alone, and not
@@ -89,6 +92,9 @@ func TraitsOf(expr string) Traits {
 
 // withoutComments returns expr up to its last token, with a space for each byte of a comment.
 func withoutComments(expr string) (code string, closed bool) {
+	if !strings.Contains(expr, "/") {
+		return strings.TrimRight(expr, " \t\r\n"), true
+	}
 	text := []byte(expr)
 	for i := 0; i < len(expr); i++ {
 		var length int
@@ -112,6 +118,16 @@ func withoutComments(expr string) (code string, closed bool) {
 
 // RequireName fails the job unless an argument's name is one that GLSL could have.
 func (j *Job) RequireName(name string) {
-	j.Require(name != "" && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+digits) == "",
-		"the argument %q is not a GLSL name; use letters, digits and _, and start with a letter", name)
+	if name == "" || name[0] <= '9' || strings.ContainsFunc(name, partsWords) {
+		j.Require(false, "the argument %q is not a GLSL name; use letters, digits and _, and start with a letter", name)
+	}
+}
+
+// Sorted appends a map's names in order.
+func Sorted(names []string, of map[string]any) []string {
+	for name := range of {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return names
 }

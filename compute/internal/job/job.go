@@ -27,6 +27,7 @@ type Job struct {
 	name     string
 	library  *Library
 	borrowed []io.Closer
+	try      *try // gets the launches, while they are being timed
 
 	// Once a cancellable job has queued a step it goes through the rest, whatever becomes of
 	// its context. So all that they would have written is marked, and no half-made result is read.

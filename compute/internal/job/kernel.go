@@ -57,22 +57,21 @@ type Kernel struct {
 	Bare bool
 }
 
-func (j *Job) source(k Kernel) string {
-	var text strings.Builder
-	text.Grow(len(k.User) + len(k.Header) + 512)
+// source appends a kernel's text.
+func (j *Job) source(text []byte, k *Kernel) []byte {
 	define := func(name string, value any) {
-		var literal string
+		text = append(append(append(text, "#define "...), name...), ' ')
 		switch value := value.(type) {
 		case int:
-			literal = strconv.Itoa(value) + "u"
+			text = append(strconv.AppendInt(text, int64(value), 10), 'u')
 		case bool:
-			literal = choose(value, "1", "0")
+			text = append(text, choose[byte](value, '1', '0'))
 		case string:
-			literal = value
+			text = append(text, value...)
 		}
-		text.WriteString("#define " + name + " " + literal + "\n")
+		text = append(text, '\n')
 	}
-	text.WriteString(k.User)
+	text = append(text, k.User...)
 	define("THREADS", cmp.Or(k.Threads, Threads))
 	define("PROCESSOR", j.Processor)
 	define("SUBGROUP", j.Subgroup)
@@ -80,22 +79,20 @@ func (j *Job) source(k Kernel) string {
 		define("TILE", j.Tile())
 		define("RUNNERS", j.Runners())
 	}
-	names := slices.AppendSeq(make([]string, 0, 16), maps.Keys(k.Macros))
-	slices.Sort(names)
-	for _, name := range names {
+	for _, name := range Sorted(make([]string, 0, 16), k.Macros) {
 		define(name, k.Macros[name])
 	}
-	text.WriteString(k.Header)
-	text.WriteString("#include \"glsl/" + k.File + "\"\n")
-	return text.String()
+	return append(append(append(append(text, k.Header...), "#include \"glsl/"...), k.File...), "\"\n"...)
 }
 
 // A Library holds a device's compiled kernels. Even a hit in the device's own cache
 // reads the included files again, which takes longer than many kernels run.
 type Library struct {
-	Plan    Plan
-	mu      sync.Mutex
-	kernels map[string]*compute.Kernel // by source
+	Plan     Plan
+	mu       sync.Mutex
+	kernels  map[string]*compute.Kernel // by source
+	contests map[string]*contest        // by name
+	text     []byte                     // the last source that was looked for
 }
 
 // MaxKernels bounds a library, as there is no end to callers' expressions.
@@ -113,7 +110,7 @@ func LibraryOf(device *compute.Device) *Library {
 	l := libraries.byDevice[device]
 	if l == nil {
 		maps.DeleteFunc(libraries.byDevice, func(d *compute.Device, _ *Library) bool { return d.Err() != nil })
-		l = &Library{Plan: PlanFor(device.Info()), kernels: map[string]*compute.Kernel{}}
+		l = &Library{Plan: PlanFor(device.Info()), kernels: map[string]*compute.Kernel{}, contests: map[string]*contest{}}
 		libraries.byDevice[device] = l
 	}
 	return l
@@ -128,14 +125,15 @@ func (l *Library) Kernels() []*compute.Kernel {
 
 // Compile returns a kernel from the device's library, and compiles it if it is not there.
 func (j *Job) Compile(k Kernel) (*compute.Kernel, error) {
-	l, source := j.library, j.source(k)
+	l := j.library
 	l.mu.Lock()
-	compiled := l.kernels[source]
-	l.mu.Unlock()
-	if compiled != nil {
+	l.text = j.source(l.text[:0], &k)
+	if compiled := l.kernels[string(l.text)]; compiled != nil {
+		l.mu.Unlock()
 		return compiled, nil
 	}
-	folder := j.folder
+	source, folder := string(l.text), j.folder
+	l.mu.Unlock()
 	if k.Folder != nil {
 		folder = &Folder{Package: k.Folder.Package, Files: k.Folder.Files, caller: j.folder}
 	}
@@ -176,7 +174,14 @@ func (j *Job) Launch(k Kernel, grid compute.Grid, args compute.Args) {
 	if j.Note(err); err == nil {
 		j.CheckScalars(k.Scalars, compiled.Program().Module)
 	}
-	if j.Err == nil {
+	switch {
+	case j.Err != nil:
+	case j.try != nil:
+		e, err := compiled.Start(grid, args)
+		if j.queued(err); err == nil {
+			j.try.events = append(j.try.events, e)
+		}
+	default:
 		j.queued(compiled.LaunchContext(choose(j.cancellable, j.Ctx, context.Background()), grid, args))
 	}
 }

@@ -31,6 +31,9 @@ type Plan struct {
 	Terms int
 	// Points is how many a workgroup of an FFT holds. On a GPU a thread has 16, and each takes 4 bytes of shared memory.
 	Points int
+	// Measures says that the device picks among large tiles by timing them, in products of at least Worthwhile multiplications.
+	Measures   bool
+	Worthwhile float64
 	// Most is how many elements can be bound at once.
 	Most int
 
@@ -56,7 +59,7 @@ const Busy = 1024
 // Fastest is the best of the shapes that were measured on an NVIDIA H100.
 var Fastest = Plan{
 	Quads: 8, Window: 16, Spins: 64, SortBits: 8, SortKeys: 16,
-	Large: Tiling{128, 128, 8, 8, 8}, Small: Tiling{64, 64, 4, 4, 16}, ManyTiles: Busy / 8, Terms: 4096, Points: 16 * Threads,
+	Large: Tiling{128, 128, 8, 8, 8}, Small: Tiling{64, 64, 4, 4, 16}, ManyTiles: Busy / 8, Terms: 4096, Points: 16 * Threads, Worthwhile: 1 << 31,
 }
 
 // PlanFor returns the plan for a device.
@@ -67,10 +70,13 @@ func PlanFor(info compute.Info) Plan {
 	if size := info.SubgroupSize; info.Features&compute.FeatureSubgroups != 0 && size[0] == size[1] && size[0] <= Threads {
 		p.Subgroup = size[0]
 	}
-	const nvidia = 0x10DE
-	if info.VendorID == nvidia && info.Backend == "wgpu" { // 6% faster there, and 2% slower on OpenGL
+	switch nvidia := info.VendorID == 0x10DE; { // each of its compilers has its own best
+	case nvidia && info.Backend == "wgpu":
 		p.Large.HoldN = 16
+	case nvidia && info.Backend == "vk":
+		p.Large.HoldM = 16
 	}
+	p.Measures = info.Timers && info.Type != compute.CPU && info.Limits.SharedBytes >= 20<<10
 	if info.Limits.SharedBytes < 20<<10 {
 		p.SortBits, p.SortKeys, p.Small.Depth = 6, 8, 8
 		p.Large = p.Small

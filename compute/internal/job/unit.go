@@ -18,8 +18,8 @@ func unitOf(info compute.Info, subgroup int) (best Unit) {
 			continue
 		}
 		for hold := 2; hold <= 4; hold *= 2 {
-			// Two slices of each operand with their padding, a result for each subgroup, and the compiler's own few bytes.
-			if 2*(2*hold*(s.M+s.N))*2*(UnitDepth+8)+4*4*s.M*s.N+256 <= info.Limits.SharedBytes {
+			// A slice of each operand with its padding, a result for each subgroup, and the compiler's own few bytes.
+			if (2*hold*(s.M+s.N))*2*(UnitDepth+8)+4*4*s.M*s.N+256 <= info.Limits.SharedBytes {
 				best = Unit{s.M, s.N, s.K, hold}
 			}
 		}

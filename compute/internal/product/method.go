@@ -2,6 +2,8 @@ package product
 
 import (
 	"math/bits"
+	"slices"
+	"strconv"
 
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/compute/internal/job"
@@ -115,10 +117,11 @@ func tilingFor(j *job.Job, p *Problem) (t job.Tiling, parts int) {
 	groups := func(t job.Tiling) int { return p.matrices() * ceilDiv(m, t.TileM) * ceilDiv(n, t.TileN) }
 	if t = j.Large; min(m, n) > t.TileM/2 {
 		if !p.bare() { // guards need registers too
-			t.HoldN = t.HoldM
+			t.HoldM, t.HoldN = min(t.HoldM, t.HoldN), min(t.HoldM, t.HoldN)
 		}
-		if groups(t) >= j.ManyTiles {
-			return t, 1
+		if count := groups(t); count >= j.ManyTiles {
+			// A GPU runs about two on each multiprocessor at once, so a few more than one each would leave much of it idle.
+			return t, choose(count > job.Busy/7 && count < job.Busy/5 && k >= 16*shortest, 2, 1)
 		}
 		// A large tile has so many totals to store that its sums must be long.
 		if parts = min(job.Busy/4/groups(t), k/(2*shortest)); k >= 4*max(m, n) && parts*groups(t) >= j.ManyTiles {
@@ -145,6 +148,38 @@ func tilingFor(j *job.Job, p *Problem) (t job.Tiling, parts int) {
 func byTiles(j *job.Job, p *Problem) method {
 	p.rowMajor()
 	t, parts := tilingFor(j, p)
+	m := p.inTiles(j, t, parts)
+	// Every tiling adds a result's terms in order, but a driver may round an epilogue's arithmetic differently in each.
+	if t != j.Large || !j.Measures || p.Finish != nil || p.Alpha != 1 || p.Beta != 0 || float64(p.results())*float64(p.Shape[Term]) < j.Worthwhile {
+		return m
+	}
+	ways := slices.DeleteFunc(slices.Clone(rivals), func(rival job.Tiling) bool { return rival == t })
+	ways = slices.Insert(ways, 0, t)
+	whole := p.clone() // whose strides decide the kernels of all its pieces
+	m.launch = func(p *Problem) {
+		j.Choose(p.describe(t), len(ways), func(way int) { whole.inTiles(j, ways[way], parts).launch(p) })
+	}
+	return m
+}
+
+// rivals are the tilings that may beat the Plan's Large one. Change describe's first word with them.
+var rivals = []job.Tiling{
+	{TileM: 128, TileN: 128, HoldM: 8, HoldN: 8, Depth: 8}, {TileM: 128, TileN: 128, HoldM: 16, HoldN: 8, Depth: 8},
+	{TileM: 128, TileN: 128, HoldM: 8, HoldN: 16, Depth: 8}, {TileM: 128, TileN: 64, HoldM: 8, HoldN: 8, Depth: 8},
+	{TileM: 128, TileN: 96, HoldM: 8, HoldN: 12, Depth: 8},
+}
+
+// describe returns all that decides which tiling suits a problem best, if the first to be tried is t.
+func (p *Problem) describe(t job.Tiling) string {
+	text := append(make([]byte, 0, 128), "tiles-1 "+p.A.GLSL+" "+p.B.GLSL...)
+	for _, n := range slices.Concat([]int{t.HoldM, t.HoldN, p.A.At % 4, p.B.At % 4}, p.Shape, p.A.Steps, p.B.Steps, p.C.Steps) {
+		text = strconv.AppendInt(append(text, ' '), int64(n), 10)
+	}
+	return string(text)
+}
+
+// inTiles is byTiles with one tiling.
+func (p *Problem) inTiles(j *job.Job, t job.Tiling, parts int) method {
 	return p.tiled(j, t.TileM, t.TileN, t.Depth, parts, func(l *launcher, innerA, innerB int) {
 		p := l.p
 		l.dense = len(p.Shape) == Batch && l.parts == 1 && p.Finish == nil &&

@@ -31,7 +31,6 @@ func byUnits(j *job.Job, p *Problem) method {
 		l.number("HOLD", u.Hold)
 		l.flag("A_EIGHTS", p.eights(j, &p.A, innerA))
 		l.flag("B_EIGHTS", p.eights(j, &p.B, innerB))
-		l.flag("C_ASCENDS", p.C.Steps[Row] > 0)
 		l.bind(&p.A, left, innerA, false)
 		l.bind(&p.B, right, innerB, false)
 	})

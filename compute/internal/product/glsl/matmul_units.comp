@@ -1,12 +1,16 @@
 // A product of halves with float sums on matrix units, for the terms from `from` up to `to` of each part of a sum.
 //
 // The units multiply UNIT_M by UNIT_K by UNIT_N. Each of a workgroup's 2 by 2 subgroups holds HOLD by HOLD such
-// matrices of sums. The operands pass through shared memory in slices of DEPTH terms, of which there are
-// two: the next is fetched into registers while this one is multiplied.
+// matrices of sums. The operands pass through shared memory in slices of DEPTH terms, and wait in registers before that. There is room for
+// one slice, as NVIDIA's graphics queue lets a multiprocessor have only about 64 KiB, and two workgroups must fit. So the next
+// takes its place as soon as this one's last matrices are loaded, and before they are multiplied.
 //
 // A_ALONG and B_ALONG say that an operand's terms are adjacent in memory, and the _EIGHTS
 // macros that its lines are aligned runs of eight.
 
+#ifndef BAND
+#define BAND 8u
+#endif
 #define TILE_M (2u * HOLD * UNIT_M)
 #define TILE_N (2u * HOLD * UNIT_N)
 layout(local_size_x = THREADS) in;
@@ -21,16 +25,18 @@ layout(local_size_x = THREADS) in;
 #endif
 #include "parts.glsl"
 
-// A loader returns the eight halves of a line from `at` on, with zeros past the matrix's edges.
-// It loads from the nearest place inside all the same, which costs far less than a branch.
+// A loader returns a line's eight halves that have the number `eight`, with zeros past the matrix's edges.
+// It loads from the nearest place inside all the same, which costs far less than a branch. Dividing
+// before it multiplies lets a driver work out most of the place before the loop.
+#define EIGHT_AT(place, line, eight) (place(0u, 0u) / 8u + (line) * uint(int(place(1u, 0u) - place(0u, 0u)) >> 3) + (eight))
 #define LOADER_OF_EIGHTS(name, data, place) \
-    uvec4 name(uint line, uint at, uint lines, uint length) { \
-        if (EXACT != 0) return data[place(line, 0u) / 8u + at / 8u]; \
-        return mix(uvec4(0u), data[place(min(line, lines - 1u), 0u) / 8u + min(at, length - 1u) / 8u], bvec4(line < lines && at < length)); \
+    uvec4 name(uint line, uint eight, uint lines, uint length) { \
+        if (EXACT != 0) return data[EIGHT_AT(place, line, eight)]; \
+        return mix(uvec4(0u), data[EIGHT_AT(place, min(line, lines - 1u), min(eight, length / 8u - 1u))], bvec4(line < lines && eight < length / 8u)); \
     }
 #define LOADER_OF_ONES(name, data, place) \
-    uvec4 name(uint line, uint at, uint lines, uint length) { \
-        uvec4 end = uvec4(line < lines ? length : 0u), even = at + uvec4(0u, 2u, 4u, 6u), pairs; \
+    uvec4 name(uint line, uint eight, uint lines, uint length) { \
+        uvec4 end = uvec4(line < lines ? length : 0u), even = 8u * eight + uvec4(0u, 2u, 4u, 6u), pairs; \
         line = min(line, lines - 1u); \
         EACH(i, 4u) pairs[i] = packFloat2x16(f16vec2(data[place(line, min(even[i], length - 1u))], data[place(line, min(even[i] + 1u, length - 1u))])); \
         return pairs & (uvec4(lessThan(even, end)) * 0xffffu | uvec4(lessThan(even + 1u, end)) * 0xffff0000u); \
@@ -55,25 +61,31 @@ LOADER_OF_ONES(loadB, b, lineOfB)
 #define COUNT_B (TILE_N * DEPTH / 8u)
 #define SLICE_A (COUNT_A + COUNT_A / WIDTH_A)
 #define SLICE_B (COUNT_B + COUNT_B / WIDTH_B)
-shared uvec4 sliceA[2u * SLICE_A];
-shared uvec4 sliceB[2u * SLICE_B];
+shared uvec4 sliceA[SLICE_A];
+shared uvec4 sliceB[SLICE_B];
 
-// Each thread carries every THREADS-th uvec4 of a slice. The one at i has the number ITEM.
+// Each thread carries every THREADS-th uvec4 of a slice. The one at i has the number ITEM, and is in its LINE.
 #define ITEM (i * THREADS + gl_LocalInvocationIndex)
+#define LINE(width) (i * (THREADS / width) + gl_LocalInvocationIndex / width)
 #define CARRIED(count) [[unroll]] for (uint i = 0u; i * THREADS < count; i++) if (count % THREADS == 0u || ITEM < count)
 uvec4 carriedA[(COUNT_A - 1u) / THREADS + 1u], carriedB[(COUNT_B - 1u) / THREADS + 1u];
 
 void fetch(uint top, uint left, uint first) {
 #if A_ALONG
-    CARRIED(COUNT_A) carriedA[i] = loadA(top + ITEM / WIDTH_A, first + ITEM % WIDTH_A * 8u, M, K);
+    CARRIED(COUNT_A) carriedA[i] = loadA(top + LINE(WIDTH_A), first / 8u + gl_LocalInvocationIndex % WIDTH_A, M, K);
 #else
-    CARRIED(COUNT_A) carriedA[i] = loadA(first + ITEM / WIDTH_A, top + ITEM % WIDTH_A * 8u, K, M);
+    CARRIED(COUNT_A) carriedA[i] = loadA(first + LINE(WIDTH_A), top / 8u + gl_LocalInvocationIndex % WIDTH_A, K, M);
 #endif
 #if B_ALONG
-    CARRIED(COUNT_B) carriedB[i] = loadB(left + ITEM / WIDTH_B, first + ITEM % WIDTH_B * 8u, N, K);
+    CARRIED(COUNT_B) carriedB[i] = loadB(left + LINE(WIDTH_B), first / 8u + gl_LocalInvocationIndex % WIDTH_B, N, K);
 #else
-    CARRIED(COUNT_B) carriedB[i] = loadB(first + ITEM / WIDTH_B, left + ITEM % WIDTH_B * 8u, K, N);
+    CARRIED(COUNT_B) carriedB[i] = loadB(first + LINE(WIDTH_B), left / 8u + gl_LocalInvocationIndex % WIDTH_B, K, N);
 #endif
+}
+
+void deposit() {
+    CARRIED(COUNT_A) sliceA[ITEM + LINE(WIDTH_A)] = carriedA[i];
+    CARRIED(COUNT_B) sliceB[ITEM + LINE(WIDTH_B)] = carriedB[i];
 }
 
 // startOf returns where in a slice a term of one of the tile's rows or columns is.
@@ -85,24 +97,11 @@ uint startOf(uint own, uint term, uint width, bool along) {
 #define COLUMNS gl_CooperativeMatrixLayoutColumnMajor
 #define SUMS coopmat<float, gl_ScopeSubgroup, UNIT_M, UNIT_N, gl_MatrixUseAccumulator>
 
-// Sums pass through here unless they are whole, need no expression, and go to aligned rows in ascending order.
+// Sums pass through here, as a driver would store them one by one.
 #define FOURS (UNIT_M * UNIT_N / 4u)
 shared vec4 passing[4u * FOURS];
 
 void storeSums(uint row, uint col, SUMS sums) {
-#if C_WIDE && C_ASCENDS && !defined(FINISH)
-    if (EXACT != 0 || row + UNIT_M <= M && col + UNIT_N <= N) {
-        uint at = PLACE_C(gl_WorkGroupID.z, row, col) / 4u;
-        sums *= ALPHA;
-#if ADDS
-        SUMS old;
-        coopMatLoad(old, c, at, stepsC.y / 4u, ROWS);
-        sums += old * BETA;
-#endif
-        coopMatStore(sums, c, at, stepsC.y / 4u, ROWS);
-        return;
-    }
-#endif
     coopMatStore(sums, passing, gl_SubgroupID * FOURS, UNIT_N / 4u, ROWS);
     subgroupBarrier();
     for (uint i = gl_SubgroupInvocationID; i < FOURS; i += SUBGROUP) {
@@ -114,34 +113,32 @@ void storeSums(uint row, uint col, SUMS sums) {
 
 void main() {
     // Workgroups go down bands of eight tiles, so that those which run together share both operands in the cache.
-    uint across = (N + TILE_N - 1u) / TILE_N, band = gl_WorkGroupID.x / (8u * across), within = gl_WorkGroupID.x % (8u * across);
-    uint height = min((M + TILE_M - 1u) / TILE_M - 8u * band, 8u);
-    uint top = (8u * band + within % height) * TILE_M, left = within / height * TILE_N;
+    uint across = (N + TILE_N - 1u) / TILE_N, band = gl_WorkGroupID.x / (BAND * across), within = gl_WorkGroupID.x % (BAND * across);
+    uint height = min((M + TILE_M - 1u) / TILE_M - BAND * band, BAND);
+    uint top = (BAND * band + within % height) * TILE_M, left = within / height * TILE_N;
     uint y = gl_SubgroupID / 2u * (TILE_M / 2u), x = gl_SubgroupID % 2u * (TILE_N / 2u);
 
     SUMS sums[HOLD * HOLD];
     EACH(i, HOLD * HOLD) sums[i] = SUMS(0.0);
     enter(gl_WorkGroupID.y);
     fetch(top, left, min(FROM, K - 1u) / DEPTH * DEPTH); // the last part may end before FROM
-    uint side = 0u;
+    deposit();
+    fetch(top, left, FROM + DEPTH < TO ? FROM + DEPTH : 0u);
     for (uint first = FROM; first < TO; first += DEPTH) {
-        uint atA = (side & 1u) * SLICE_A, atB = (side & 1u) * SLICE_B;
-        CARRIED(COUNT_A) sliceA[atA + ITEM + ITEM / WIDTH_A] = carriedA[i];
-        CARRIED(COUNT_B) sliceB[atB + ITEM + ITEM / WIDTH_B] = carriedB[i];
         barrier();
-        if (first + DEPTH < TO) fetch(top, left, first + DEPTH);
+        coopmat<float16_t, gl_ScopeSubgroup, UNIT_M, UNIT_K, gl_MatrixUseA> ofA[HOLD];
+        coopmat<float16_t, gl_ScopeSubgroup, UNIT_K, UNIT_N, gl_MatrixUseB> ofB[HOLD];
         [[unroll]] for (uint term = 0u; term < DEPTH; term += UNIT_K) {
-            coopmat<float16_t, gl_ScopeSubgroup, UNIT_K, UNIT_N, gl_MatrixUseB> ofB[HOLD];
-            EACH(j, HOLD) {
-                coopMatLoad(ofB[j], sliceB, atB + startOf(x + j * UNIT_N, term, WIDTH_B, B_ALONG != 0), WIDTH_B + 1u, B_ALONG != 0 ? COLUMNS : ROWS);
+            EACH(j, HOLD) coopMatLoad(ofB[j], sliceB, startOf(x + j * UNIT_N, term, WIDTH_B, B_ALONG != 0), WIDTH_B + 1u, B_ALONG != 0 ? COLUMNS : ROWS);
+            EACH(i, HOLD) coopMatLoad(ofA[i], sliceA, startOf(y + i * UNIT_M, term, WIDTH_A, A_ALONG != 0), WIDTH_A + 1u, A_ALONG != 0 ? ROWS : COLUMNS);
+            if (term + UNIT_K == DEPTH) {
+                barrier();
+                deposit();
+                // The last rounds fetch a slice again. After a branch, a driver would wait for the loads in order to copy them.
+                fetch(top, left, first + 2u * DEPTH < TO ? first + 2u * DEPTH : first);
             }
-            EACH(i, HOLD) {
-                coopmat<float16_t, gl_ScopeSubgroup, UNIT_M, UNIT_K, gl_MatrixUseA> ofA;
-                coopMatLoad(ofA, sliceA, atA + startOf(y + i * UNIT_M, term, WIDTH_A, A_ALONG != 0), WIDTH_A + 1u, A_ALONG != 0 ? ROWS : COLUMNS);
-                EACH(j, HOLD) sums[i * HOLD + j] = coopMatMulAdd(ofA, ofB[j], sums[i * HOLD + j]);
-            }
+            EACH(i, HOLD) EACH(j, HOLD) sums[i * HOLD + j] = coopMatMulAdd(ofA[i], ofB[j], sums[i * HOLD + j]);
         }
-        side ^= 1u;
     }
     EACH(i, HOLD * HOLD) storeSums(top + y + i / HOLD * UNIT_M, left + x + i % HOLD * UNIT_N, sums[i]);
 }
