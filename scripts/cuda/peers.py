@@ -134,6 +134,18 @@ def product(m: int, n: int, k: int, *batch: int) -> Peer:
     return in_torch(torch.matmul, [rand(*batch, m, k), rand(*batch, k, n)], rand(*batch, m, n), name="cuBLAS")
 
 
+def half_product(n: int) -> Peer:
+    side = round(n**0.5)
+    a, b = rand(side, side).half(), rand(side, side).half()
+    call = functools.partial(torch.mm, a, b, out_dtype=torch.float32)
+    return "cuBLAS", call, lambda: near(call(), a.double() @ b.double())
+
+
+def run_and_read(n: int) -> Peer:
+    state = torch.zeros(n, device=DEVICE)
+    return "PyTorch", lambda: state.add_(1).cpu(), lambda: bool((state == 1).all())
+
+
 def sort_pairs(n: int) -> Peer:
     keys = torch.randint(0, 2**31 - 1, (n,), dtype=torch.int32, device=DEVICE)
 
@@ -155,6 +167,8 @@ BY_KIND: dict[str, Callable[..., Peer]] = {
     "saxpy": saxpy,
     "map": saxpy,
     "matrix product": lambda n: product(*[round(n**0.5)] * 3),
+    "half product": half_product,
+    "run and read": run_and_read,
     "shape map": lambda n: in_torch(functools.partial(torch.mul, other=2.0), [rand(n)], rand(n)),
     "shape sum to host": lambda n: in_torch(lambda x: x.sum().item(), [rand(n)]),
     "shape float scan": lambda n: in_torch(functools.partial(torch.cumsum, dim=0), [rand(n)], rand(n)),

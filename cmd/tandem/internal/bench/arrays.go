@@ -121,7 +121,7 @@ func buildProducts(r *rig, shape []int) task {
 	a, b, c := input[float32](r, batch*m*k), input[float32](r, batch*k*n), output[float32](r, batch*m*n)
 	left, right, result := viewed[float32](r, a, batch, m, k), viewed[float32](r, b, batch, k, n), viewed[float32](r, c, batch, m, n)
 	return task{
-		onDevice: func() error { return array.MatMul(r.ctx, result, left, right) },
+		onDevice: func() error { return array.MatMul(r.ctx, result, left, right) }, learns: true,
 		verify: func() (err error) {
 			for i := 0; i < batch && err == nil; i++ {
 				err = r.isProduct(c.got[i*m*n:][:m*n], a.host[i*m*k:][:m*k], b.host[i*k*n:][:k*n], n)

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -22,7 +23,8 @@ var blocks = []block{
 	{"gather", "G/s", 24, 14, 100, billions(1), buildPermute(false)},
 	{"scatter", "G/s", 24, 14, 100, billions(1), buildPermute(true)},
 	{"random", "G/s", 26, 14, 200, billions(1), buildRandom},
-	{"matrix product", "TFLOP/s", 24, 12, 20, func(n float64) float64 { return 2e-12 * n * math.Sqrt(n) }, buildMatMul},
+	{"matrix product", "TFLOP/s", 24, 12, 20, teraflops, buildMatMul},
+	{"half product", "TFLOP/s", 24, 12, 50, teraflops, buildHalfProduct},
 	{"matrix by vector", "GB/s", 26, 14, 200, billions(4), buildMatVec},
 	{"transpose", "GB/s", 26, 14, 100, billions(8), buildTranspose},
 	{"top 16", "G/s", 26, 14, 50, billions(1), buildTopK},
@@ -31,6 +33,8 @@ var blocks = []block{
 func billions(each float64) func(float64) float64 {
 	return func(n float64) float64 { return n * each / 1e9 }
 }
+
+func teraflops(n float64) float64 { return 2e-12 * n * math.Sqrt(n) }
 
 func sideOf(n int) int { return int(math.Sqrt(float64(n))) }
 
@@ -237,6 +241,27 @@ func near[T float32 | float64](got, want []T) error {
 
 func buildMatMul(r *rig, n int) task {
 	return buildProduct(r, []int{sideOf(n), sideOf(n), sideOf(n)})
+}
+
+func buildHalfProduct(r *rig, n int) task {
+	side, c := sideOf(n), output[float32](r, n)
+	var floats [2][]float32
+	var operands [2]algo.HalfMatrix
+	for i := range operands {
+		halves := make([]compute.Half, n)
+		floats[i] = make([]float32, n)
+		for j := range floats[i] {
+			floats[i][j] = float32(r.random.Uint64()%2048) / 2048 // which a half holds
+		}
+		compute.ToHalves(halves, floats[i])
+		data, err := compute.Alloc[compute.Half](r.device, n)
+		r.buffers, r.err = append(r.buffers, data), errors.Join(r.err, err)
+		r.uploads = append(r.uploads, func() error { return data.Write(0, halves) })
+		operands[i] = algo.HalfMatrix{Data: data, Rows: side, Cols: side}
+	}
+	return productTask(r, c.host, c.got, floats[0], floats[1], side, func() error {
+		return algo.MatMulHalf(r.ctx, square(c), operands[0], operands[1])
+	})
 }
 
 func buildMatVec(r *rig, n int) task {

@@ -30,6 +30,8 @@ type task struct {
 	verify func() error
 	// restore, if not nil, queues the undoing of a launch that would change the next one's speed.
 	restore func() error
+	// learns says that its first calls try several kernels.
+	learns bool
 }
 
 // A rig holds the arrays of a task, and the first error in making them.
@@ -162,6 +164,21 @@ func (r *rig) check(t task) error {
 	return all(r.comparisons...)
 }
 
+// settleAndCheck is check for the kernel that a task settles on.
+func (r *rig) settleAndCheck(t task, quick bool) error {
+	const rounds, calls = 8, 12
+	if t.learns && !quick {
+		err := all(r.uploads...)
+		for round := 0; round < rounds && err == nil; round++ {
+			err = r.repeat(t, calls)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return r.check(t)
+}
+
 // repeat makes so many calls of a task, and waits for them.
 func (r *rig) repeat(t task, calls int) error {
 	for range calls {
@@ -196,7 +213,7 @@ func (b *block) run(ctx context.Context, s *session) (Row, error) {
 	}
 	row := Row{Unit: b.unit}
 	err := b.with(ctx, s.device, size, func(r *rig, t task) error {
-		if err := r.check(t); err != nil {
+		if err := r.settleAndCheck(t, s.quick); err != nil {
 			return err
 		}
 		took, err := r.measure(t, launches, s.warmUp())

@@ -121,7 +121,9 @@ var basicWorks = []work{
 		return row
 	})},
 	{"run and read", sideBySide(tryRoundTrips, func(z sizes, kit, direct sample) Row {
-		return microseconds(z.roundTrips, kit, direct)
+		row := microseconds(z.roundTrips, kit, direct)
+		row.Problem = &Problem{Kind: "run and read", Shape: []int{groupSize}, Calls: z.roundTrips, Seconds: kit.median.Seconds() / float64(z.roundTrips)}
+		return row
 	})},
 	{"upload", sideBySide(tryUpload, func(z sizes, kit, direct sample) Row {
 		return gigabytes(float64(z.transferBytes), kit, direct)

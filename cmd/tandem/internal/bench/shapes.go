@@ -59,7 +59,7 @@ func (w shaped) run(ctx context.Context, s *session) (Row, error) {
 		problem.Shape = w.quick
 	}
 	err := withRig(ctx, s.device, func(r *rig) task { return w.build(r, problem.Shape) }, func(r *rig, t task) (err error) {
-		if err = r.check(t); err == nil {
+		if err = r.settleAndCheck(t, s.quick); err == nil {
 			problem.Calls, err = s.callsFor(ctx, func(calls int) error { return r.repeat(t, calls) })
 		}
 		if err != nil {
@@ -132,21 +132,27 @@ func buildCopyAndSort(r *rig, shape []int) task {
 func buildProduct(r *rig, shape []int) task {
 	m, n, k := shape[0], shape[1], shape[2]
 	a, b, c := input[float32](r, m*k), input[float32](r, k*n), output[float32](r, m*n)
+	return productTask(r, c.host, c.got, a.host, b.host, n, func() error {
+		return algo.MatMul(r.ctx, algo.Matrix{Data: c.Buffer, Rows: m, Cols: n},
+			algo.Matrix{Data: a.Buffer, Rows: m, Cols: k}, algo.Matrix{Data: b.Buffer, Rows: k, Cols: n})
+	})
+}
+
+// productTask is for the product of a and b, which has n columns. Go leaves it in host, and the device's is read into got.
+func productTask(r *rig, host, got, a, b []float32, n int, onDevice func() error) task {
+	k := len(b) / n
 	return task{
-		onDevice: func() error {
-			return algo.MatMul(r.ctx, algo.Matrix{Data: c.Buffer, Rows: m, Cols: n},
-				algo.Matrix{Data: a.Buffer, Rows: m, Cols: k}, algo.Matrix{Data: b.Buffer, Rows: k, Cols: n})
-		},
+		onDevice: onDevice, learns: true,
 		inGo: func() {
-			clear(c.host)
-			for i, factor := range a.host {
-				row := c.host[i/k*n:][:n]
-				for j, v := range b.host[i%k*n:][:n] {
+			clear(host)
+			for i, factor := range a {
+				row := host[i/k*n:][:n]
+				for j, v := range b[i%k*n:][:n] {
 					row[j] += factor * v
 				}
 			}
 		},
-		verify: func() error { return r.isProduct(c.got, a.host, b.host, n) },
+		verify: func() error { return r.isProduct(got, a, b, n) },
 	}
 }
 
