@@ -138,24 +138,30 @@ func TestResultsMayBeViewsOfOneBuffer(t *testing.T) {
 }
 
 func TestScratchIsReusedAndAsDocumented(t *testing.T) {
+	scratchIsAsDocumented(t, 1<<14+1, 128<<10)
+	scratchIsAsDocumented(t, 1<<20+1, 0)
+}
+
+// A short sort may take so many bytes more.
+func scratchIsAsDocumented(t *testing.T, n int, short float64) {
 	cpuBed(t).inBothShapes(func(b bed) {
-		const n, size = 1<<14 + 1, 4 * (1<<14 + 1)
+		size := 4 * float64(n)
 		ctx, x, y, z := b.Context(), upload(b, noise[uint32](b, n)), allocate[uint32](b, n), allocate[uint32](b, n)
 		for name, c := range map[string]struct {
-			share float64
-			call  func() error
+			most float64
+			call func() error
 		}{
-			"sort":    {1.05, func() error { return Sort(ctx, x, Ascending) }},
-			"pairs":   {2.1, func() error { return SortPairs(ctx, x, y, Ascending) }},
-			"scan":    {0.001, func() error { return InclusiveScan(ctx, y, x, OpAdd) }},
-			"compact": {0.032, func() error { return CompactInto(ctx, y, part(b, z, 0, 1), x, "x > 5u", nil) }},
-			"top k":   {4.1, func() error { return TopK(ctx, y, z, x, 1, n, n) }},
+			"sort":    {1.05*size + short, func() error { return Sort(ctx, x, Ascending) }},
+			"pairs":   {2.1*size + short, func() error { return SortPairs(ctx, x, y, Ascending) }},
+			"scan":    {0.001 * size, func() error { return InclusiveScan(ctx, y, x, OpAdd) }},
+			"compact": {0.032 * size, func() error { return CompactInto(ctx, y, part(b, z, 0, 1), x, "x > 5u", nil) }},
+			"top k":   {4.1*size + short, func() error { return TopK(ctx, y, z, x, 1, n, n) }},
 		} {
 			b.ok(c.call())
 			first := b.dev.Memory()
 			b.ok(c.call())
-			if again := b.dev.Memory(); again != first || first.IdleBytes == 0 || float64(first.IdleBytes) > c.share*size+2048 {
-				b.Errorf("%s of %d bytes: the memory is %+v, and then %+v", name, size, first, again)
+			if again := b.dev.Memory(); again != first || first.IdleBytes == 0 || float64(first.IdleBytes) > c.most+2048 {
+				b.Errorf("%s of %.0f bytes: the memory is %+v, and then %+v", name, size, first, again)
 			}
 			if b.dev.Trim(); b.dev.Memory().IdleBytes != 0 {
 				b.Errorf("%s: Trim left %+v", name, b.dev.Memory())

@@ -20,7 +20,7 @@ const (
 )
 
 // Sort sorts keys in place, with a stable radix sort. Every key keeps its bits.
-// Scratch: one more copy of keys, plus at most 5%.
+// Scratch: one more copy of keys, plus 5% or 128 KiB, whichever is more.
 func Sort[K Number](ctx context.Context, keys *compute.Buffer[K], order Order) error {
 	j := begin(ctx, "Sort", named{"keys", keys})
 	sort(j, keys, nil, order, 32)
@@ -28,7 +28,7 @@ func Sort[K Number](ctx context.Context, keys *compute.Buffer[K], order Order) e
 }
 
 // SortPairs is Sort with a value that moves with each key. To sort larger records, use
-// Iota for the values, and then Gather. Scratch: one more copy of both, plus at most 5%.
+// Iota for the values, and then Gather. Scratch: one more copy of both, and the same beyond that.
 func SortPairs[K, V Number](ctx context.Context, keys *compute.Buffer[K], values *compute.Buffer[V], order Order) error {
 	return sortPairs(ctx, "SortPairs", keys, values, order, 32)
 }

@@ -23,7 +23,7 @@ const (
 // the first wins, and NaN is least.
 //
 // Scratch: up to k = 1024, four times values for every 4096 columns or part of them.
-// A larger k sorts everything, and takes 4.1 times src.
+// A larger k sorts everything, and takes 4.1 times src, plus 128 KiB.
 func TopK[T Number](ctx context.Context, values *compute.Buffer[T], indices *compute.Buffer[uint32], src *compute.Buffer[T], rows, cols, k int) error {
 	j := begin(ctx, "TopK", named{"values", values}, named{"indices", indices}, named{"src", src})
 	shaped(j, named{"src", src}, rows, cols)

@@ -110,7 +110,7 @@ var table = [...]entry{
 		symptom: "under a test of the local id that all pass alike, invocations that leave a loop first run on through barriers"},
 	NegatedLargest: {drivers: nvidia, seen: 580_00, test: miscompiled,
 		symptom: "a variable that starts as the largest int keeps its value when a loop negates it"},
-	SignedScales: {drivers: nvidiaVulkan, seen: 580_00, test: "TestWidenedIntegersKeepTheirSign",
+	SignedScales: {drivers: nvidia, seen: 580_00, test: "TestWidenedIntegersKeepTheirSign",
 		symptom: "an int that is widened to 64 bits and shifted left by 31 changes its sign"},
 	DeadIndices: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
 		symptom: "an index that turns out to be a constant out of range is refused, though it is never reached"},
@@ -178,6 +178,6 @@ var table = [...]entry{
 		symptom: "8- and 16-bit integers do not wrap round, halves have no matrices, and a varying index into small vectors or own 64-bit integers is refused"},
 	FoldedDoubles: {drivers: nvidiaVulkan, seen: 580_00, harmful: true, test: "TestWideArithmetic",
 		symptom: "a sum or product of doubles is zero if it has a constant that is infinite, a NaN or minus zero"},
-	UnconvertedHalves: {drivers: nvidiaGL, seen: 580_00, harmful: true, test: "TestWideArithmetic",
-		symptom: "a float that was made from bits is cut to 16 of them, and not converted to a half"},
+	UnconvertedHalves: {drivers: nvidiaGL, seen: 580_00, harmful: true, test: "TestHalvesConvertToAndFromEachType",
+		symptom: "a float that was made from bits is cut to 16 of them, and not converted to a half; a half made from a double is garbled, and so is the reverse"},
 }

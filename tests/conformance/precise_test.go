@@ -75,6 +75,11 @@ func TestPrecise(t *testing.T) {
 			r = sum;`, kahan},
 		{"double", "", "precise double e = (double(a) + 6755399441055744.0lf) - 6755399441055744.0lf; r = float(e);",
 			func(a, _, _ float32) float32 { return float32(math.RoundToEven(float64(a))) }},
+		{"doubles less two products", "", "double k = round(1000.0lf * a); precise double e = (double(a) - k * 0.0009765625lf) - k * 2.34375e-5lf; r = float(unpackDouble2x32(e).x >> 8);",
+			func(a, _, _ float32) float32 {
+				k := math.RoundToEven(1000 * float64(a))
+				return float32(uint32(math.Float64bits(float64(float64(a)-k*0x1p-10)-float64(k*2.34375e-5))) >> 8)
+			}},
 		{"two-product of doubles", "", "precise double x = double(a) * b, y = double(b) * c, p = x * y, e = fma(x, y, -p); r = float(e);",
 			func(a, b, c float32) float32 {
 				x, y := float64(a)*float64(b), float64(b)*float64(c)

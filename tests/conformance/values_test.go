@@ -120,6 +120,26 @@ func TestWidenedIntegersKeepTheirSign(t *testing.T) {
 	})
 }
 
+// Each conversion has a kernel to itself, in which a device can use its own types.
+func TestHalvesConvertToAndFromEachType(t *testing.T) {
+	inputs := []float32{0, 1, 3, 16, 100, 2048, 65504, 7}
+	halves := sequence(len(inputs), func(i int) compute.Half { return compute.ToHalf(inputs[i]) })
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		for _, wide := range []string{"double", "int64_t", "uint64_t", "int", "uint", "float"} {
+			t.Run(wide, func(t *testing.T) {
+				k := compile(t, dev, typesHeader+`layout(local_size_x = 8) in; readonly buffer H { float16_t h[]; }; buffer G { float16_t g[]; };
+					buffer W { WIDE w[]; }; buffer F { float f[]; };
+					void main() { uint i = gl_LocalInvocationIndex; w[i] = WIDE(h[i]); memoryBarrierBuffer(); barrier(); f[i] = float(w[i ^ 1u]); g[i] = float16_t(WIDE(f[i]) * w[1]); }`,
+					compute.Define("WIDE", wide))
+				f, g := zeros[float32](t, dev, len(inputs)), zeros[compute.Half](t, dev, len(inputs))
+				check(t, k.Run(len(inputs), compute.Args{"H": upload(t, dev, halves), "G": g, "F": f, "W": zeros[byte](t, dev, 8*len(inputs))}))
+				holds(t, f, sequence(len(inputs), func(i int) float32 { return inputs[i^1] }))
+				holds(t, g, sequence(len(inputs), func(i int) compute.Half { return halves[i^1] }))
+			})
+		}
+	})
+}
+
 func TestHugeArrayInAnInvocation(t *testing.T) {
 	const n = 1100
 	backends.Each(t, func(t *testing.T, dev *compute.Device) {

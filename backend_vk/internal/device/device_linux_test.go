@@ -152,20 +152,34 @@ func TestARunAndAReadAreOneSubmission(t *testing.T) {
 func TestOnlyDependentCommandsHaveBarriers(t *testing.T) {
 	d := open(t)
 	k, a, b := must(d.NewKernel(t.Context(), program(addShader))), must(d.NewBuffer(512)), must(d.NewBuffer(256))
-	for i, c := range []struct {
-		commands []driver.Command
-		want     int
+	batches := []struct {
+		commands       []driver.Command
+		pending, ended int // the barriers, if the host has not seen the earlier batches end, and if it has
 	}{
-		{[]driver.Command{{Op: driver.OpClear, Dst: a, Size: 512}, {Op: driver.OpWrite, Dst: b, Data: make([]byte, 256)}}, 0},
-		{[]driver.Command{add(k, a, 0), add(k, a, 256), add(k, b, 0)}, 1}, // after the last submission
-		{[]driver.Command{add(k, a, 0), add(k, a, 0), add(k, b, 0)}, 2},
-		{[]driver.Command{read(a), read(a), read(b)}, 2}, // one is for the host
-		{[]driver.Command{add(k, a, 256)}, 0},
-		{[]driver.Command{add(k, b, 0)}, 1},
-	} {
+		{[]driver.Command{{Op: driver.OpClear, Dst: a, Size: 512}, {Op: driver.OpWrite, Dst: b, Data: make([]byte, 256)}}, 0, 0},
+		{[]driver.Command{add(k, a, 0), add(k, a, 256), add(k, b, 0)}, 1, 0},
+		{[]driver.Command{add(k, a, 0), add(k, a, 0), add(k, b, 0)}, 2, 1},
+		{[]driver.Command{read(a), read(a), read(b)}, 2, 1}, // one is for the host
+		{[]driver.Command{add(k, a, 256)}, 0, 0},
+		{[]driver.Command{add(k, b, 0)}, 1, 0},
+	}
+	for i, c := range batches {
 		watch(d, nil)
-		if must(run(d, c.commands...)); calls("CmdPipelineBarrier") != c.want {
-			t.Errorf("batch %d has %d barriers, want %d", i, calls("CmdPipelineBarrier"), c.want)
+		if must(run(d, c.commands...)); calls("CmdPipelineBarrier") != c.ended {
+			t.Errorf("batch %d has %d barriers after a wait, want %d", i, calls("CmdPipelineBarrier"), c.ended)
+		}
+	}
+	for i, c := range batches {
+		watch(d, nil)
+		f := must(d.Submit(c.commands))
+		t.Cleanup(func() {
+			if err := f.Wait(context.Background()); err != nil {
+				t.Error(err)
+			}
+			f.Release()
+		})
+		if calls("CmdPipelineBarrier") != c.pending {
+			t.Errorf("batch %d has %d barriers, want %d", i, calls("CmdPipelineBarrier"), c.pending)
 		}
 	}
 }

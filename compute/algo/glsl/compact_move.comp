@@ -17,6 +17,9 @@ void main() {
     uint tile = gl_WorkGroupID.x, base = tile * (32u * THREADS) + THREAD, mark = 0u, start = 0u;
     if (base < n) mark = marks[tile * THREADS + THREAD];
     if (firstTile + tile > 0u) start = counts[firstTile + tile - 1u];
+    // Elements are loaded a round early, or a driver would move each load under its test, and wait for it there.
+    uint next[8];
+    [[unroll]] for (uint j = 0u; j < 8u; j++) next[j] = src[min(base + j * THREADS, n - 1u)];
     byThread[THREAD + THREAD / 32u] = mark;
     barrier();
     uint run = 0u, from = THREAD % (THREADS / 32u) * 33u, bit = THREAD / (THREADS / 32u);
@@ -26,8 +29,8 @@ void main() {
     barrier();
     uint earlier = (1u << THREAD % 32u) - 1u;
     for (uint k = 0u; k < 32u; k += 8u) {
-        uint values[8];
-        [[unroll]] for (uint j = 0u; j < 8u; j++) values[j] = src[min(base + (k + j) * THREADS, n - 1u)];
+        uint values[8] = next;
+        [[unroll]] for (uint j = 0u; j < 8u; j++) if (k < 24u) next[j] = src[min(base + (k + 8u + j) * THREADS, n - 1u)];
         [[unroll]] for (uint j = 0u; j < 8u; j++) {
             uvec2 r = runs[((k + j) * THREADS + THREAD) / 32u];
             uint at = r.y + uint(bitCount(r.x & earlier));

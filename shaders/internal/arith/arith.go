@@ -18,8 +18,9 @@ type Rules struct {
 	quirks quirk.Set
 	lib    *library.Linker
 
-	fn    *tree.Func // being rewritten
-	zeros map[*tree.Func]*tree.Var
+	fn      *tree.Func // being rewritten
+	zeros   map[*tree.Func]*tree.Var
+	doubles int // how many have been made opaque
 }
 
 // New returns the rules for a module.
@@ -118,7 +119,12 @@ func Zero(m *tree.Module) tree.Expr {
 
 // opaque returns the floats e, of which a compiler then knows nothing.
 func (r *Rules) opaque(e tree.Expr) tree.Expr {
-	return r.lib.Call(library.Float, "opaque", e.Type(), e, r.zero())
+	zero := r.zero()
+	if e.Type().Kind == tree.Double { // each has its own factor, as NVIDIA's compiler would take a common one out of a sum
+		r.doubles++
+		zero = tree.NewBinary(tree.Mul, zero, tree.NewUint(2*r.doubles+1))
+	}
+	return r.lib.Call(library.Float, "opaque", e.Type(), e, zero)
 }
 
 func clone(e tree.Expr) tree.Expr { return new(tree.Cloner).Expr(e) }

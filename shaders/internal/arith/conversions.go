@@ -18,12 +18,21 @@ func (r *Rules) Conversions() {
 	})
 }
 
-// HalfConversions takes a float to a half by way of packHalf2x16. A driver with quirk.UnconvertedHalves
-// gives float16_t(uintBitsToFloat(u)) the low bits of u.
+// HalfConversions makes halves by way of packHalf2x16, and widens them by way of a float. A driver with quirk.UnconvertedHalves
+// gives float16_t(uintBitsToFloat(u)) the low bits of u, and garbles any conversion between a half and a double.
 func (r *Rules) HalfConversions() {
 	r.rewrite(authors|helpers, func(e tree.Expr) tree.Expr {
-		if c, ok := e.(*tree.Convert); ok && c.T.Kind == tree.Half && c.X.Type().Kind == tree.Float && c.T.Class != tree.Matrix {
+		c, ok := e.(*tree.Convert)
+		if !ok || c.T.Class == tree.Matrix {
+			return e
+		}
+		switch from, to := c.X.Type().Kind, c.T.Kind; {
+		case to == tree.Half && from.IsFloat():
 			return r.lib.Call(library.Float, "to_half", c.T, c.X)
+		case to == tree.Half && from.Size() == 8:
+			return r.lib.Call(library.Float, "to_half", c.T, tree.NewConvert(tree.Float, c.X))
+		case from == tree.Half && to.Size() == 8:
+			c.X = r.opaque(tree.NewConvert(tree.Float, c.X))
 		}
 		return e
 	})

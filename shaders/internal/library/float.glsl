@@ -125,6 +125,13 @@ double c_mod(double x, double y) {
     return is_at_least(abs(r), abs(y)) ? y * 0.99999999999999989lf : r;
 }
 
+// An inexact float is made odd, so that it cannot pass for a tie between halves.
+float16_t to_half(double x) {
+    float near = float(x);
+    uint above = uint(abs(double(near)) > abs(x)), below = uint(abs(double(near)) < abs(x));
+    return unpackFloat2x16(packHalf2x16(vec2(uintBitsToFloat(floatBitsToUint(near) - above | above | below)))).x;
+}
+
 #else
 
 bool is_nan(float x) { return IS_NAN(x); }

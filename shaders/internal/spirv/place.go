@@ -138,16 +138,20 @@ func (w *writer) place(e tree.Expr) place {
 	return place{variable: w.tables[x.id], class: classPrivate, t: x.t}
 }
 
-// index evaluates the index of e. On a side of a choice that is not taken it is 0, which is always in range.
+// index evaluates the index of e. On a side of a choice that is not taken it is some index in range.
 func (w *writer) index(e *tree.Index) id {
 	i := w.expr(e.I)
-	if mayStray(e) {
-		for _, s := range w.sides {
-			if s.when {
-				i = w.choose(s.cond, i, w.zero(i.t))
-			} else {
-				i = w.choose(s.cond, w.zero(i.t), i)
-			}
+	if len(w.sides) == 0 || !mayStray(e) {
+		return i.id
+	}
+	if n := e.X.Type().Items(); n > 0 && i.t.Kind.Size() == 4 { // unlike a choice, this leaves a known index known
+		return w.extended(stdUMin, i.t, i, w.constant(i.t, []uint64{uint64(n - 1)})).id
+	}
+	for _, s := range w.sides {
+		if s.when {
+			i = w.choose(s.cond, i, w.zero(i.t))
+		} else {
+			i = w.choose(s.cond, w.zero(i.t), i)
 		}
 	}
 	return i.id

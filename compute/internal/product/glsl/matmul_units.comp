@@ -8,9 +8,7 @@
 // A_ALONG and B_ALONG say that an operand's terms are adjacent in memory, and the _EIGHTS
 // macros that its lines are aligned runs of eight.
 
-#ifndef BAND
 #define BAND 8u
-#endif
 #define TILE_M (2u * HOLD * UNIT_M)
 #define TILE_N (2u * HOLD * UNIT_N)
 layout(local_size_x = THREADS) in;
