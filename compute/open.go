@@ -77,7 +77,7 @@ func newOpenConfig(options []OpenOption) *openConfig {
 
 // Open opens the best device that the options, and TANDEM_DEVICE unless Select is
 // given, allow. It tries discrete GPUs, other GPUs, accelerators and software
-// devices in that order; among equals WebGPU, then OpenGL, then the CPU device, then Vulkan.
+// devices in that order; among equals Vulkan, WebGPU, OpenGL and then the CPU device.
 // If failures leave it only a software device, it warns in the log; see PassedOver.
 func Open(ctx context.Context, options ...OpenOption) (*Device, error) {
 	ctx, config := orBackground(ctx), newOpenConfig(options)
@@ -172,7 +172,7 @@ func (c *openConfig) choose(ctx context.Context) (found []candidate, failures []
 		return found, failures, nil
 	}
 	if len(linked) == 0 {
-		failures = []error{notLinked(backendOrder[0])}
+		failures = []error{notLinked("wgpu")} // which every platform has
 	} else if named >= 0 || slices.Contains(backendOrder, name) {
 		look(slices.DeleteFunc(linked, func(b driver.Backend) bool { return b.Name() == name }))
 	}
@@ -203,20 +203,15 @@ var typeOrder = []DeviceType{DiscreteGPU, OtherGPU, IntegratedGPU, Accelerator, 
 
 // rank takes all the devices, as Prefer's index counts those that do not match too.
 func (c *openConfig) rank(existing []candidate) {
-	seen, kinds := 0, make([]DeviceType, len(existing))
+	seen := 0
 	for i := range existing {
 		e := &existing[i]
 		kind := e.info.Type
 		for j := range existing {
-			switch {
-			case !mayBeOneChip(&e.info, &existing[j].info):
-			case e.info.Type == OtherGPU && existing[j].info.Type == IntegratedGPU:
+			if kind == OtherGPU && existing[j].info.Type == IntegratedGPU && mayBeOneChip(&e.info, &existing[j].info) {
 				kind = IntegratedGPU
-			case kind == DiscreteGPU && kinds[j] == OtherGPU: // a later backend gains nothing by knowing the chip's kind
-				kind = OtherGPU
 			}
 		}
-		kinds[i] = kind
 		e.rank = slices.IndexFunc(typeOrder, func(t DeviceType) bool { return kind&t != 0 })
 		if e.belongsTo(c.platform) {
 			if e.rank -= len(typeOrder); seen == c.index {

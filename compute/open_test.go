@@ -138,7 +138,7 @@ func TestAGPUOfUnknownKindRanksAsTheSameChipDoesElsewhere(t *testing.T) {
 	}
 }
 
-func TestVulkanComesLastOnTheSameHardware(t *testing.T) {
+func TestVulkanComesFirstOnTheSameHardware(t *testing.T) {
 	on := func(name string, kind DeviceType) driver.Backend {
 		return &fakeBackend{name: name, adapters: []driver.Adapter{adapter("Radeon", name, kind, 0)}}
 	}
@@ -147,9 +147,9 @@ func TestVulkanComesLastOnTheSameHardware(t *testing.T) {
 		other driver.Backend
 		want  string
 	}{
-		{DiscreteGPU, on("wgpu", DiscreteGPU), "wgpu:0"}, {DiscreteGPU, on("gl", DiscreteGPU), "gl:0"},
-		{DiscreteGPU, on("gl", OtherGPU), "gl:0"}, {IntegratedGPU, on("gl", OtherGPU), "gl:0"}, {CPU, cpuBackend, "cpu:0"},
-		{DiscreteGPU, on("gl", IntegratedGPU), "vk:0"}, {IntegratedGPU, cpuBackend, "vk:0"},
+		{DiscreteGPU, on("wgpu", DiscreteGPU), "vk:0"}, {DiscreteGPU, on("gl", DiscreteGPU), "vk:0"},
+		{DiscreteGPU, on("gl", OtherGPU), "vk:0"}, {IntegratedGPU, on("gl", OtherGPU), "vk:0"}, {CPU, on("wgpu", CPU), "vk:0"},
+		{IntegratedGPU, on("gl", DiscreteGPU), "gl:0"}, {CPU, on("wgpu", IntegratedGPU), "wgpu:0"}, {IntegratedGPU, cpuBackend, "vk:0"},
 	} {
 		if link(t, on("vk", c.vk), c.other); opened(t) != c.want {
 			t.Errorf("case %d: opened %s, want %s", i, opened(t), c.want)

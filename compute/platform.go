@@ -106,8 +106,8 @@ func Devices(ctx context.Context, options ...OpenOption) ([]Info, error) {
 }
 
 // backendOrder breaks ties between devices of one type. Backends that it does not
-// name come first. Vulkan is last because it has run on no real GPU.
-var backendOrder = []string{"wgpu", "gl", "cpu", "vk"}
+// name come first.
+var backendOrder = []string{"vk", "wgpu", "gl", "cpu"}
 
 // linkedBackends is a variable so that tests can make up a machine.
 var linkedBackends = driver.Backends

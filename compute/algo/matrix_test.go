@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute"
@@ -26,14 +28,18 @@ func stored(b bed, x []float32, rows, cols int, columnMajor bool) Matrix {
 // inGo returns alpha·x·y + beta·z.
 func inGo(z, x, y []float32, m, n, k int, alpha, beta float32) []float32 {
 	sums := make([]float32, m*n)
+	var rows sync.WaitGroup
 	for i := range m {
-		row := sums[i*n:][:n]
-		for term, factor := range x[i*k:][:k] {
-			for j, v := range y[term*n:][:n] {
-				row[j] += factor * v
+		rows.Go(func() {
+			row := sums[i*n:][:n]
+			for term, factor := range x[i*k:][:k] {
+				for j, v := range y[term*n:][:n] {
+					row[j] += factor * v
+				}
 			}
-		}
+		})
 	}
+	rows.Wait()
 	return generate(m*n, func(i int) float32 { return alpha*sums[i] + choose(beta == 0, 0, beta*z[i]) })
 }
 
@@ -166,4 +172,26 @@ func transposes(b bed, rows, cols int) {
 	x, dst := noise[float32](b, rows*cols), poisoned[float32](b, rows*cols)
 	b.ok(Transpose(b.Context(), dst, upload(b, x), rows, cols))
 	same(b, fmt.Sprint(rows, "×", cols), download(b, dst), transposed(x, rows, cols))
+}
+
+func TestEveryTilingOfAContestGivesTheSameBits(t *testing.T) {
+	each(t, func(b bed) {
+		if b.plan().Processor || strings.Contains(b.Name(), ":check") {
+			return
+		}
+		b.replan(func(p *job.Plan) { p.Measures, p.Worthwhile, p.ManyTiles = true, 0, 1 })
+		const m, n, k = 260, 388, 72
+		random := func(n int) []float32 { return generate(n, func(int) float32 { return b.Float32() - 0.5 }) }
+		x, y, c := stored(b, random(m*k), m, k, false), stored(b, random(k*n), k, n, false), stored(b, make([]float32, m*n), m, n, false)
+		b.ok(MatMul(b.Context(), c, x, y))
+		want, kernels := download(b, c.Data), len(job.LibraryOf(b.dev).Kernels())
+		for range 8 {
+			b.ok(c.Data.Fill(0))
+			b.ok(MatMul(b.Context(), c, x, y))
+			equal(b, "a later product", download(b, c.Data), want)
+		}
+		if more := len(job.LibraryOf(b.dev).Kernels()) - kernels; more < 4 && !b.Failed() {
+			b.Errorf("only %d more tilings were tried", more)
+		}
+	})
 }

@@ -43,11 +43,13 @@ func reduceNow[T Number](ctx context.Context, name string, x *compute.Buffer[T],
 	return reduced(j, x, nil, operatorOf[T](j, op))
 }
 
-// reduced waits for what reduce gives, and ends the job. The host adds up the last few totals sooner than one more launch would.
+// reduced waits for what reduce gives, and ends the job. The host adds up the last few
+// totals sooner than one more launch would. It does so in a GPU's order, which gives the same bits.
 func reduced[T Number](j *job.Job, x, y *compute.Buffer[T], op operator[T]) (T, error) {
-	const few = 2048
+	const quads = 4 * job.Threads // a thread adds its own two, which lie so far apart
+	most := choose(op.addsIntegers || op.adds && !j.Processor, 2*quads, 1)
 	totals := reduceTiles(j, nil, x, y, op)
-	for j.Err == nil && totals.Len() > choose(op.adds, few, 1) {
+	for j.Err == nil && totals.Len() > most {
 		totals = reduceTiles(j, nil, totals, nil, op)
 	}
 	sums := make([]T, max(totals.Len(), 1))
@@ -55,6 +57,12 @@ func reduced[T Number](j *job.Job, x, y *compute.Buffer[T], op operator[T]) (T, 
 		j.Note(totals.Read(j.Ctx, 0, sums))
 	}
 	for apart := 1; apart < len(sums); apart *= 2 {
+		if apart == 4 && len(sums) > quads {
+			for i := quads; i < len(sums); i += 4 {
+				sums[i-quads] += sums[i]
+			}
+			sums = sums[:quads]
+		}
 		for i := 0; i+apart < len(sums); i += 2 * apart {
 			sums[i] += sums[i+apart]
 		}
@@ -65,18 +73,15 @@ func reduced[T Number](j *job.Job, x, y *compute.Buffer[T], op operator[T]) (T, 
 // Dot waits for the sum of x[i] * y[i], which it adds up as Reduce does.
 func Dot[T Number](ctx context.Context, x, y *compute.Buffer[T]) (T, error) {
 	j := begin(ctx, "Dot", named{"x", x}, named{"y", y})
-	return result(j, dot(j, nil, x, y))
+	sameLength(j, named{"x", x}, named{"y", y})
+	return reduced(j, x, y, operatorOf[T](j, OpAdd))
 }
 
 // DotInto is Dot without the wait; dst is as in ReduceInto.
 func DotInto[T Number](ctx context.Context, dst, x, y *compute.Buffer[T]) error {
 	j := begin(ctx, "DotInto", named{"x", x}, named{"y", y})
-	return resultInto(j, "dst", dst, func() *compute.Buffer[T] { return dot(j, dst, x, y) })
-}
-
-func dot[T Number](j *job.Job, dst, x, y *compute.Buffer[T]) *compute.Buffer[T] {
 	sameLength(j, named{"x", x}, named{"y", y})
-	return reduce(j, dst, x, y, operatorOf[T](j, OpAdd))
+	return resultInto(j, "dst", dst, func() *compute.Buffer[T] { return reduce(j, dst, x, y, operatorOf[T](j, OpAdd)) })
 }
 
 // reduce returns the buffer that holds the reduction of x or, if y is not nil, of x * y.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute"
@@ -175,6 +176,29 @@ func TestFloatSumsAreAccurateAndRepeat(t *testing.T) {
 			if off := math.Abs(float64(got)/exact[terms]-1) * (1 << 24); !(off <= math.Ceil(math.Log2(float64(terms)))) {
 				b.Fatalf("the sum of %d terms is %v, which is %.1f roundings from %v", terms, got, off, exact[terms])
 			}
+		}
+	})
+}
+
+// The host finishes a sum that it waits for.
+func TestSumsHaveTheSameBitsWithAndWithoutAWait(t *testing.T) {
+	each(t, func(b bed) {
+		if !b.interpreted() && !b.large() || strings.Contains(b.Name(), ":check") {
+			return
+		}
+		ctx, tile, into := b.Context(), job.Fastest.Tile(), allocate[float32](b, 2)
+		all := allocate[float32](b, 1500*tile+5)
+		b.ok(Random(ctx, all, 3))
+		b.ok(Map(ctx, all, "(x - 0.5) * float(1 << i / 4096u % 13u)", compute.Args{"x": all}))
+		for _, n := range []int{3 * tile, 77*tile + 1, all.Len()} {
+			x := part(b, all, 0, n)
+			sum, err := Sum(ctx, x)
+			b.ok(err)
+			dot, err := Dot(ctx, x, x)
+			b.ok(err)
+			b.ok(ReduceInto(ctx, part(b, into, 0, 1), x, OpAdd))
+			b.ok(DotInto(ctx, part(b, into, 1, 2), x, x))
+			equal(b, fmt.Sprint("the sum and dot product of ", n), []float32{sum, dot}, download(b, into))
 		}
 	})
 }

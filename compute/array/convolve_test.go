@@ -55,8 +55,8 @@ func TestConvolveOverRandomShapes(t *testing.T) {
 	forms := []func(bed, int, []int, []int, Mode, bool){convolves[float32, float32], convolves[complex64, complex64], convolves[int32, uint8], convolves[float64, compute.Half]}
 	eachSparingly(t, func(b bed) {
 		for round := range b.rounds(8) {
-			axes, batch := 1+(round+1)%2, b.shape(b.IntN(3), 6)
-			n, m, mode := b.shape(axes, 150), b.shape(axes, 30), Mode(b.IntN(3))
+			axes, batch := 1+(round+1)%2, b.shapeOf(b.IntN(3), 6)
+			n, m, mode := b.shape(axes, 150), b.shapeOf(axes, 30), Mode(b.IntN(3))
 			for i := range choose(mode == Valid, axes, 0) {
 				m[i] = min(m[i], n[i])
 			}

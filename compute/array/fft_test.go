@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/cmplx"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute"
@@ -42,11 +43,17 @@ func dftAlong(x []complex128, shape, axes []int, inverse bool) []complex128 {
 	x = slices.Clone(x)
 	for _, axis := range axes {
 		rows, _, _ := rowsOf(shape, []int{axis})
-		for _, row := range rows {
-			for k, z := range dft(generate(len(row), func(i int) complex128 { return x[row[i]] }), choose(inverse, 1.0, -1)) {
-				x[row[k]] = z / complex(choose(inverse, float64(len(row)), 1), 0)
-			}
+		var shares sync.WaitGroup
+		for share := range slices.Chunk(rows, len(rows)/16+1) {
+			shares.Go(func() {
+				for _, row := range share {
+					for k, z := range dft(generate(len(row), func(i int) complex128 { return x[row[i]] }), choose(inverse, 1.0, -1)) {
+						x[row[k]] = z / complex(choose(inverse, float64(len(row)), 1), 0)
+					}
+				}
+			})
 		}
+		shares.Wait()
 	}
 	return x
 }
@@ -151,9 +158,10 @@ func TestFFTOfEveryRadix(t *testing.T) {
 func TestFFTOverRandomShapesAndAxes(t *testing.T) {
 	eachSparingly(t, func(b bed) {
 		for range choose(b.few(), 0, b.rounds(choose(full, 4, 2))) {
-			shape := b.shape(1+b.IntN(4), 500)
+			most := choose(b.large(), 16000, 500) // dft is quadratic in a prime length
+			shape := b.shapeOf(1+b.IntN(4), most)
 			transforms(b, true, shape, b.axes(shape)...)
-			shape = b.shape(1+b.IntN(3), 500)
+			shape = b.shapeOf(1+b.IntN(3), most)
 			transformsReal(b, true, shape, b.axes(shape)...)
 		}
 	})

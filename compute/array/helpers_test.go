@@ -112,10 +112,10 @@ func (b bed) refused(err, kind error, words ...string) {
 }
 
 // shape returns a random one with so many axes, and up to about most elements. Lengths of 1, primes and multiples of 4 are common.
-func (b bed) shape(rank, most int) []int {
-	if b.large() {
-		most *= 512
-	}
+func (b bed) shape(rank, most int) []int { return b.shapeOf(rank, choose(b.large(), 512*most, most)) }
+
+// shapeOf is shape, with no more elements on a GPU.
+func (b bed) shapeOf(rank, most int) []int {
 	shape := make([]int, rank)
 	for left, axis := range b.Perm(rank) {
 		length := int(math.Pow(float64(most), choose(left == rank-1, 0.7+0.3*b.Float64(), b.Float64())))

@@ -25,6 +25,7 @@ const (
 	LostJoins
 	NegatedLargest
 	SignedScales
+	MergedWidenings
 	DeadIndices
 	DroppedBranches
 
@@ -110,8 +111,10 @@ var table = [...]entry{
 		symptom: "under a test of the local id that all pass alike, invocations that leave a loop first run on through barriers"},
 	NegatedLargest: {drivers: nvidia, seen: 580_00, test: miscompiled,
 		symptom: "a variable that starts as the largest int keeps its value when a loop negates it"},
-	SignedScales: {drivers: nvidia, seen: 580_00, test: "TestWidenedIntegersKeepTheirSign",
+	SignedScales: {drivers: nvidiaVulkan, seen: 580_00, test: "TestWidenedIntegersKeepTheirSign",
 		symptom: "an int that is widened to 64 bits and shifted left by 31 changes its sign"},
+	MergedWidenings: {drivers: nvidiaGL, seen: 580_00, test: "TestWidenedIntegersKeepTheirSign",
+		symptom: "if the same bits are widened to 64 both as an int and as a uint, one result serves for both"},
 	DeadIndices: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
 		symptom: "an index that turns out to be a constant out of range is refused, though it is never reached"},
 	DroppedBranches: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/shaders/diag"
+	"github.com/tandem-gpu/tandem/tests/internal/backends"
 )
 
 func TestArgumentNames(t *testing.T) {
@@ -184,5 +185,21 @@ func TestFilesMacrosConstantsAndEntries(t *testing.T) {
 		_, err := dev.CompileFS(t.Context(), files, "none.comp", compute.SearchPath("a", "b"))
 		refused(t, err, compute.ErrLoad, "none.comp, a/none.comp, b/none.comp")
 		refused(t, err, fs.ErrNotExist)
+	})
+}
+
+func TestARunKeepsNothingOfTheLastOnesArguments(t *testing.T) {
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		k := compile(t, dev, "buffer Data { uint data[]; }; uniform uint a, b = 5u; void main() { data[gl_GlobalInvocationID.x] = 10u * a + b; }")
+		first, second := zeros[uint32](t, dev, 2), zeros[uint32](t, dev, 1)
+		check(t, k.Run(2, compute.Args{"data": first, "a": 1, "b": 2}))
+		for _, args := range []compute.Args{{"a": 9}, {"data": second}, {"data": second, "b": 9, "c": 9}} {
+			if err := k.Run(1, args); !errors.Is(err, compute.ErrBind) {
+				t.Errorf("%v gave %v", args, err)
+			}
+		}
+		check(t, k.Run(1, compute.Args{"data": second, "a": 3}))
+		holds(t, first, []uint32{12, 12})
+		holds(t, second, []uint32{35})
 	})
 }

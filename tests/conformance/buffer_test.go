@@ -229,3 +229,25 @@ func TestBufferPastSignedSizesIsRefused(t *testing.T) {
 		}
 	})
 }
+
+// On a tuned device these go by a kernel, but for their ragged ends.
+func TestLongCopiesAndFills(t *testing.T) {
+	const n = 300_007
+	backends.EachLowered(t, "tuned", func(t *testing.T, dev *compute.Device) {
+		from, want := sequence(n, func(i int) uint16 { return uint16(i*7 + i>>16) }), make([]uint16, n)
+		src, dst := upload(t, dev, from), zeros[uint16](t, dev, n)
+		for i, c := range []struct{ to, from, length int }{{0, 0, n}, {8, 264, 200_003}, {1032, 0, 1 << 17}, {16, 3, 250_000}, {5, 8, 250_001}, {n - 140_007, 24, 140_007}} {
+			view := must(dst.View(c.to, c.to+c.length))
+			check(t, view.Fill(uint16(i)))
+			copy(want[c.to:], slices.Repeat([]uint16{uint16(i)}, c.length))
+			holds(t, dst, want)
+			check(t, view.CopyFrom(t.Context(), must(src.View(c.from, c.from+c.length))))
+			copy(want[c.to:], from[c.from:c.from+c.length])
+			holds(t, dst, want)
+		}
+		pairs, triples := zeros[[2]uint32](t, dev, 40_001), zeros[[3]uint32](t, dev, 40_001)
+		check(t, errors.Join(pairs.Fill([2]uint32{1, 2}), triples.Fill([3]uint32{1, 2, 3})))
+		holds(t, pairs, slices.Repeat([][2]uint32{{1, 2}}, 40_001))
+		holds(t, triples, slices.Repeat([][3]uint32{{1, 2, 3}}, 40_001))
+	})
+}

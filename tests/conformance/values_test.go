@@ -86,22 +86,26 @@ func TestWideOperands(t *testing.T) {
 }
 
 // A compiler may do such a shift as a product of two narrow integers, of which the power of two looks negative.
+// Or it may take the conversions of an int and of a uint for the same.
 func TestWidenedIntegersKeepTheirSign(t *testing.T) {
 	inputs := []int32{-93, 7, -1, 100}
 	forms := map[string]func(int32) int64{
-		"int64_t(x) << 31":                             func(x int32) int64 { return int64(x) << 31 },
-		"int64_t(x) * 2147483648l":                     func(x int32) int64 { return int64(x) << 31 },
-		"int64_t(x + 1) << 30 << 1":                    func(x int32) int64 { return int64(x+1) << 31 },
-		"int64_t(uint64_t(x + 2) << 31)":               func(x int32) int64 { return int64(x+2) << 31 },
-		"(i64vec2(1, x + 3) << 31).y":                  func(x int32) int64 { return int64(x+3) << 31 },
-		"int64_t(uint(x)) << 31":                       func(x int32) int64 { return int64(uint32(x)) << 31 },
-		"int64_t(x) * -2147483648l":                    func(x int32) int64 { return -int64(x) << 31 },
-		"int64_t(int16_t(x)) << 31":                    func(x int32) int64 { return int64(x) << 31 },
-		"int64_t(int(int16_t(x)) << 15)":               func(x int32) int64 { return int64(x) << 15 },
-		"int64_t(int(int8_t(x)) * 32768)":              func(x int32) int64 { return int64(x) << 15 },
-		"int64_t((x + 4) << 16 >> 16 << 15)":           func(x int32) int64 { return int64(x+4) << 15 },
-		"int64_t(int16_t(int8_t(x)) << 7)":             func(x int32) int64 { return int64(x) << 7 },
-		"int64_t(bitfieldExtract(x + 5, 0, 16) << 15)": func(x int32) int64 { return int64(x+5) << 15 },
+		"int64_t(x) << 31":                                    func(x int32) int64 { return int64(x) << 31 },
+		"int64_t(x) * 2147483648l":                            func(x int32) int64 { return int64(x) << 31 },
+		"int64_t(x + 1) << 30 << 1":                           func(x int32) int64 { return int64(x+1) << 31 },
+		"int64_t(uint64_t(x + 2) << 31)":                      func(x int32) int64 { return int64(x+2) << 31 },
+		"(i64vec2(1, x + 3) << 31).y":                         func(x int32) int64 { return int64(x+3) << 31 },
+		"int64_t(uint(x)) << 31":                              func(x int32) int64 { return int64(uint32(x)) << 31 },
+		"int64_t(double(x) - double(uint(x)))":                func(x int32) int64 { return int64(x) - int64(uint32(x)) },
+		"int64_t(float(x >> 8) - float(uint(x >> 8)) > -9.0)": func(x int32) int64 { return 1 + int64(x>>31) },
+		"int64_t(uint64_t(x + 6) - uint64_t(uint(x + 6)))":    func(x int32) int64 { return int64(x+6) - int64(uint32(x+6)) },
+		"int64_t(x) * -2147483648l":                           func(x int32) int64 { return -int64(x) << 31 },
+		"int64_t(int16_t(x)) << 31":                           func(x int32) int64 { return int64(x) << 31 },
+		"int64_t(int(int16_t(x)) << 15)":                      func(x int32) int64 { return int64(x) << 15 },
+		"int64_t(int(int8_t(x)) * 32768)":                     func(x int32) int64 { return int64(x) << 15 },
+		"int64_t((x + 4) << 16 >> 16 << 15)":                  func(x int32) int64 { return int64(x+4) << 15 },
+		"int64_t(int16_t(int8_t(x)) << 7)":                    func(x int32) int64 { return int64(x) << 7 },
+		"int64_t(bitfieldExtract(x + 5, 0, 16) << 15)":        func(x int32) int64 { return int64(x+5) << 15 },
 	}
 	backends.Each(t, func(t *testing.T, dev *compute.Device) {
 		texts, body := slices.Sorted(maps.Keys(forms)), ""

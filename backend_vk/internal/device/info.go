@@ -133,7 +133,7 @@ func (a *adapter) limits() driver.Limits {
 		l.BufferBytes = min(l.BufferBytes, math.MaxInt32&^3)
 	}
 	// Generated code leaves its checks to the device only up to 2 GiB.
-	l.StorageBytes = min(int64(p.MaxStorageBufferRange), l.BufferBytes, 1<<31) &^ 3
+	l.StorageBytes = min(int64(p.MaxStorageBufferRange), l.BufferBytes, math.MaxInt32) &^ 3 // at 2 GiB, NVIDIA's driver takes an array to be empty
 	l.UniformBytes = min(int64(p.MaxUniformBufferRange), l.StorageBytes) &^ 15
 	return l
 }

@@ -14,6 +14,7 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/compute/internal/fault"
@@ -45,6 +46,7 @@ type Queue struct {
 	timers   bool
 	repeats  bool          // the driver is a Repeater
 	status   driver.Buffer // a word for each command of a batch
+	ripeAge  time.Duration // tests change it
 
 	life   context.Context // its cause is what every call returns once it has ended
 	end    context.CancelCauseFunc
@@ -80,7 +82,7 @@ type Queue struct {
 // New returns a queue that has no device yet, but can already be told of its loss.
 func New(owner Owner) *Queue {
 	q := &Queue{
-		owner: owner, open: &batch{}, serial: 1,
+		owner: owner, open: &batch{}, serial: 1, ripeAge: ripeAge,
 		lost: make(chan struct{}), wake: make(chan struct{}, 1), turn: NewLock(), retiring: NewLock(),
 	}
 	q.life, q.end = context.WithCancelCause(context.Background())

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/compute/internal/fault"
@@ -44,6 +45,7 @@ func newRig(t *testing.T, repeats bool) *rig {
 		Failed:  func(err error, trace any) { r.note("failed: %v, %v", err, trace) },
 		Refused: func(err error) { r.note("refused: %v", err) },
 	})
+	r.ripeAge = time.Hour
 	r.ok(r.Start(device{r: r}))
 	return r
 }
@@ -166,6 +168,20 @@ func TestARunJoinsItsLastOneOnlyIfThatIsTheSame(t *testing.T) {
 		}
 		r.saw("refused: the kernel is closed", want)
 	}
+}
+
+func TestRipeBatchesGoWithNoFlush(t *testing.T) {
+	r := newRig(t, false)
+	r.ripeAge = 0
+	run := Run{Command: driver.Command{Bindings: []driver.Binding{{}, {}}}, Step: Step{Kind: Launch, Amount: 1}, Tally: new(Tally)}
+	for range 4 * maxEarly {
+		r.ok(r.Dispatch(t.Context(), &run))
+	}
+	if want := slices.Repeat([]string{"submit [] []+0 [], [] []+0 []"}, maxEarly); !slices.Equal(r.log, want) {
+		t.Errorf("the log is %q, want %q", r.log, want)
+	}
+	r.log = nil
+	r.saw("submit " + strings.Join(slices.Repeat([]string{"[] []+0 []"}, 2*maxEarly), ", "))
 }
 
 func TestAFailurePassesOnUntilItIsReplaced(t *testing.T) {

@@ -59,7 +59,7 @@ func (q *Queue) ripe() bool {
 		b.opened = time.Now()
 		return false
 	}
-	return time.Since(b.opened) > ripeAge<<len(q.inFlight)
+	return time.Since(b.opened) >= q.ripeAge<<len(q.inFlight)
 }
 
 // hurry submits, if that takes no wait.

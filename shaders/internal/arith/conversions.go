@@ -21,6 +21,7 @@ func (r *Rules) Conversions() {
 // HalfConversions makes halves by way of packHalf2x16, and widens them by way of a float. A driver with quirk.UnconvertedHalves
 // gives float16_t(uintBitsToFloat(u)) the low bits of u, and garbles any conversion between a half and a double.
 func (r *Rules) HalfConversions() {
+	wide := tree.Any(r.m, func(e tree.Expr) bool { return e.Type().IsNumeric() && e.Type().Kind.Size() == 8 })
 	r.rewrite(authors|helpers, func(e tree.Expr) tree.Expr {
 		c, ok := e.(*tree.Convert)
 		if !ok || c.T.Class == tree.Matrix {
@@ -31,8 +32,18 @@ func (r *Rules) HalfConversions() {
 			return r.lib.Call(library.Float, "to_half", c.T, c.X)
 		case to == tree.Half && from.Size() == 8:
 			return r.lib.Call(library.Float, "to_half", c.T, tree.NewConvert(tree.Float, c.X))
-		case from == tree.Half && to.Size() == 8:
-			c.X = r.opaque(tree.NewConvert(tree.Float, c.X))
+		case from == tree.Half && wide && (to == tree.Float || to.Size() == 8): // the driver would merge two conversions into one
+			return tree.NewConvert(to, r.opaque(tree.NewConvert(tree.Float, c.X)))
+		}
+		return e
+	})
+}
+
+// PackWidenings makes a 64-bit integer of a uint by packing it beside a zero, which a driver with quirk.MergedWidenings cannot take for the conversion of an int.
+func (r *Rules) PackWidenings() {
+	r.rewrite(authors|helpers, func(e tree.Expr) tree.Expr {
+		if c, ok := e.(*tree.Convert); ok && c.X.Type().Kind == tree.Uint && c.T.Kind.IsInteger() && c.T.Kind.Size() == 8 {
+			return tree.NewConvert(c.T.Kind, r.lib.Call(library.Integer, "widened", c.T.WithKind(tree.Uint64), c.X))
 		}
 		return e
 	})

@@ -123,7 +123,8 @@ var passes = []Pass{
 // own so that a program which writes only WGSL, as a web page does, is linked without it.
 var nativePasses = []Pass{
 	{Name: "wide-products", For: GLSL | SPIRV, After: "flatten", Quirk: quirk.WideProducts, Run: func(u *Unit) { u.arith.WideProducts() }},
-	{Name: "hide-scales", For: GLSL | SPIRV, After: "flatten", Quirk: quirk.SignedScales, When: usesInt64, Run: func(u *Unit) { u.arith.HideScales() }},
+	{Name: "hide-scales", For: SPIRV, After: "flatten", Quirk: quirk.SignedScales, When: usesInt64, Run: func(u *Unit) { u.arith.HideScales() }},
+	{Name: "pack-widenings", For: GLSL, After: "flatten", Quirk: quirk.MergedWidenings, Run: func(u *Unit) { u.arith.PackWidenings() }},
 	{Name: "half-conversions", For: GLSL, After: "fuse", Quirk: quirk.UnconvertedHalves, Run: func(u *Unit) { u.arith.HalfConversions() }},
 	{Name: "double-constants", For: GLSL, After: "conversions", Quirk: quirk.InexactDoubles, Run: func(u *Unit) { u.arith.DoubleConstants() }},
 	{Name: "zero-variables", For: GLSL | SPIRV, After: "guard-indices", Needed: true, Run: func(u *Unit) { guard.Variables(u.Module, !u.Unguarded) }},

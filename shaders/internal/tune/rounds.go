@@ -33,8 +33,7 @@ const (
 // Of a loop of known length over shared memory a driver does that by itself, except from WGSL.
 // JoinRounds wants a flattened module. The bounds on indices are lost, so the guards must be there already.
 func JoinRounds(m *tree.Module, wgsl bool) {
-	room, hazard := addedNodes, pass.Hazards(m)
-	var aligned []*tree.Var
+	room, hazard, arrays := addedNodes, pass.Hazards(m), rowsOf(m)
 	tree.EachStmt(m, func(block *tree.Block) {
 		for i, s := range block.List {
 			loop, ok := s.(*tree.Loop)
@@ -56,23 +55,19 @@ func JoinRounds(m *tree.Module, wgsl bool) {
 			if count < 2 || rounds > 0 && !long && (rounds > mostJoined || rounds*size <= driversNodes) {
 				continue
 			}
-			j := join{loop, loop.Init[0].(*tree.Decl), count, step, rounds}
+			j := join{loop: loop, counter: loop.Init[0].(*tree.Decl), count: count, step: step, rounds: rounds}
 			if wgsl && j.isAligned() && count == mostJoined && rounds > count {
-				aligned = append(aligned, followers(loop, j.counter.Var)...)
+				j.rows = arrays
 			}
-			joined := j.joined()
-			if main, even := joined.(*tree.Loop); even && rounds*size > cachedNodes && !tree.Any(loop.Body, readsMemory) {
-				test := main.Cond.(*tree.Binary)
+			joined, placed := j.joined()
+			if placed && rounds*size > cachedNodes && !tree.Any(loop.Body, readsMemory) {
+				test := joined.(*tree.Loop).Cond.(*tree.Binary)
 				test.Y = tree.NewBinary(tree.Add, test.Y, tree.NewConvert(test.Y.Type().Kind, arith.Zero(m))) // or the driver would write out all the rounds
 			}
 			block.List[i], room = joined, room-count*size
 		}
 	})
-	for _, v := range aligned {
-		if v.Type.Elem.Class != tree.Array { // it may be listed twice
-			inRows(m, v, mostJoined)
-		}
-	}
+	arrays.declare(m)
 }
 
 // strideOf returns by how much a loop's counter rises towards a bound that does not change, or 0 if it is no such loop.
@@ -117,6 +112,7 @@ type join struct {
 	loop                *tree.Loop
 	counter             *tree.Decl
 	count, step, rounds int
+	rows                *rows // nil if shared arrays are to stay as they are
 }
 
 func (j *join) isEven() bool { return j.rounds > 0 && j.rounds%j.count == 0 }
@@ -128,7 +124,8 @@ func (j *join) isAligned() bool {
 }
 
 // joined returns what stands for the loop. Unless the rounds come out even, the loop itself does the last few.
-func (j *join) joined() tree.Stmt {
+// Placed says that every index into shared memory has its place in the rows.
+func (j *join) joined() (_ tree.Stmt, placed bool) {
 	clone := func(e tree.Expr) tree.Expr { return new(tree.Cloner).Expr(e) }
 	loop, v, span := j.loop, j.counter.Var, j.count*j.step
 	number := func(n int) tree.Expr { return tree.NewScalar(v.Type.Kind, uint64(uint32(n))) }
@@ -138,18 +135,23 @@ func (j *join) joined() tree.Stmt {
 	if j.isAligned() { // this changes nothing, but a driver that sees it can load whole vectors
 		first = tree.NewBinary(tree.BitAnd, first, number((1<<bits.Len(uint(j.rounds*j.step-1))-1)&^(span-1)))
 	}
+	placed = j.rows != nil
 	for round := range j.count {
 		own := &tree.Var{Name: v.Name, Type: v.Type, At: v.At}
 		body := (&tree.Cloner{Vars: map[*tree.Var]*tree.Var{v: own}}).Block(loop.Body)
 		main.Body.List = append(main.Body.List, tree.NewBlock(&tree.Decl{Var: own, Init: tree.NewBinary(tree.Add, clone(first), number(round*j.step))}, body))
+		if j.rows != nil {
+			turn := tree.NewBinary(tree.Div, tree.NewConvert(tree.Uint, clone(first)), tree.NewUint(span))
+			placed = j.rows.place(body, own, round*j.step, span, j.rounds/j.count, turn) && placed
+		}
 	}
 	if j.isEven() {
 		main.Init = loop.Init
-		return main
+		return main, placed
 	}
 	test := loop.Cond.(*tree.Binary)
 	left := tree.NewBinary(tree.Sub, tree.NewConvert(tree.Uint, clone(test.Y)), tree.NewConvert(tree.Uint, clone(test.X)))
 	main.Cond = tree.NewBinary(tree.And, main.Cond, tree.NewBinary(tree.Gt, left, tree.NewUint(span-j.step)))
 	loop.Init = nil
-	return tree.NewBlock(j.counter, main, loop)
+	return tree.NewBlock(j.counter, main, loop), false
 }

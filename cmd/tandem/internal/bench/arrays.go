@@ -124,7 +124,7 @@ func buildProducts(r *rig, shape []int) task {
 		onDevice: func() error { return array.MatMul(r.ctx, result, left, right) }, learns: true,
 		verify: func() (err error) {
 			for i := 0; i < batch && err == nil; i++ {
-				err = r.isProduct(c.got[i*m*n:][:m*n], a.host[i*m*k:][:m*k], b.host[i*k*n:][:k*n], n)
+				err = r.isProduct(c.got[i*m*n:][:m*n], a.host[i*m*k:][:m*k], b.host[i*k*n:][:k*n], n, rounding)
 			}
 			return err
 		},

@@ -230,9 +230,15 @@ func times[T float32 | float64](matrix []float32, vector []T) []T {
 	return product
 }
 
-func near[T float32 | float64](got, want []T) error {
+func near[T float32 | float64](got, want []T) error { return within(got, want, rounding) }
+
+// The relative errors that a sum of floats may have: if each addition rounds, and on matrix units, which
+// cut off up to 2⁻²³ of the total for each eight terms, of which the half product has 4,096.
+const rounding, truncation = 2e-5, 4096 / 8 * 0x1p-23
+
+func within[T float32 | float64](got, want []T, tolerance float64) error {
 	for i := range want {
-		if !(math.Abs(float64(got[i]/want[i]-1)) < 2e-5) {
+		if !(math.Abs(float64(got[i]/want[i]-1)) < tolerance) {
 			return fmt.Errorf("%w: element %d is %v, not %v", errWrong, i, got[i], want[i])
 		}
 	}
@@ -259,7 +265,7 @@ func buildHalfProduct(r *rig, n int) task {
 		r.uploads = append(r.uploads, func() error { return data.Write(0, halves) })
 		operands[i] = algo.HalfMatrix{Data: data, Rows: side, Cols: side}
 	}
-	return productTask(r, c.host, c.got, floats[0], floats[1], side, func() error {
+	return productTask(r, c.host, c.got, floats[0], floats[1], side, truncation, func() error {
 		return algo.MatMulHalf(r.ctx, square(c), operands[0], operands[1])
 	})
 }

@@ -132,14 +132,14 @@ func buildCopyAndSort(r *rig, shape []int) task {
 func buildProduct(r *rig, shape []int) task {
 	m, n, k := shape[0], shape[1], shape[2]
 	a, b, c := input[float32](r, m*k), input[float32](r, k*n), output[float32](r, m*n)
-	return productTask(r, c.host, c.got, a.host, b.host, n, func() error {
+	return productTask(r, c.host, c.got, a.host, b.host, n, rounding, func() error {
 		return algo.MatMul(r.ctx, algo.Matrix{Data: c.Buffer, Rows: m, Cols: n},
 			algo.Matrix{Data: a.Buffer, Rows: m, Cols: k}, algo.Matrix{Data: b.Buffer, Rows: k, Cols: n})
 	})
 }
 
 // productTask is for the product of a and b, which has n columns. Go leaves it in host, and the device's is read into got.
-func productTask(r *rig, host, got, a, b []float32, n int, onDevice func() error) task {
+func productTask(r *rig, host, got, a, b []float32, n int, tolerance float64, onDevice func() error) task {
 	k := len(b) / n
 	return task{
 		onDevice: onDevice, learns: true,
@@ -152,17 +152,17 @@ func productTask(r *rig, host, got, a, b []float32, n int, onDevice func() error
 				}
 			}
 		},
-		verify: func() error { return r.isProduct(got, a, b, n) },
+		verify: func() error { return r.isProduct(got, a, b, n, tolerance) },
 	}
 }
 
 // isProduct is Freivalds's check of a product with so many columns: c·v is a·(b·v).
-func (r *rig) isProduct(c, a, b []float32, columns int) error {
+func (r *rig) isProduct(c, a, b []float32, columns int, tolerance float64) error {
 	v := make([]float64, columns)
 	for i := range v {
 		v[i] = 1 + float64(r.random.Uint64()%1024)/1024
 	}
-	if err := near(times(c, v), times(a, times(b, v))); err != nil {
+	if err := within(times(c, v), times(a, times(b, v)), tolerance); err != nil {
 		return fmt.Errorf("the product by a vector: %w", err)
 	}
 	return nil
