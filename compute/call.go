@@ -102,6 +102,7 @@ func (c *Call) forget() {
 	c.p.params.Clear(c.slots)
 	clear(c.bindings)
 	clear(c.uses)
+	clear(c.arranged.Spares[:cap(c.arranged.Spares)])
 	clear(c.run.Command.Bindings)
 	c.prepared, c.repeats, c.grid, c.ids = false, false, Grid{}, driver.Launch{}
 	c.run = queue.Run{Command: driver.Command{Bindings: c.run.Command.Bindings}}

@@ -250,4 +250,10 @@ func TestLongCopiesAndFills(t *testing.T) {
 		holds(t, pairs, slices.Repeat([][2]uint32{{1, 2}}, 40_001))
 		holds(t, triples, slices.Repeat([][3]uint32{{1, 2, 3}}, 40_001))
 	})
+	backends.EachLowered(t, "tuned,binding=65536", func(t *testing.T, dev *compute.Device) {
+		src, dst := upload(t, dev, counting(n)), zeros[uint32](t, dev, n)
+		check(t, errors.Join(dst.CopyFrom(t.Context(), src), src.Fill(0)))
+		holds(t, dst, counting(n))
+		holds(t, src, make([]uint32, n))
+	})
 }

@@ -98,7 +98,8 @@ func (s Span) copyWords(ctx context.Context, src Span) error {
 
 // inQuads reports whether the copy kernel should write a range.
 func (s Span) inQuads() bool {
-	return s.device.Info.Quirks.Tuned() && s.Size >= leastByKernel && s.Offset%quad == 0
+	info := s.device.Info
+	return info.Quirks.Tuned() && info.Limits.StorageBytes > maxMoved && s.Size >= leastByKernel && s.Offset%quad == 0
 }
 
 // setQuads runs the copy kernel, as h, whose Args have the source.
