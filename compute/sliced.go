@@ -2,6 +2,7 @@ package compute
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"time"
 
@@ -56,6 +57,9 @@ func (c *Call) RunSliced(ctx context.Context, grid Grid, progress func(done, tot
 		e, err := c.start(grid, runOptions{ctx: ctx, part: &part, slice: slice})
 		if err == nil {
 			err = e.await(ctx)
+		}
+		if errors.Is(err, context.Canceled) && ctx.Err() != nil { // a device that stops a slice does not know why the context ended
+			err = ctx.Err()
 		}
 		if err != nil {
 			return err

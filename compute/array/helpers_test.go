@@ -112,7 +112,9 @@ func (b bed) refused(err, kind error, words ...string) {
 }
 
 // shape returns a random one with so many axes, and up to about most elements. Lengths of 1, primes and multiples of 4 are common.
-func (b bed) shape(rank, most int) []int { return b.shapeOf(rank, choose(b.large(), 512*most, most)) }
+func (b bed) shape(rank, most int) []int {
+	return b.shapeOf(rank, choose(b.large() && job.LibraryOf(b.dev).Plan.Most > 2*job.Grain, 512*most, most))
+}
 
 // shapeOf is shape, with no more elements on a GPU.
 func (b bed) shapeOf(rank, most int) []int {

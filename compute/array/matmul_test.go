@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"math"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute"
@@ -22,7 +23,7 @@ func matrices(m, n, k int, batch ...int) multiplication {
 
 // multiplication returns a random one of about most terms in all. Its batch may be broadcast, and an operand a vector.
 func (b bed) multiplication(most int) multiplication {
-	shape := b.shape(3+b.IntN(3), most)
+	shape := b.shapeOf(3+b.IntN(3), choose(b.large(), 64*most, most))
 	s := matrices(shape[0], shape[1], shape[2], shape[3:]...)
 	batch := len(shape) - 3
 	for axis := range batch {
@@ -53,17 +54,26 @@ func multiplied[A, B Element](s multiplication, as []A, bs []B) []complex128 {
 	x, y := generate(len(as), func(i int) complex128 { return number(as[i]) }), generate(len(bs), func(i int) complex128 { return number(bs[i]) })
 	m, k, n := a[len(a)-2], a[len(a)-1], b[len(b)-1]
 	sums := make([]complex128, product(c))
+	var long sync.WaitGroup
 	for matrix, at := range everywhere(c[:len(c)-2]) {
 		left, right := x[indexIn(a[:len(a)-2], at)*m*k:], y[indexIn(b[:len(b)-2], at)*k*n:]
 		for i := range m {
-			row := sums[(matrix*m+i)*n:][:n]
-			for term, factor := range left[i*k:][:k] {
-				for j, v := range right[term*n:][:n] {
-					row[j] += factor * v
+			add := func() {
+				row := sums[(matrix*m+i)*n:][:n]
+				for term, factor := range left[i*k:][:k] {
+					for j, v := range right[term*n:][:n] {
+						row[j] += factor * v
+					}
 				}
+			}
+			if k*n < 1<<16 {
+				add()
+			} else {
+				long.Go(add)
 			}
 		}
 	}
+	long.Wait()
 	return sums
 }
 

@@ -222,14 +222,16 @@ func normalises[T Float](b bed, shape, axes []int, tolerance float64) {
 	gain, bias := strided(b, normal[T](b, product(gainShape)), gainShape...), plain(b, []int8{2})
 	dst, want := choose(b.IntN(2) == 0, x, strided[T](b, nil, shape...)), make([]float64, x.Len())
 	rows, _, _ := rowsOf(shape, axes)
+	// Taking the offset away is exact, and spares the expected mean its rounding.
+	centred := generate(x.Len(), func(i int) float64 { return real(number(x.data[i])) - offset })
 	for _, row := range rows {
-		mean, variance := meanAndVariance(x.data, row)
+		mean, variance := meanAndVariance(centred, row)
 		sum := 0.0
 		for _, i := range row {
 			sum += math.Exp(real(number(x.data[i])))
 		}
 		for _, i := range row {
-			v := real(number(x.data[i]))
+			v := centred[i]
 			want[i] = []float64{math.Exp(v) / sum, (v - mean) / math.Sqrt(variance+1e-5), v / math.Sqrt(variance+mean*mean+0.5)}[form]
 		}
 	}

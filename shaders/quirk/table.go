@@ -25,7 +25,7 @@ const (
 	LostJoins
 	NegatedLargest
 	SignedScales
-	MergedWidenings
+	MergedConversions
 	DeadIndices
 	DroppedBranches
 
@@ -113,8 +113,8 @@ var table = [...]entry{
 		symptom: "a variable that starts as the largest int keeps its value when a loop negates it"},
 	SignedScales: {drivers: nvidiaVulkan, seen: 580_00, test: "TestWidenedIntegersKeepTheirSign",
 		symptom: "an int that is widened to 64 bits and shifted left by 31 changes its sign"},
-	MergedWidenings: {drivers: nvidiaGL, seen: 580_00, test: "TestWidenedIntegersKeepTheirSign",
-		symptom: "if the same bits are widened to 64 both as an int and as a uint, one result serves for both"},
+	MergedConversions: {drivers: nvidiaGL, seen: 580_00, test: "TestWidenedIntegersKeepTheirSign",
+		symptom: "if the same bits are converted both as an int and as a uint, one result serves for both"},
 	DeadIndices: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
 		symptom: "an index that turns out to be a constant out of range is refused, though it is never reached"},
 	DroppedBranches: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,

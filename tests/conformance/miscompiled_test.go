@@ -47,6 +47,8 @@ var miscompiled = []snippet{
 	{"stray constant index after a fence", "int zero = 0; ivec2 g = ivec2(5, 6);", "barrier(); memoryBarrierBuffer(); g[zero + 2]++; r = n + g.y + g[zero - 1];", [4]int32{6, 7, 8, 9}},
 	{"stray constant index into an open array", "readonly buffer Pairs { ivec2 pairs[]; }; int zero = 0;", "barrier(); memoryBarrierBuffer(); r = n + pairs[1].x + pairs[zero + 256].x + pairs[zero - 1].y + pairs[200000000].y;", [4]int32{2, 3, 4, 5}},
 	{"vector copied to an array after a store to a component", "ivec3 g;", "ivec2 a[3] = ivec2[](ivec2(1), ivec2(n + 8), ivec2(1)); a[1] >>= 1; g.xy = a[1]; if (n > 1) { g.x ^= a[n % 3].x; a = ivec2[](ivec2(1), g.zx, g.yz); } r = 1000 * g.x + 100 * g.y + 10 * a[1].y + a[2].y;", [4]int32{4441, 4441, 4540, 4540}},
+	{"one word converted with and without a sign", "", "r = int(float(n - 2) - float(uint(n - 2)) < -9.0) + 10 * int(any(notEqual(vec2(ivec2(n, -n)), vec2(uvec2(n, -n)))));", [4]int32{1, 11, 10, 10}},
+	{"bits of a difference and of its opposite", "int t; int note(int x) { t += x; return x; }", "precise float p = float(note(n)); mat3x2 m = mat3x2(1, 1, -3, -3, 4, 4); m -= mat3x2(1, 1, 4, 4, -3, -3); m++; note(ivec2(m).y); note(10 * ivec2(m[2]).y); r = t;", [4]int32{81, 82, 83, 84}},
 	{"precise sum of a hidden product", "float big = 0.0;", "big = float(n + 4097); float square = big * big; precise float x = square - 16777216.0; r = int(x);", [4]int32{8192, 16388, 24584, 32784}},
 	{"precise difference from a known zero", "", "float zero = 0.0; precise float x = zero - float(n); r = floatBitsToInt(x) >> 31;", [4]int32{0, -1, -1, -1}},
 	{"break at the counter's first value", "", "r = n; for (int i = 0; i < 3;) { i++; r = 10 * r + 1; if (i == 0) break; }", [4]int32{111, 1111, 2111, 3111}},

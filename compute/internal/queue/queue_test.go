@@ -184,6 +184,15 @@ func TestRipeBatchesGoWithNoFlush(t *testing.T) {
 	r.saw("submit " + strings.Join(slices.Repeat([]string{"[] []+0 []"}, 2*maxEarly), ", "))
 }
 
+func TestAnIdleDeviceGetsALargeLaunchAtOnce(t *testing.T) {
+	r := newRig(t, false)
+	run := Run{Command: driver.Command{Groups: [3]uint32{ripeGroups, 1, 1}, Bindings: []driver.Binding{{}, {}}}, Step: Step{Kind: Launch, Amount: 1}, Tally: new(Tally)}
+	for range 3 {
+		r.ok(r.Dispatch(t.Context(), &run))
+	}
+	r.saw("submit [] []+0 []", "submit [] []+0 [], [] []+0 []")
+}
+
 func TestAFailurePassesOnUntilItIsReplaced(t *testing.T) {
 	r, a, b, other := newRig(t, false), new(Object), new(Object), new(Object)
 	r.ok(errors.Join(r.copy(failing, Use{a, Writes}), r.copy(4, Use{a, Reads}, Use{b, Writes | AtLevel(1)}), r.copy(8, Use{a, Writes})))

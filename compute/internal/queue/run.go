@@ -103,7 +103,7 @@ func (q *Queue) Dispatch(ctx context.Context, r *Run) error {
 		if r.changed = 0; q.repeats && !r.Guarded && done == nil && len(b.commands) == first+1 {
 			r.serial = q.serial
 		}
-		ripe = q.ripe()
+		ripe = q.ripe(r.Command.Groups)
 	})
 	if ripe {
 		q.hurry()

@@ -18,8 +18,8 @@ func (r *Rules) Conversions() {
 	})
 }
 
-// HalfConversions makes halves by way of packHalf2x16, and widens them by way of a float. A driver with quirk.UnconvertedHalves
-// gives float16_t(uintBitsToFloat(u)) the low bits of u, and garbles any conversion between a half and a double.
+// HalfConversions makes halves by way of packHalf2x16, and keeps them apart from 64-bit types by a float that the driver cannot see through.
+// One with quirk.UnconvertedHalves gives float16_t(uintBitsToFloat(u)) the low bits of u, and garbles what it takes for one conversion between 16 and 64 bits.
 func (r *Rules) HalfConversions() {
 	wide := tree.Any(r.m, func(e tree.Expr) bool { return e.Type().IsNumeric() && e.Type().Kind.Size() == 8 })
 	r.rewrite(authors|helpers, func(e tree.Expr) tree.Expr {
@@ -32,18 +32,35 @@ func (r *Rules) HalfConversions() {
 			return r.lib.Call(library.Float, "to_half", c.T, c.X)
 		case to == tree.Half && from.Size() == 8:
 			return r.lib.Call(library.Float, "to_half", c.T, tree.NewConvert(tree.Float, c.X))
-		case from == tree.Half && wide && (to == tree.Float || to.Size() == 8): // the driver would merge two conversions into one
+		case from == tree.Half && wide && (to == tree.Float || to.Size() == 8):
 			return tree.NewConvert(to, r.opaque(tree.NewConvert(tree.Float, c.X)))
+		}
+		return e
+	})
+	r.rewriteBuiltins(authors|helpers, func(e *tree.Builtin) tree.Expr {
+		switch {
+		case wide && e.Fn == tree.FnPackHalf2x16:
+			e.Args[0] = r.opaque(e.Args[0])
+		case wide && e.Fn == tree.FnUnpackHalf2x16:
+			return r.opaque(e)
 		}
 		return e
 	})
 }
 
-// PackWidenings makes a 64-bit integer of a uint by packing it beside a zero, which a driver with quirk.MergedWidenings cannot take for the conversion of an int.
-func (r *Rules) PackWidenings() {
+// HideUnsigned adds an unseen zero to each uint that is converted to a float or to 64 bits, if some int is too. Where the
+// two have the same bits, a driver with quirk.MergedConversions takes them for one conversion.
+func (r *Rules) HideUnsigned() {
+	converts := func(e tree.Expr, from tree.Kind) bool {
+		c, ok := e.(*tree.Convert)
+		return ok && c.X.Type().Kind == from && (c.T.Kind.IsFloat() || c.T.Kind.Size() == 8)
+	}
+	if !tree.Any(r.m, func(e tree.Expr) bool { return converts(e, tree.Int) }) {
+		return
+	}
 	r.rewrite(authors|helpers, func(e tree.Expr) tree.Expr {
-		if c, ok := e.(*tree.Convert); ok && c.X.Type().Kind == tree.Uint && c.T.Kind.IsInteger() && c.T.Kind.Size() == 8 {
-			return tree.NewConvert(c.T.Kind, r.lib.Call(library.Integer, "widened", c.T.WithKind(tree.Uint64), c.X))
+		if c, _ := e.(*tree.Convert); converts(e, tree.Uint) {
+			c.X = tree.NewBinary(tree.Add, c.X, r.zero())
 		}
 		return e
 	})

@@ -34,8 +34,6 @@ T safe_insert(T x, T bits, int offset, int count) {
     return x & ~field | bits << (start & 31u) & field;
 }
 
-uint64_t widened(uint x) { return packUint2x32(uvec2(x, 0u)); }
-
 T add_carry(T x, T y, out T carry) {
     carry = T(x + y < x);
     return x + y;

@@ -124,7 +124,7 @@ var passes = []Pass{
 var nativePasses = []Pass{
 	{Name: "wide-products", For: GLSL | SPIRV, After: "flatten", Quirk: quirk.WideProducts, Run: func(u *Unit) { u.arith.WideProducts() }},
 	{Name: "hide-scales", For: SPIRV, After: "flatten", Quirk: quirk.SignedScales, When: usesInt64, Run: func(u *Unit) { u.arith.HideScales() }},
-	{Name: "pack-widenings", For: GLSL, After: "flatten", Quirk: quirk.MergedWidenings, Run: func(u *Unit) { u.arith.PackWidenings() }},
+	{Name: "hide-unsigned", For: GLSL, After: "flatten", Quirk: quirk.MergedConversions, Run: func(u *Unit) { u.arith.HideUnsigned() }},
 	{Name: "half-conversions", For: GLSL, After: "fuse", Quirk: quirk.UnconvertedHalves, Run: func(u *Unit) { u.arith.HalfConversions() }},
 	{Name: "double-constants", For: GLSL, After: "conversions", Quirk: quirk.InexactDoubles, Run: func(u *Unit) { u.arith.DoubleConstants() }},
 	{Name: "zero-variables", For: GLSL | SPIRV, After: "guard-indices", Needed: true, Run: func(u *Unit) { guard.Variables(u.Module, !u.Unguarded) }},

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"time"
 	"unsafe"
 )
 
@@ -15,6 +16,7 @@ type sizes struct {
 	elements, launches int // of saxpy
 	steps, roundTrips  int
 	transferBytes      int
+	warmUp             time.Duration // of the round trips, which are too light to raise the clocks soon
 }
 
 var (
@@ -73,7 +75,11 @@ func trySteps(ctx context.Context, s subject, size sizes) (result sample, err er
 func tryRoundTrips(ctx context.Context, s subject, size sizes) (result sample, err error) {
 	got := stateAfter(0)
 	err = withBuffer(s, got, func(state buffer) error {
-		if result, err = measure(ctx, func() error { return s.roundTrips(state, size.roundTrips, got) }); err != nil {
+		trips := func() error { return s.roundTrips(state, size.roundTrips, got) }
+		if err := all(func() error { return warm(ctx, size.warmUp, trips) }, func() error { return s.write(state, stateAfter(0)) }); err != nil {
+			return err
+		}
+		if result, err = measure(ctx, trips); err != nil {
 			return err
 		}
 		return compare(got, stateAfter(size.roundTrips))

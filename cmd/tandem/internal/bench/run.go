@@ -148,6 +148,7 @@ func sideBySide(try trial, row func(z sizes, kit, direct sample) Row) func(conte
 		if s.quick {
 			size = quickSizes
 		}
+		size.warmUp = s.warmUp()
 		// Whole MiB keep the work valid on a device that allows less.
 		limits := s.device.Info().Limits
 		size.elements = int(min(int64(size.elements), limits.StorageBytes>>20<<20/4))
