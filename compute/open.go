@@ -78,6 +78,7 @@ func newOpenConfig(options []OpenOption) *openConfig {
 // Open opens the best device that the options, and TANDEM_DEVICE unless Select is
 // given, allow. It tries discrete GPUs, other GPUs, accelerators and software
 // devices in that order; among equals Vulkan, WebGPU, OpenGL and then the CPU device.
+// If Vulkan has the only software driver, the CPU device comes before that.
 // If failures leave it only a software device, it warns in the log; see PassedOver.
 func Open(ctx context.Context, options ...OpenOption) (*Device, error) {
 	ctx, config := orBackground(ctx), newOpenConfig(options)
@@ -213,6 +214,9 @@ func (c *openConfig) rank(existing []candidate) {
 			}
 		}
 		e.rank = slices.IndexFunc(typeOrder, func(t DeviceType) bool { return kind&t != 0 })
+		if e.info.Backend == "vk" && kind == CPU && !slices.ContainsFunc(existing, isOtherSoftwareDriver) {
+			e.rank++ // the CPU device is far faster
+		}
 		if e.belongsTo(c.platform) {
 			if e.rank -= len(typeOrder); seen == c.index {
 				e.rank = -2 * len(typeOrder)
@@ -220,6 +224,10 @@ func (c *openConfig) rank(existing []candidate) {
 			seen++
 		}
 	}
+}
+
+func isOtherSoftwareDriver(c candidate) bool {
+	return c.info.Type == CPU && c.info.Backend != "vk" && c.info.Backend != "cpu"
 }
 
 // mayBeOneChip reports whether two backends may be listing the same GPU. Their names

@@ -149,7 +149,7 @@ func TestVulkanComesFirstOnTheSameHardware(t *testing.T) {
 	}{
 		{DiscreteGPU, on("wgpu", DiscreteGPU), "vk:0"}, {DiscreteGPU, on("gl", DiscreteGPU), "vk:0"},
 		{DiscreteGPU, on("gl", OtherGPU), "vk:0"}, {IntegratedGPU, on("gl", OtherGPU), "vk:0"}, {CPU, on("wgpu", CPU), "vk:0"},
-		{IntegratedGPU, on("gl", DiscreteGPU), "gl:0"}, {CPU, on("wgpu", IntegratedGPU), "wgpu:0"}, {IntegratedGPU, cpuBackend, "vk:0"},
+		{IntegratedGPU, on("gl", DiscreteGPU), "gl:0"}, {CPU, on("wgpu", IntegratedGPU), "wgpu:0"}, {IntegratedGPU, cpuBackend, "vk:0"}, {CPU, cpuBackend, "cpu:0"},
 	} {
 		if link(t, on("vk", c.vk), c.other); opened(t) != c.want {
 			t.Errorf("case %d: opened %s, want %s", i, opened(t), c.want)

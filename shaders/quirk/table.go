@@ -26,6 +26,7 @@ const (
 	NegatedLargest
 	SignedScales
 	MergedConversions
+	NegatedBits
 	DeadIndices
 	DroppedBranches
 
@@ -111,10 +112,12 @@ var table = [...]entry{
 		symptom: "under a test of the local id that all pass alike, invocations that leave a loop first run on through barriers"},
 	NegatedLargest: {drivers: nvidia, seen: 580_00, test: miscompiled,
 		symptom: "a variable that starts as the largest int keeps its value when a loop negates it"},
-	SignedScales: {drivers: nvidiaVulkan, seen: 580_00, test: "TestWidenedIntegersKeepTheirSign",
-		symptom: "an int that is widened to 64 bits and shifted left by 31 changes its sign"},
+	SignedScales: {drivers: nvidia, seen: 580_00, test: "TestWidenedIntegersKeepTheirSign",
+		symptom: "an integer that is widened to 64 bits and shifted left by 31 gets the wrong sign"},
 	MergedConversions: {drivers: nvidiaGL, seen: 580_00, test: "TestWidenedIntegersKeepTheirSign",
 		symptom: "if the same bits are converted both as an int and as a uint, one result serves for both"},
+	NegatedBits: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
+		symptom: "b - a is taken for the negation of a - b, and if its bits are read, they are negated as an integer"},
 	DeadIndices: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
 		symptom: "an index that turns out to be a constant out of range is refused, though it is never reached"},
 	DroppedBranches: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,

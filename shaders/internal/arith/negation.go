@@ -50,6 +50,28 @@ func (r *Rules) HideScales() {
 	}))
 }
 
+// HoldFloats passes a float through a choice before its bits are read, if the module has two differences that may be each
+// other's negation. A driver with quirk.NegatedBits would make one from the other as it moves the bits, by negating an integer.
+func (r *Rules) HoldFloats() {
+	differences := 0
+	tree.Each(r.m, func(e tree.Expr) {
+		b, _ := e.(*tree.Binary)
+		if a, _ := e.(*tree.Assign); e.Type().Kind == tree.Float && (b != nil && b.Op == tree.Sub || a != nil && a.Op == tree.Sub) {
+			differences += e.Type().Components()
+		}
+	})
+	r.rewriteBuiltins(authors|helpers, func(e *tree.Builtin) tree.Expr {
+		if differences < 2 || e.Fn != tree.FnFloatBitsToUint && e.Fn != tree.FnFloatBitsToInt {
+			return e
+		}
+		x := e.Args[0]
+		if v := tree.Root(x); x.Type().Kind == tree.Float && !pass.IsConst(x) && (v == nil || v.Space <= tree.Private) {
+			e.Args[0] = &tree.Select{Node: tree.Node{T: x.Type()}, Cond: tree.NewBinary(tree.Eq, r.zero(), tree.NewUint(0)), Then: x, Else: filled(x.Type(), 0)}
+		}
+		return e
+	})
+}
+
 // negated returns x if e is -x, 0 - x or x * -1 of 32-bit integers, and otherwise nil.
 func negated(e tree.Expr) tree.Expr {
 	if k := e.Type().Kind; k != tree.Int && k != tree.Uint {

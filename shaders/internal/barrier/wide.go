@@ -182,9 +182,10 @@ func (n *narrower) shift(i int, s tree.Stmt) tree.Stmt {
 	tree.Replace(s, func(e tree.Expr) tree.Expr {
 		switch e := e.(type) {
 		case *tree.Ref:
-			if e.Var.Input == tree.LocalInvocationIndex {
+			switch e.Var.Input {
+			case tree.LocalInvocationIndex:
 				return plus(e, i*n.threads)
-			} else if e.Var.Input == tree.SubgroupID {
+			case tree.SubgroupID:
 				return tree.NewBinary(tree.Add, e, tree.NewBinary(tree.Div, tree.NewUint(i*n.threads), n.input(tree.SubgroupSize)))
 			}
 		case *tree.Binary:

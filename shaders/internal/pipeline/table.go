@@ -123,9 +123,10 @@ var passes = []Pass{
 // own so that a program which writes only WGSL, as a web page does, is linked without it.
 var nativePasses = []Pass{
 	{Name: "wide-products", For: GLSL | SPIRV, After: "flatten", Quirk: quirk.WideProducts, Run: func(u *Unit) { u.arith.WideProducts() }},
-	{Name: "hide-scales", For: SPIRV, After: "flatten", Quirk: quirk.SignedScales, When: usesInt64, Run: func(u *Unit) { u.arith.HideScales() }},
+	{Name: "hide-scales", For: GLSL | SPIRV, After: "flatten", Quirk: quirk.SignedScales, When: usesInt64, Run: func(u *Unit) { u.arith.HideScales() }},
 	{Name: "hide-unsigned", For: GLSL, After: "flatten", Quirk: quirk.MergedConversions, Run: func(u *Unit) { u.arith.HideUnsigned() }},
 	{Name: "half-conversions", For: GLSL, After: "fuse", Quirk: quirk.UnconvertedHalves, Run: func(u *Unit) { u.arith.HalfConversions() }},
+	{Name: "hold-floats", For: GLSL, After: "half-conversions", Quirk: quirk.NegatedBits, Run: func(u *Unit) { u.arith.HoldFloats() }},
 	{Name: "double-constants", For: GLSL, After: "conversions", Quirk: quirk.InexactDoubles, Run: func(u *Unit) { u.arith.DoubleConstants() }},
 	{Name: "zero-variables", For: GLSL | SPIRV, After: "guard-indices", Needed: true, Run: func(u *Unit) { guard.Variables(u.Module, !u.Unguarded) }},
 	{Name: "plain-loops", For: GLSL, After: "flatten", Quirk: quirk.LoopHeaders, Run: func(u *Unit) { pass.PlainLoops(u.Module) }},

@@ -181,11 +181,7 @@ func (p *peeler) loop(loop *tree.Loop, known values) *tree.Block {
 		copier := tree.Cloner{Vars: map[*tree.Var]*tree.Var{counter: own}}
 		round := tree.NewBlock(&tree.Decl{Var: own, Init: value})
 		if rest != nil {
-			test := copier.Expr(rest)
-			if !tree.Any(test, isCostlyOrActs) { // OpenGL's && would branch
-				round.List = append(round.List, pass.Hold("test", &test))
-			}
-			round.List = append(round.List, tree.NewStore(tree.NewRef(going), tree.NewBinary(tree.And, tree.NewRef(going), test)))
+			round.List = append(round.List, tree.NewStore(tree.NewRef(going), tree.NewBinary(tree.And, tree.NewRef(going), copier.Expr(rest))))
 		}
 		body := withoutBreaks(append(copier.Block(loop.Body).List, tree.NewStore(tree.NewRef(counter), taken[i+1])), going)
 		if early {
@@ -199,19 +195,6 @@ func (p *peeler) loop(loop *tree.Loop, known values) *tree.Block {
 		return nil
 	}
 	return rounds
-}
-
-// isCostlyOrActs reports whether e should be evaluated only where the author's code does so.
-func isCostlyOrActs(e tree.Expr) bool {
-	switch e := e.(type) {
-	case *tree.Const, *tree.Index, *tree.Swizzle, *tree.Convert:
-		return false
-	case *tree.Ref:
-		return pass.Fetches(e)
-	case *tree.Binary:
-		return e.Op == tree.Div || e.Op == tree.Rem
-	}
-	return true
 }
 
 // firstTest splits a condition into a comparison of a variable, and what && joins to that, if anything.

@@ -53,9 +53,10 @@ func (r *rows) place(round tree.Stmt, counter *tree.Var, at, span, turns int, tu
 				return
 			}
 			index := int(c.Bits[0])
-			if i == 0 {
+			switch i {
+			case 0:
 				first = index
-			} else if i == 1 {
+			case 1:
 				stride = index - first
 			}
 			if index != first+stride*i || stride < 0 || stride%rowLength != 0 {
