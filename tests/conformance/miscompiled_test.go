@@ -273,6 +273,23 @@ func TestALongChainOfElseIfsTakesOneBranch(t *testing.T) {
 	})
 }
 
+// If Mesa is asked to unroll this, it does not finish.
+func TestALongUnrolledLoopThatMayReturn(t *testing.T) {
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		k := compile(t, dev, `#extension GL_EXT_control_flow_attributes : require
+			buffer Data { uint data[]; }; uniform uint n;
+			void main() {
+				[[unroll]] for (uint i = 0u; i < 256u; i++) {
+					if (i >= n) return;
+					[[unroll]] for (uint j = 0u; j < 16u; j++) data[16u * i + j] += data[4096u + data[16u * i + j]] + i;
+				}
+			}`)
+		data := zeros[uint32](t, dev, 4097)
+		check(t, k.Run(1, compute.Args{"data": data, "n": 100}))
+		holds(t, data, sequence(4097, func(i int) uint32 { return choice(i < 1600, uint32(i/16), 0) }))
+	})
+}
+
 func TestASubgroupBarrierInOneSubgroup(t *testing.T) {
 	backends.Each(t, func(t *testing.T, dev *compute.Device) {
 		k := compile(t, dev, `layout(local_size_x = 256) in; buffer Data { uint data[]; }; shared uint given;

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/tandem-gpu/tandem/shaders/diag"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -107,7 +108,8 @@ func (w *writer) loop(s *tree.Loop) {
 		w.stmt(init)
 	}
 	w.locate(s.At)
-	w.repeat(loopUnroll*flag(s.Unroll), func() {
+	// A software driver would take minutes over a loop that pass.Unroll has left alone.
+	w.repeat(loopUnroll*flag(s.Unroll && !w.opts.Quirks.Has(quirk.BranchyLoops)), func() {
 		if s.Cond != nil && s.Kind != tree.DoWhile {
 			w.breakUnless(w.root(s.Cond))
 		}
