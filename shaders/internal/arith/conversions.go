@@ -37,11 +37,14 @@ func (r *Rules) HalfConversions() {
 		}
 		return e
 	})
+	if !wide {
+		return
+	}
 	r.rewriteBuiltins(authors|helpers, func(e *tree.Builtin) tree.Expr {
-		switch {
-		case wide && e.Fn == tree.FnPackHalf2x16:
+		switch e.Fn {
+		case tree.FnPackHalf2x16:
 			e.Args[0] = r.opaque(e.Args[0])
-		case wide && e.Fn == tree.FnUnpackHalf2x16:
+		case tree.FnUnpackHalf2x16:
 			return r.opaque(e)
 		}
 		return e

@@ -141,9 +141,7 @@ func (w *writer) binding(b *binding) {
 }
 
 // readOnly marks what the shader never changes, which lets a GPU cache it.
-func readOnly(b *binding) string {
-	return when(!b.Written && !b.resource.Atomic, "readonly ")
-}
+func readOnly(b *binding) string { return when(!b.Written && !b.resource.Atomic, "readonly ") }
 
 // isScratch reports whether v is the block of scratch memory. Its array is declared with no length, or
 // drivers would list the members of every slot, which takes NVIDIA's minutes. If it has two, it is an array of words.

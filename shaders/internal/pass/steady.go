@@ -45,12 +45,20 @@ func SteadyLoops(fn *tree.Func, inGroup bool) map[*tree.Loop]bool {
 // Counter returns the one integer that a for loop declares, if its condition compares that and
 // its last part steps it, and the value that a step gives it.
 func Counter(loop *tree.Loop) (counter *tree.Decl, step tree.Expr) {
-	test, compares := loop.Cond.(*tree.Binary)
-	if !compares || len(loop.Init) != 1 {
+	counter, step = stepped(loop)
+	if test, compares := loop.Cond.(*tree.Binary); counter == nil || !compares || tree.Root(test.X) != counter.Var {
+		return nil, nil
+	}
+	return counter, step
+}
+
+// stepped is Counter for a loop with any condition.
+func stepped(loop *tree.Loop) (counter *tree.Decl, step tree.Expr) {
+	if len(loop.Init) != 1 {
 		return nil, nil
 	}
 	counter, declares := loop.Init[0].(*tree.Decl)
-	if !declares || counter.Init == nil || counter.Var.Type.Class != tree.Scalar || !counter.Var.Type.Kind.IsInteger() || tree.Root(test.X) != counter.Var {
+	if !declares || counter.Init == nil || counter.Var.Type.Class != tree.Scalar || !counter.Var.Type.Kind.IsInteger() {
 		return nil, nil
 	}
 	if step = StepOf(loop.Post, counter.Var); step == nil {

@@ -62,15 +62,8 @@ func unrolled(loop *tree.Loop, counter *tree.Var, values []*tree.Const) *tree.Bl
 // counterValues returns the one variable that a for loop declares, and its value in each
 // round; or no values, unless only the loop's head changes it and constants decide the rest.
 func counterValues(loop *tree.Loop) (*tree.Var, []*tree.Const) {
-	if len(loop.Init) != 1 || loop.Cond == nil || Breaks(loop.Body) || Continues(loop.Body) {
-		return nil, nil
-	}
-	decl, ok := loop.Init[0].(*tree.Decl)
-	if !ok || decl.Init == nil || decl.Var.Type.Class != tree.Scalar || !decl.Var.Type.Kind.IsInteger() || Stores(loop.Body, decl.Var) {
-		return nil, nil
-	}
-	step := StepOf(loop.Post, decl.Var)
-	if step == nil {
+	decl, step := stepped(loop)
+	if decl == nil || loop.Cond == nil || Breaks(loop.Body) || Continues(loop.Body) || Stores(loop.Body, decl.Var) {
 		return nil, nil
 	}
 	var values []*tree.Const
