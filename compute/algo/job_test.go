@@ -252,7 +252,7 @@ func TestGPUShapesOnSoftwareDrivers(t *testing.T) {
 			return
 		}
 		b.replanAsGPU()
-		b.replan(func(p *job.Plan) { p.Quads, p.SortKeys, p.Window, p.Spins = 4, 4, 2, 1 }) // short kernels compile sooner
+		b.replan(func(p *job.Plan) { p.Quads, p.SortKeys, p.Window, p.Spins, p.FewTiles = 4, 4, 2, 1, 0 }) // short kernels compile sooner
 		integers := noise[uint32](b, 4*job.Grain)
 		reduces(b, integers, OpAdd, 0, add)
 		sums := poisoned[uint32](b, len(integers))

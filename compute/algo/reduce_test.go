@@ -10,6 +10,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/compute/internal/job"
+	"github.com/tandem-gpu/tandem/shaders/resource"
 )
 
 // affine composes maps x*scale + offset of 16-bit numbers: it is associative, and not commutative.
@@ -147,8 +148,14 @@ func scansInOnePass(b bed) {
 	// With no spins, every tile acts as if no earlier one had started.
 	for _, spins := range []int{0, 1, 64} {
 		b.sub(fmt.Sprint("one pass with spins ", spins), func(b bed) {
-			b.replan(func(p *job.Plan) { p.Window, p.Spins = 2, spins })
+			b.replan(func(p *job.Plan) { p.Window, p.Spins, p.FewTiles = 2, spins, 0 })
 			scans(b, noise[int32](b, choose(b.large(), 2_000_003, 33013)), OpAdd, 0, add)
+			looksBack := func(k *compute.Kernel) bool {
+				return slices.ContainsFunc(k.Program().Resources, func(r resource.Resource) bool { return r.Name == "States" })
+			}
+			if !slices.ContainsFunc(job.LibraryOf(b.dev).Kernels(), looksBack) {
+				b.Error("no scan took one pass")
+			}
 		})
 	}
 }

@@ -46,7 +46,7 @@ func scan[T Number](j *job.Job, dst, src *compute.Buffer[T], op operator[T], inc
 	case glslType[T]() != "float" && src.Len() <= min(j.ScanAlone, j.Most):
 		tile = src.Len() &^ (16*job.Lanes - 1)
 		k.Macros["ALONE"], args["span"], args["Total"] = true, tile, job.Scratch[T](j, 1)
-	case !j.Processor && tiles <= job.Threads: // each workgroup combines the totals before its own, which saves a launch
+	case !j.Processor && tiles <= j.FewTiles: // which saves a launch
 		k.Macros["CARRIES"], k.Macros["TOTALS"], args["carries"] = true, true, reduceTiles(j, nil, src, nil, op)
 	case j.Window > 0 && op.addsIntegers && !same && src.Len() <= j.Most:
 		states := job.Scratch[uint32](j, 2*tiles)

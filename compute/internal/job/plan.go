@@ -19,6 +19,8 @@ type Plan struct {
 	// A scan in one pass looks at Window earlier tiles at once, and at each up to Spins
 	// times. A Window of 0 turns it off.
 	Window, Spins int
+	// In a GPU's scan of up to FewTiles, which is at most Threads, each workgroup combines the totals before its own.
+	FewTiles int
 
 	SortBits, SortKeys int // of a digit; for each thread
 
@@ -58,7 +60,7 @@ const Busy = 1024
 
 // Fastest is the best of the shapes that were measured on an NVIDIA H100.
 var Fastest = Plan{
-	Quads: 8, Window: 16, Spins: 64, SortBits: 8, SortKeys: 16,
+	Quads: 8, Window: 16, Spins: 64, FewTiles: Threads, SortBits: 8, SortKeys: 16,
 	Large: Tiling{128, 128, 8, 8, 8}, Small: Tiling{64, 64, 4, 4, 16}, ManyTiles: Busy / 8, Terms: 4096, Points: 16 * Threads, Worthwhile: 1 << 31,
 }
 
