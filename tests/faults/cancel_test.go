@@ -96,19 +96,20 @@ func TestAReadDoesNotWaitForACancelledRequest(t *testing.T) {
 	}
 }
 
+// The 600 steps are more than two batches, and fewer than the queue takes whatever the timing.
 func TestAPlainContextDropsNothing(t *testing.T) {
 	f, dev := openFaulty(t)
 	x, y := expect.Must(compute.Upload(dev, []uint32{1, 2})), expect.Must(compute.Alloc[uint32](dev, 2))
 	resume := f.stall()
 	plain, cancel := context.WithCancel(t.Context())
 	for _, ctx := range []context.Context{plain, context.WithoutCancel(compute.Cancellable(plain))} {
-		for range 300 {
+		for range 150 {
 			expect.OK(t, errors.Join(algo.Map(ctx, x, "x + 1u", compute.Args{"x": x}), y.CopyFrom(ctx, x)))
 		}
 	}
 	cancel()
 	resume()
-	expect.Holds(t, y, []uint32{601, 602})
+	expect.Holds(t, y, []uint32{301, 302})
 }
 
 // The context ends as each kernel of a sort is compiled in turn, and so between any two of its kinds of step.

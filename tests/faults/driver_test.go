@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/shaders"
@@ -123,7 +124,7 @@ func (f *faulty) alone() func() {
 	return func() { f.serial.Store(false) }
 }
 
-// pass waits while the gate is open.
+// pass waits while the gate is open. A test that waits for its own stalled device fails, and does not hang.
 func (f *faulty) pass(ctx context.Context) error {
 	var gate chan struct{}
 	if f.with(func() { gate = f.gate }); gate == nil {
@@ -134,6 +135,10 @@ func (f *faulty) pass(ctx context.Context) error {
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
+	case <-time.After(2 * patience):
+		f.t.Errorf("the device was never resumed:\n%s", stacks())
+		f.with(func() { f.gate = nil })
+		return nil
 	}
 }
 
