@@ -38,3 +38,12 @@ func validate(ctx context.Context, dev *compute.Device, p *shaders.Program) erro
 		return err
 	})
 }
+
+func storageBuffers(p *shaders.Program) (n int) {
+	for _, r := range p.Resources {
+		if r.Used && r.Kind == resource.Storage {
+			n++
+		}
+	}
+	return n
+}
