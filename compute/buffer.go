@@ -77,10 +77,11 @@ func (d *Device) newMemory(element *host.Element, options []MemoryOption, scratc
 	if c.mode > Mirrored {
 		return nil, holder{}, errorf(ErrInvalid, "%d is not an access mode", c.mode)
 	}
-	// Finding the caller's line takes as long as a launch does.
-	withSite := !scratch || c.label == "" || inspect.Watching()
-	return observe.NewMemory(c.label, element, withSite), holder{device: d, mode: c.mode}, nil
+	return observe.NewMemory(c.label, element, wantsSite(c.label, scratch)), holder{device: d, mode: c.mode}, nil
 }
+
+// wantsSite reports whether to find the line that makes a memory, which takes as long as a launch does.
+func wantsSite(label string, scratch bool) bool { return !scratch || label == "" || inspect.Watching() }
 
 // Alloc makes a buffer of n zeroed elements.
 func Alloc[T any](d *Device, n int, options ...MemoryOption) (*Buffer[T], error) {

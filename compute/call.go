@@ -91,14 +91,27 @@ func (c *Call) setAll(args Args) (err error) {
 			return err
 		}
 	}
-	if hook := p.device.observed.Hook(); hook != nil {
-		hook.Bound(p.record, c.slots)
-	}
+	c.announce()
 	return nil
 }
 
-// forget takes a call's arguments away, so that it keeps none alive, and keeps its memory.
-func (c *Call) forget() {
+// announce shows an observer the arguments.
+func (c *Call) announce() {
+	if hook := c.p.device.observed.Hook(); hook != nil {
+		hook.Bound(c.p.record, c.slots)
+	}
+}
+
+// borrowCall returns a call with no arguments, for one launch.
+func (k *Kernel) borrowCall() *Call {
+	if c := k.spare.Swap(nil); c != nil {
+		return c
+	}
+	return k.newCall()
+}
+
+// giveBack takes a call's arguments away, so that it keeps none alive, and keeps its memory.
+func (k *Kernel) giveBack(c *Call) {
 	c.p.params.Clear(c.slots)
 	clear(c.bindings)
 	clear(c.uses)
@@ -106,6 +119,7 @@ func (c *Call) forget() {
 	clear(c.run.Command.Bindings)
 	c.prepared, c.repeats, c.grid, c.ids = false, false, Grid{}, driver.Launch{}
 	c.run = queue.Run{Command: driver.Command{Bindings: c.run.Command.Bindings}}
+	k.spare.Store(c)
 }
 
 // argument is one of Args, and where it goes.

@@ -21,17 +21,12 @@ func (k *Kernel) LaunchContext(ctx context.Context, grid Grid, args Args) error 
 	if err := k.check(); err != nil {
 		return err
 	}
-	c := k.spare.Swap(nil)
-	if c == nil {
-		c = k.newCall()
+	c := k.borrowCall()
+	defer k.giveBack(c)
+	if err := c.setAll(args); err != nil {
+		return err
 	}
-	err := c.setAll(args)
-	if err == nil {
-		err = c.LaunchContext(ctx, grid)
-	}
-	c.forget()
-	k.spare.Store(c)
-	return err
+	return c.LaunchContext(ctx, grid)
 }
 
 // LaunchContext is Launch for work that is dropped if ctx ends before it has gone to the device.

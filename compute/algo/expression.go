@@ -3,7 +3,6 @@ package algo
 import (
 	"fmt"
 	"maps"
-	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -86,14 +85,14 @@ func operandOf(j *job.Job, name string, value any, like named) operand {
 		return bufferOperand(j, name, b, like)
 	}
 	o := operand{name: name}
-	fits := true
-	switch v := reflect.ValueOf(value); {
+	v, fits := job.Look(value)
+	switch value = job.Shown(value); {
 	case v.CanFloat():
-		o.glsl, fits = "float", job.FitsFloat32(v.Float())
+		o.glsl = "float"
 	case v.CanInt():
-		o.glsl, fits = "int", v.Int() == int64(int32(v.Int()))
+		o.glsl = "int"
 	case v.CanUint():
-		o.glsl, fits = "uint", v.Uint() <= math.MaxUint32
+		o.glsl = "uint"
 	case v.Kind() == reflect.Bool:
 		o.glsl = "bool"
 	default:

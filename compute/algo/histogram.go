@@ -18,6 +18,9 @@ import (
 // arithmetic, rounded down and at most the last. It needs no scratch.
 func Histogram[T Number](ctx context.Context, counts *compute.Buffer[uint32], x *compute.Buffer[T], low, high float64) error {
 	j := begin(ctx, "Histogram", named{"counts", counts}, named{"x", x})
+	if j.Recall(low, high) {
+		return j.End()
+	}
 	apart(j, "counts", counts, "x", x)
 	j.Require(low < high, "the range from %v to %v is empty; low must be less than high", low, high)
 	n, bins := x.Len(), counts.Len()

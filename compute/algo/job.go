@@ -35,11 +35,14 @@ func begin(ctx context.Context, name string, buffers ...named) *job.Job {
 	return j
 }
 
-// adopt checks that a buffer is on the job's device, and that a kernel can count its elements.
+// adopt makes a buffer an input, if it is on the job's device and a kernel can count its elements.
 func adopt(j *job.Job, b named) {
-	j.Require(b.Device() != nil, "%s is nil; make it with compute.Alloc or compute.Upload", b.name)
-	j.Require(b.Device() == j.Device, "%s is on another device, %v; copy it to %v with CopyFrom", b.name, b.Device(), j.Device)
-	if int64(b.Len()) > job.MostElements {
+	switch j.Input(b.buffer); {
+	case b.Device() == nil:
+		j.Require(false, "%s is nil; make it with compute.Alloc or compute.Upload", b.name)
+	case b.Device() != j.Device:
+		j.Require(false, "%s is on another device, %v; copy it to %v with CopyFrom", b.name, b.Device(), j.Device)
+	case int64(b.Len()) > job.MostElements:
 		j.Fail(compute.ErrLimit, "%s has %d elements, and the most is %d; work on views of it", b.name, b.Len(), job.MostElements)
 	}
 }
@@ -55,19 +58,20 @@ func inPlace(j *job.Job, dst *compute.Buffer[uint32], srcName string, src *compu
 	return same
 }
 
-// result waits for the one element of b, and ends the job.
-func result[T any](j *job.Job, b *compute.Buffer[T]) (T, error) {
-	var value [1]T
-	if j.Err == nil {
-		j.Note(b.Read(j.Ctx, 0, value[:]))
+// result waits for the one element that produce returns, and ends the job. The rest is as for job.RecallWith.
+func result[T any](j *job.Job, produce func() *compute.Buffer[T], args *compute.Args, params ...any) (T, error) {
+	if !j.RecallWith(args, params...) {
+		job.Read(j, produce())
 	}
-	return value[0], j.End()
+	values, err := job.EndWith[T](j)
+	return values[0], err
 }
 
-// resultInto queues a copy of the one element that produce returns, unless that is dst,
-// and ends the job.
-func resultInto[T any](j *job.Job, dstName string, dst *compute.Buffer[T], produce func() *compute.Buffer[T]) error {
-	adopt(j, named{dstName, dst})
+// resultInto is result with a copy of the element to dst, unless it is there already, and no wait.
+func resultInto[T any](j *job.Job, dstName string, dst *compute.Buffer[T], produce func() *compute.Buffer[T], args *compute.Args, params ...any) error {
+	if adopt(j, named{dstName, dst}); j.RecallWith(args, params...) {
+		return j.End()
+	}
 	j.Require(dst.Len() == 1, "%s has %d elements, and the result is one; pass %[1]s.View(i, i+1)", dstName, dst.Len())
 	if made := produce(); made != dst {
 		job.CopyTo(j, dst, made)
@@ -76,8 +80,9 @@ func resultInto[T any](j *job.Job, dstName string, dst *compute.Buffer[T], produ
 }
 
 func sameLength(j *job.Job, a, b named) {
-	j.Require(a.Len() == b.Len(), "%s has %d elements and %s has %d; they must have the same length, as View can arrange",
-		a.name, a.Len(), b.name, b.Len())
+	if a.Len() != b.Len() {
+		j.Require(false, "%s has %d elements and %s has %d; they must have the same length, as View can arrange", a.name, a.Len(), b.name, b.Len())
+	}
 }
 
 // apart fails the job if a result would overwrite what it is made from.

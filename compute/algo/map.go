@@ -17,7 +17,9 @@ import (
 // nothing. The value converts to T as in a GLSL assignment.
 func Map[T Number](ctx context.Context, dst *compute.Buffer[T], expr string, args compute.Args) error {
 	j := begin(ctx, "Map", named{"dst", dst})
-	mapTo(j, dst, expr, args)
+	if !j.RecallWith(&args, expr) {
+		mapTo(j, dst, expr, args)
+	}
 	return j.End()
 }
 
@@ -43,7 +45,9 @@ func mapTo[T Number](j *job.Job, dst *compute.Buffer[T], expr string, args compu
 // Iota sets each element of dst to its index. For another progression, use Map.
 func Iota[T Number](ctx context.Context, dst *compute.Buffer[T]) error {
 	j := begin(ctx, "Iota", named{"dst", dst})
-	mapTo(j, dst, glslType[T]()+"(i)", nil)
+	if !j.Recall() {
+		mapTo(j, dst, glslType[T]()+"(i)", nil)
+	}
 	return j.End()
 }
 
@@ -55,10 +59,14 @@ func Iota[T Number](ctx context.Context, dst *compute.Buffer[T]) error {
 // Element i is made of word i%4 of Philox4x32-10, with the seed as key and i/4 as counter.
 func Random[T Number](ctx context.Context, dst *compute.Buffer[T], seed uint64) error {
 	j := begin(ctx, "Random", named{"dst", dst})
+	halves := compute.Args{"low": uint32(seed), "high": uint32(seed >> 32)}
+	if j.RecallWith(&halves) {
+		return j.End()
+	}
 	for from, to := range j.Pieces(dst.Len()) {
 		launchEach(j, to-from, true, func(wide bool) job.Kernel {
 			return job.Kernel{File: "random.comp", Macros: job.Macros{"WIDE": wide, keyMacro[T](): true}}
-		}, compute.Args{"dst": job.Words(j, job.View(j, dst, from, to)), "firstQuad": from / 4, "seed": [2]uint32{uint32(seed), uint32(seed >> 32)}})
+		}, compute.Args{"dst": job.Words(j, job.View(j, dst, from, to)), "firstQuad": from / 4, "seedLow": halves["low"], "seedHigh": halves["high"]})
 	}
 	return j.End()
 }

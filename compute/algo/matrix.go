@@ -25,6 +25,14 @@ func (m MatrixOf[E]) T() MatrixOf[E] {
 	return MatrixOf[E]{Data: m.Data, Rows: m.Cols, Cols: m.Rows, ColumnMajor: !m.ColumnMajor}
 }
 
+// A layout is a matrix without its buffer.
+type layout struct {
+	rows, cols  int
+	columnMajor bool
+}
+
+func (m MatrixOf[T]) layout() layout { return layout{m.Rows, m.Cols, m.ColumnMajor} }
+
 // operand returns m with its rows and columns along two of a product's axes.
 func (m MatrixOf[T]) operand(j *job.Job, rows, cols int) product.Operand {
 	steps := make([]int, product.Batch)
@@ -56,6 +64,9 @@ func Gemm(ctx context.Context, c, a, b Matrix, alpha, beta float32) error {
 
 func gemm[T float32 | compute.Half](ctx context.Context, name string, c Matrix, a, b MatrixOf[T], alpha, beta float32) error {
 	j := begin(ctx, name, named{"c.Data", c.Data}, named{"a.Data", a.Data}, named{"b.Data", b.Data})
+	if j.Recall(c.layout(), a.layout(), b.layout(), alpha, beta) {
+		return j.End()
+	}
 	shaped(j, named{"a.Data", a.Data}, a.Rows, a.Cols)
 	shaped(j, named{"b.Data", b.Data}, b.Rows, b.Cols)
 	shaped(j, named{"c.Data", c.Data}, c.Rows, c.Cols)
@@ -97,6 +108,9 @@ func Gemv(ctx context.Context, y *compute.Buffer[float32], a Matrix, x *compute.
 
 func gemv(ctx context.Context, name string, y *compute.Buffer[float32], a Matrix, x *compute.Buffer[float32], alpha, beta float32) error {
 	j := begin(ctx, name, named{"y", y}, named{"a.Data", a.Data}, named{"x", x})
+	if j.Recall(a.layout(), alpha, beta) {
+		return j.End()
+	}
 	shaped(j, named{"a.Data", a.Data}, a.Rows, a.Cols)
 	j.Require(x.Len() == a.Cols && y.Len() == a.Rows, "a is %d×%d, so x needs %[2]d elements and y %[1]d; they have %[3]d and %[4]d",
 		a.Rows, a.Cols, x.Len(), y.Len())
@@ -110,6 +124,9 @@ func gemv(ctx context.Context, name string, y *compute.Buffer[float32], a Matrix
 // after row. It needs no scratch. To multiply by a transpose, Matrix.T is enough.
 func Transpose[T Number](ctx context.Context, dst, src *compute.Buffer[T], rows, cols int) error {
 	j := begin(ctx, "Transpose", named{"dst", dst}, named{"src", src})
+	if j.Recall(rows, cols) {
+		return j.End()
+	}
 	shaped(j, named{"src", src}, rows, cols)
 	sameLength(j, named{"dst", dst}, named{"src", src})
 	apart(j, "dst", dst, "src", src)

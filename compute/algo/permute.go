@@ -14,7 +14,9 @@ import (
 func Gather[T any](ctx context.Context, dst, src *compute.Buffer[T], indices *compute.Buffer[uint32]) error {
 	j := begin(ctx, "Gather", named{"dst", dst}, named{"src", src}, named{"indices", indices})
 	sameLength(j, named{"dst", dst}, named{"indices", indices})
-	permute(j, dst, src, indices, false)
+	if !j.Recall() {
+		permute(j, dst, src, indices, false)
+	}
 	return j.End()
 }
 
@@ -25,7 +27,9 @@ func Gather[T any](ctx context.Context, dst, src *compute.Buffer[T], indices *co
 func Scatter[T any](ctx context.Context, dst, src *compute.Buffer[T], indices *compute.Buffer[uint32]) error {
 	j := begin(ctx, "Scatter", named{"dst", dst}, named{"src", src}, named{"indices", indices})
 	sameLength(j, named{"src", src}, named{"indices", indices})
-	permute(j, dst, src, indices, true)
+	if !j.Recall() {
+		permute(j, dst, src, indices, true)
+	}
 	return j.End()
 }
 
@@ -56,14 +60,14 @@ func permute[T any](j *job.Job, dst, src *compute.Buffer[T], indices *compute.Bu
 // are as in Map. Scratch: 3.2% of src.
 func Compact[T Number](ctx context.Context, dst, src *compute.Buffer[T], predicate string, args compute.Args) (int, error) {
 	j := begin(ctx, "Compact", named{"dst", dst}, named{"src", src})
-	count, err := result(j, compact(j, dst, src, predicate, args))
+	count, err := result(j, func() *compute.Buffer[uint32] { return compact(j, dst, src, predicate, args) }, &args, predicate)
 	return int(count), err
 }
 
 // CompactInto is Compact without the wait: it stores the number in count, which has one element.
 func CompactInto[T Number](ctx context.Context, dst *compute.Buffer[T], count *compute.Buffer[uint32], src *compute.Buffer[T], predicate string, args compute.Args) error {
 	j := begin(ctx, "CompactInto", named{"dst", dst}, named{"src", src})
-	return resultInto(j, "count", count, func() *compute.Buffer[uint32] { return compact(j, dst, src, predicate, args) })
+	return resultInto(j, "count", count, func() *compute.Buffer[uint32] { return compact(j, dst, src, predicate, args) }, &args, predicate)
 }
 
 // compact returns scratch that holds the count.

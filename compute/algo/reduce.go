@@ -20,7 +20,7 @@ func Reduce[T Number](ctx context.Context, x *compute.Buffer[T], op Op) (T, erro
 // element, and may be a view that starts anywhere.
 func ReduceInto[T Number](ctx context.Context, dst, x *compute.Buffer[T], op Op) error {
 	j := begin(ctx, "ReduceInto", named{"x", x})
-	return resultInto(j, "dst", dst, func() *compute.Buffer[T] { return reduce(j, dst, x, nil, operatorOf[T](j, op)) })
+	return resultInto(j, "dst", dst, func() *compute.Buffer[T] { return reduce(j, dst, x, nil, operatorOf[T](j, op)) }, nil, op)
 }
 
 // Sum is Reduce with OpAdd.
@@ -39,23 +39,23 @@ func Max[T Number](ctx context.Context, x *compute.Buffer[T]) (T, error) {
 }
 
 func reduceNow[T Number](ctx context.Context, name string, x *compute.Buffer[T], op Op) (T, error) {
-	j := begin(ctx, name, named{"x", x})
-	return reduced(j, x, nil, operatorOf[T](j, op))
+	return reduced(begin(ctx, name, named{"x", x}), x, nil, op)
 }
 
 // reduced waits for what reduce gives, and ends the job. The host adds up the last few
 // totals sooner than one more launch would. It does so in a GPU's order, which gives the same bits.
-func reduced[T Number](j *job.Job, x, y *compute.Buffer[T], op operator[T]) (T, error) {
+func reduced[T Number](j *job.Job, x, y *compute.Buffer[T], op Op) (T, error) {
 	const quads = 4 * job.Threads // a thread adds its own two, which lie so far apart
-	most := choose(op.addsIntegers || op.adds && !j.Processor, 2*quads, 1)
-	totals := reduceTiles(j, nil, x, y, op)
-	for j.Err == nil && totals.Len() > most {
-		totals = reduceTiles(j, nil, totals, nil, op)
+	if !j.Recall(op) {
+		o := operatorOf[T](j, op)
+		most := choose(o.addsIntegers || o.adds && !j.Processor, 2*quads, 1)
+		totals := reduceTiles(j, nil, x, y, o)
+		for j.Err == nil && totals.Len() > most {
+			totals = reduceTiles(j, nil, totals, nil, o)
+		}
+		job.Read(j, totals)
 	}
-	sums := make([]T, max(totals.Len(), 1))
-	if j.Err == nil {
-		j.Note(totals.Read(j.Ctx, 0, sums))
-	}
+	sums, err := job.EndWith[T](j)
 	for apart := 1; apart < len(sums); apart *= 2 {
 		if apart == 4 && len(sums) > quads {
 			for i := quads; i < len(sums); i += 4 {
@@ -67,21 +67,21 @@ func reduced[T Number](j *job.Job, x, y *compute.Buffer[T], op operator[T]) (T, 
 			sums[i] += sums[i+apart]
 		}
 	}
-	return sums[0], j.End()
+	return sums[0], err
 }
 
 // Dot waits for the sum of x[i] * y[i], which it adds up as Reduce does.
 func Dot[T Number](ctx context.Context, x, y *compute.Buffer[T]) (T, error) {
 	j := begin(ctx, "Dot", named{"x", x}, named{"y", y})
 	sameLength(j, named{"x", x}, named{"y", y})
-	return reduced(j, x, y, operatorOf[T](j, OpAdd))
+	return reduced(j, x, y, OpAdd)
 }
 
 // DotInto is Dot without the wait; dst is as in ReduceInto.
 func DotInto[T Number](ctx context.Context, dst, x, y *compute.Buffer[T]) error {
 	j := begin(ctx, "DotInto", named{"x", x}, named{"y", y})
 	sameLength(j, named{"x", x}, named{"y", y})
-	return resultInto(j, "dst", dst, func() *compute.Buffer[T] { return reduce(j, dst, x, y, operatorOf[T](j, OpAdd)) })
+	return resultInto(j, "dst", dst, func() *compute.Buffer[T] { return reduce(j, dst, x, y, operatorOf[T](j, OpAdd)) }, nil)
 }
 
 // reduce returns the buffer that holds the reduction of x or, if y is not nil, of x * y.
@@ -141,17 +141,17 @@ func ArgMax[T Number](ctx context.Context, x *compute.Buffer[T]) (int, error) {
 // ArgMinInto is ArgMin without the wait; dst is as in ReduceInto. For an empty x it stores math.MaxUint32.
 func ArgMinInto[T Number](ctx context.Context, dst *compute.Buffer[uint32], x *compute.Buffer[T]) error {
 	j := begin(ctx, "ArgMinInto", named{"x", x})
-	return resultInto(j, "dst", dst, func() *compute.Buffer[uint32] { return place(j, x, Ascending) })
+	return resultInto(j, "dst", dst, func() *compute.Buffer[uint32] { return place(j, x, Ascending) }, nil)
 }
 
 // ArgMaxInto is ArgMinInto for the greatest element.
 func ArgMaxInto[T Number](ctx context.Context, dst *compute.Buffer[uint32], x *compute.Buffer[T]) error {
 	j := begin(ctx, "ArgMaxInto", named{"x", x})
-	return resultInto(j, "dst", dst, func() *compute.Buffer[uint32] { return place(j, x, Descending) })
+	return resultInto(j, "dst", dst, func() *compute.Buffer[uint32] { return place(j, x, Descending) }, nil)
 }
 
 func placeNow[T Number](j *job.Job, x *compute.Buffer[T], order Order) (int, error) {
-	index, err := result(j, place(j, x, order))
+	index, err := result(j, func() *compute.Buffer[uint32] { return place(j, x, order) }, nil)
 	if err != nil || index == math.MaxUint32 {
 		return -1, err
 	}

@@ -22,6 +22,9 @@ func ExclusiveScan[T Number](ctx context.Context, dst, src *compute.Buffer[T], o
 
 func checkedScan[T Number](ctx context.Context, name string, dst, src *compute.Buffer[T], op Op, inclusive bool) error {
 	j := begin(ctx, name, named{"dst", dst}, named{"src", src})
+	if j.Recall(op) {
+		return j.End()
+	}
 	sameLength(j, named{"dst", dst}, named{"src", src})
 	o := operatorOf[T](j, op)
 	if src.Len() == 0 { // still find a wrong expression

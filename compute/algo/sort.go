@@ -23,7 +23,9 @@ const (
 // Scratch: one more copy of keys, plus 5% or 128 KiB, whichever is more.
 func Sort[K Number](ctx context.Context, keys *compute.Buffer[K], order Order) error {
 	j := begin(ctx, "Sort", named{"keys", keys})
-	sort(j, keys, nil, order, 32)
+	if !j.Recall(order) {
+		sort(j, keys, nil, order, 32)
+	}
 	return j.End()
 }
 
@@ -41,6 +43,9 @@ func SortPairsUpTo[V Number](ctx context.Context, keys *compute.Buffer[uint32], 
 
 func sortPairs[K, V Number](ctx context.Context, name string, keys *compute.Buffer[K], values *compute.Buffer[V], order Order, width int) error {
 	j := begin(ctx, name, named{"keys", keys}, named{"values", values})
+	if j.Recall(order, width) {
+		return j.End()
+	}
 	sameLength(j, named{"keys", keys}, named{"values", values})
 	apart(j, "values", values, "keys", keys)
 	sort(j, keys, job.Words(j, values), order, width)

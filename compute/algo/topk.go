@@ -26,6 +26,9 @@ const (
 // A larger k sorts everything, and takes 4.1 times src, plus 128 KiB.
 func TopK[T Number](ctx context.Context, values *compute.Buffer[T], indices *compute.Buffer[uint32], src *compute.Buffer[T], rows, cols, k int) error {
 	j := begin(ctx, "TopK", named{"values", values}, named{"indices", indices}, named{"src", src})
+	if j.Recall(rows, cols, k) {
+		return j.End()
+	}
 	shaped(j, named{"src", src}, rows, cols)
 	j.Require(k >= 0 && k <= cols, "k is %d; it must be from 0 to the %d columns", k, cols)
 	shaped(j, named{"values", values}, rows, k)

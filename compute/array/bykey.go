@@ -14,6 +14,9 @@ import (
 // x is broadcast to dst's shape with a first length that is that of keys, so with a single 1 for x it counts the keys.
 func ReduceByKey[T Element](ctx context.Context, dst *Array[T], op algo.Op, x, keys Any) error {
 	j := begin(ctx, "ReduceByKey", named{"dst", dst}, named{"x", x}, named{"keys", keys})
+	if j.Recall(op) {
+		return j.End()
+	}
 	out, labels := dst.erased(), erase(keys)
 	requireIndices(j, "keys", labels)
 	r, src := reducerFor(j, out, op, erase(x)), keyedRecords(j, out, erase(x), labels)

@@ -67,6 +67,9 @@ type convolution struct {
 
 func convolve(ctx context.Context, name string, dst, x, filter Any, c convolution) error {
 	j := begin(ctx, name, named{"dst", dst}, named{"x", x}, named{"filter", filter})
+	if j.Recall(c.mode) {
+		return j.End()
+	}
 	c.dst, c.x, c.filter = writable(j, "dst", erase(dst)), erase(x), erase(filter)
 	if c.check(j); j.Err != nil || c.dst.len() == 0 {
 		return j.End()

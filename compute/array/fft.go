@@ -27,6 +27,9 @@ func IFFT(ctx context.Context, signal *Array[complex64], spectrum Any, axes ...i
 // n elements, spectrum has only the first n/2 + 1 points, since the others are their conjugates.
 func RFFT(ctx context.Context, spectrum *Array[complex64], signal Any, axes ...int) error {
 	j := begin(ctx, "RFFT", named{"spectrum", spectrum}, named{"signal", signal})
+	if j.Recall(axes) {
+		return j.End()
+	}
 	dst, src := writable(j, "spectrum", spectrum.erased()), erase(signal)
 	j.Require(!src.kind.complex, "signal is complex; use FFT, or pass array.Real(signal)")
 	if axes = halvedAxes(j, dst, src, axes); j.Err == nil && dst.len() > 0 {
@@ -39,6 +42,9 @@ func RFFT(ctx context.Context, spectrum *Array[complex64], signal Any, axes ...i
 // imaginary parts that a real signal's spectrum cannot have, at 0 and for an even n at n/2, are ignored. spectrum stays as it is.
 func IRFFT[T Float](ctx context.Context, signal *Array[T], spectrum *Array[complex64], axes ...int) error {
 	j := begin(ctx, "IRFFT", named{"signal", signal}, named{"spectrum", spectrum})
+	if j.Recall(axes) {
+		return j.End()
+	}
 	dst, src := writable(j, "signal", signal.erased()), spectrum.erased()
 	if axes = halvedAxes(j, src, dst, axes); j.Err == nil && dst.len() > 0 {
 		realInverse(j, dst, apartFrom(j, dst, src), axes)
@@ -48,6 +54,9 @@ func IRFFT[T Float](ctx context.Context, signal *Array[T], spectrum *Array[compl
 
 func complexFFT(ctx context.Context, name string, to, from named, axes []int, inverse bool) error {
 	j := begin(ctx, name, to, from)
+	if j.Recall(axes) {
+		return j.End()
+	}
 	dst, src := writable(j, to.name, erase(to.Any)), erase(from.Any)
 	j.Require(slices.Equal(dst.shape, src.shape), "%s has the shape %v, and %s has %v", to.name, tuple(dst.shape), from.name, tuple(src.shape))
 	if axes = transformedAxes(j, src.shape, axes); j.Err == nil && dst.len() > 0 {

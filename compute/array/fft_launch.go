@@ -68,7 +68,7 @@ func (t transform) framed(j *job.Job) (all frame, take, finish *formula, input i
 func rootsFor(j *job.Job, plan *radix.Plan, n, count int) *compute.Buffer[complex64] {
 	roots := job.Scratch[complex64](j, count)
 	if j.Processor && j.Err == nil {
-		j.Note(roots.Write(0, plan.Roots[:count]))
+		job.Write(j, roots, plan.Roots[:count])
 		return roots
 	}
 	var products [2][4]uint32

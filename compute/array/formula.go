@@ -3,7 +3,6 @@ package array
 import (
 	"fmt"
 	"maps"
-	"math"
 	"reflect"
 	"regexp"
 	"slices"
@@ -111,7 +110,7 @@ func withViews(j *job.Job, args compute.Args) compute.Args {
 			adopt(j, name, erase(value.array))
 			all[name] = value
 		default:
-			all[name] = floatOf(value)
+			all[name] = value
 		}
 	}
 	return all
@@ -154,7 +153,8 @@ func scopeFor(args compute.Args, results []result) (s scope) {
 		case Table:
 			note(erase(value.array).kind)
 		default:
-			s.complex = s.complex || reflect.ValueOf(value).CanComplex()
+			v, _ := job.Look(value)
+			s.complex = s.complex || v.CanComplex()
 		}
 	}
 	return s
@@ -174,37 +174,23 @@ func coordinates(j *job.Job, shape []int, name string) view {
 
 // scalarFor returns the kind that a Go value has in an expression.
 func scalarFor(j *job.Job, name string, value any, double bool) kind {
-	fits := func(x float64) {
-		j.Require(job.FitsFloat32(x), "the argument %q is %v, which a float32 cannot hold; pass a smaller number, or use arrays of float64", name, value)
-	}
-	switch v := reflect.ValueOf(value); {
+	v, fits := job.Look(value)
+	switch value = job.Shown(value); {
 	case v.Kind() == reflect.Float64 && double:
 		return kindDouble
-	case v.CanFloat():
-		fits(v.Float())
-		return kindFloat
-	case v.CanComplex():
-		fits(real(v.Complex()))
-		fits(imag(v.Complex()))
-		return kindComplex
+	case v.CanFloat() || v.CanComplex():
+		j.Require(fits, "the argument %q is %v, which a float32 cannot hold; pass a smaller number, or use arrays of float64", name, value)
+		return choose(v.CanComplex(), kindComplex, kindFloat)
 	case v.CanInt():
-		return choose(v.Int() == int64(int32(v.Int())), kindInt, scalarKind(tree.Int64))
+		return choose(fits, kindInt, scalarKind(tree.Int64))
 	case v.CanUint() && v.Type().Size() < 4:
 		return kindInt
 	case v.CanUint():
-		return choose(v.Uint() <= math.MaxUint32, kindUint, scalarKind(tree.Uint64))
+		return choose(fits, kindUint, scalarKind(tree.Uint64))
 	case v.Kind() != reflect.Bool:
 		j.Require(false, "the argument %q is a %T; give a number, a bool, an *array.Array, a *compute.Buffer of numbers or an array.Table", name, value)
 	}
 	return scalarKind(tree.Bool)
-}
-
-// floatOf returns a Half as a float32, and any other value as it is.
-func floatOf(value any) any {
-	if h, ok := value.(compute.Half); ok {
-		return h.Float32()
-	}
-	return value
 }
 
 // header returns the GLSL that follows the frame's walk, and adds what it needs to args.

@@ -37,12 +37,31 @@ func erase(a Any) view {
 	return a.erased()
 }
 
-// adopt checks that a view is sound, and on the job's device.
+// adopt makes a view an input, if it is sound and on the job's device.
 func adopt(j *job.Job, name string, v view) {
 	if v.err != nil {
 		j.Note(fmt.Errorf("%s: %w", name, v.err))
 	}
-	j.Require(v.bytes.Device() == j.Device, "%s is on another device, %v; copy it to %v with Copy", name, v.bytes.Device(), j.Device)
+	if v.bytes.Device() != j.Device {
+		j.Require(false, "%s is on another device, %v; copy it to %v with Copy", name, v.bytes.Device(), j.Device)
+	}
+	j.Input(v.bytes)
+	j.Numbers(int(v.kind.scalar), v.kind.lanes, v.offset)
+	j.Numbers(v.shape...)
+	j.Numbers(v.strides...)
+}
+
+// recall is job.RecallWith, for args that have arrays.
+func recall(j *job.Job, args *compute.Args, params ...any) bool {
+	for _, name := range job.Sorted(make([]string, 0, 16), *args) {
+		switch value := (*args)[name].(type) {
+		case Any:
+			adopt(j, name, value.erased())
+		case Table:
+			adopt(j, name, erase(value.array))
+		}
+	}
+	return j.RecallWith(args, params...)
 }
 
 // writable checks that a view can be a destination.

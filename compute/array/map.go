@@ -21,7 +21,9 @@ import (
 // If any array is of float64, so are Go's float64 values and the literals. The value converts to T as in Copy.
 func Map[T Element](ctx context.Context, dst *Array[T], expr string, args compute.Args) error {
 	j := begin(ctx, "Map", named{"dst", dst})
-	mapTo(j, writable(j, "dst", dst.erased()), expr, args)
+	if !recall(j, &args, expr) {
+		mapTo(j, writable(j, "dst", dst.erased()), expr, args)
+	}
 	return j.End()
 }
 
@@ -40,6 +42,7 @@ func MapMany(ctx context.Context, outputs []Output, args compute.Args) error {
 	j := begin(ctx, "MapMany", named{"output 0", outputs[0].Dst})
 	var views []view
 	var results []result
+	var exprs []string
 	for number, o := range outputs {
 		name, v := fmt.Sprint("output ", number), erase(o.Dst)
 		adopt(j, name, v)
@@ -48,8 +51,11 @@ func MapMany(ctx context.Context, outputs []Output, args compute.Args) error {
 			j.Require(!overlap(v, other), "%s overlaps output %d", name, earlier)
 		}
 		views, results = append(views, writable(j, name, v)), append(results, result{o.Expr, v.kind})
+		exprs = append(exprs, o.Expr)
 	}
-	mapMany(j, views, results, args)
+	if !recall(j, &args, exprs) {
+		mapMany(j, views, results, args)
+	}
 	return j.End()
 }
 
@@ -61,8 +67,9 @@ func Copy[T Element](ctx context.Context, dst *Array[T], src Any) error {
 	from := erase(src)
 	if j.Err == nil && from.err == nil && from.bytes.Device() != j.Device {
 		from = fetched(j, from)
+	} else if adopt(j, "src", from); j.Recall() {
+		return j.End()
 	}
-	adopt(j, "src", from)
 	copyTo(j, writable(j, "dst", dst.erased()), from)
 	return j.End()
 }
@@ -70,8 +77,8 @@ func Copy[T Element](ctx context.Context, dst *Array[T], src Any) error {
 // fetched returns a copy in scratch of a view on another device.
 func fetched(j *job.Job, v view) view {
 	here, there := scratch(j, v.kind, v.shape), job.Begin(j.Ctx, folder, "Download", v.bytes.Device())
-	if run := flat[byte](there, contiguous(there, v)); there.Err == nil {
-		job.CopyTo(j, here.bytes, run)
+	if run := flat[byte](there, contiguous(there, v)); there.Err == nil && j.Err == nil {
+		j.Note(here.bytes.CopyFrom(j.Ctx, run))
 	}
 	j.Note(there.End())
 	return here

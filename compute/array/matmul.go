@@ -22,7 +22,9 @@ import (
 // of the three arrays is; integers that wrap round if all three are; and else float32. They convert to T as in Copy.
 func MatMul[T Element](ctx context.Context, c *Array[T], a, b Any) error {
 	j := begin(ctx, "MatMul", named{"c", c}, named{"a", a}, named{"b", b})
-	matMul(j, writable(j, "c", c.erased()), erase(a), erase(b), productName, nil)
+	if !j.Recall() {
+		matMul(j, writable(j, "c", c.erased()), erase(a), erase(b), productName, nil)
+	}
 	return j.End()
 }
 
@@ -30,6 +32,9 @@ func MatMul[T Element](ctx context.Context, c *Array[T], a, b Any) error {
 // own kernel computes. It is as Map's, and may also name product, the element of a·b. c may be among the arguments.
 func MatMulMap[T Element](ctx context.Context, c *Array[T], a, b Any, expr string, args compute.Args) error {
 	j := begin(ctx, "MatMulMap", named{"c", c}, named{"a", a}, named{"b", b})
+	if recall(j, &args, expr) {
+		return j.End()
+	}
 	_, taken := args[productName]
 	j.Require(!taken, "args has %q, which is the name of the element of a·b; give the argument another", productName)
 	matMul(j, writable(j, "c", c.erased()), erase(a), erase(b), expr, args)

@@ -24,6 +24,8 @@ func RandomNormal[T Float](ctx context.Context, dst *Array[T], seed uint64) erro
 // random takes a function of glsl/random.glsl.
 func random(j *job.Job, dst view, function string, seed uint64) error {
 	args := compute.Args{"library": library("random.glsl"), "low": uint32(seed), "high": uint32(seed >> 32)}
-	mapTo(j, writable(j, "dst", dst), function+"(i, uvec2(low, high))", args)
+	if !j.RecallWith(&args) {
+		mapTo(j, writable(j, "dst", dst), function+"(i, uvec2(low, high))", args)
+	}
 	return j.End()
 }

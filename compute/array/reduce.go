@@ -38,6 +38,9 @@ func Max[T Float | Integer](ctx context.Context, dst *Array[T], x Any, axes ...i
 }
 
 func reduce(j *job.Job, dst view, op algo.Op, expr string, args compute.Args, axes []int) error {
+	if recall(j, &args, op, expr, axes) {
+		return j.End()
+	}
 	f, dst := foldFor(j, dst, args, axes)
 	f.statistic, f.expr, f.taken, f.finish = operatorOf(j, op, dst.kind), expr, dst.kind.operand(), "s"
 	f.into(j, dst)
@@ -134,6 +137,9 @@ func ArgMax[I Index, T Float | Integer](ctx context.Context, dst *Array[I], x *A
 }
 
 func place(j *job.Job, dst, x view, order algo.Order, axes []int) error {
+	if j.Recall(axes) {
+		return j.End()
+	}
 	f, dst := foldFor(j, dst, compute.Args{"x": x}, axes)
 	if j.Err != nil {
 		return j.End()

@@ -24,6 +24,9 @@ func ExclusiveScan[T Element](ctx context.Context, dst *Array[T], op algo.Op, x 
 }
 
 func scanAlong(j *job.Job, dst view, op algo.Op, x view, axis int, inclusive bool) error {
+	if j.Recall(op, axis) {
+		return j.End()
+	}
 	s, x := scanFor(j, dst, op, x, inclusive)
 	order := lineOrder(j, x.shape, axis)
 	if j.Err != nil || dst.len() == 0 {

@@ -21,6 +21,9 @@ const (
 // in Sort's ascending order. dst has x's shape. If sorted is out of order, a result is still from 0 to its length.
 func SearchSorted[I Index, T Float | Integer](ctx context.Context, dst *Array[I], sorted, x *Array[T], side Side) error {
 	j := begin(ctx, "SearchSorted", named{"dst", dst}, named{"sorted", sorted}, named{"x", x})
+	if j.Recall(side) {
+		return j.End()
+	}
 	requireOneAxis(j, "sorted", sorted.erased())
 	requireShape(j, "dst", writable(j, "dst", dst.erased()), "x", x.erased())
 	j.Require(side <= Right, "%d is not a Side; use Left or Right", side)

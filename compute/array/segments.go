@@ -16,6 +16,9 @@ import (
 // An offset that is out of range counts as the nearest end of x, and one that is less than an earlier one counts as that one.
 func SegmentedReduce[T Element](ctx context.Context, dst *Array[T], op algo.Op, x, offsets Any) error {
 	j := begin(ctx, "SegmentedReduce", named{"dst", dst}, named{"x", x}, named{"offsets", offsets})
+	if j.Recall(op) {
+		return j.End()
+	}
 	out, src := dst.erased(), erase(x)
 	r := reducerFor(j, out, op, src)
 	requireSegments(j, out, "x", src, erase(offsets))
@@ -39,6 +42,9 @@ func SegmentedExclusiveScan[T Element](ctx context.Context, dst *Array[T], op al
 }
 
 func scanSegments(j *job.Job, dst view, op algo.Op, x, offsets view, inclusive bool) error {
+	if j.Recall(op) {
+		return j.End()
+	}
 	requireIndices(j, "offsets", offsets)
 	s, x := scanFor(j, dst, op, x, inclusive)
 	order := lineOrder(j, x.shape, 0)

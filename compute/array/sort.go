@@ -40,6 +40,9 @@ func SortPairs[K Float | Integer, V Element](ctx context.Context, keys *Array[K]
 type move struct{ dst, src view }
 
 func sortAlong(j *job.Job, keys view, order algo.Order, axis int, moves ...move) error {
+	if j.Recall(order, axis) {
+		return j.End()
+	}
 	j.Require(order <= algo.Descending, "%d is not an Order; use algo.Ascending or algo.Descending", order)
 	axes := lineOrder(j, keys.shape, axis)
 	if j.Err != nil || keys.len() == 0 {

@@ -21,6 +21,9 @@ type CSR struct {
 // Wrong offsets count as in SegmentedReduce. Where a column is not an index of x, the element of x counts as zero.
 func SparseMatVec[T Float](ctx context.Context, dst *Array[T], a CSR, x Any) error {
 	j := begin(ctx, "SparseMatVec", named{"dst", dst}, named{"Offsets", a.Offsets}, named{"Columns", a.Columns}, named{"Values", a.Values}, named{"x", x})
+	if j.Recall() {
+		return j.End()
+	}
 	out, src, columns, values := writable(j, "dst", dst.erased()), erase(x), erase(a.Columns), erase(a.Values)
 	requireIndices(j, "Columns", columns)
 	requireShape(j, "Values", values, "Columns", columns)

@@ -12,6 +12,9 @@ import (
 // Mean stores the mean of x along some axes, or with no axes along all. It is Sum divided by the count, and a NaN if that is 0.
 func Mean[T Float | complex64](ctx context.Context, dst *Array[T], x Any, axes ...int) error {
 	j := begin(ctx, "Mean", named{"dst", dst}, named{"x", x})
+	if j.Recall(axes) {
+		return j.End()
+	}
 	f, out := foldFor(j, dst.erased(), compute.Args{"x": x}, axes)
 	f.statistic, f.expr = operatorOf(j, algo.OpAdd, working(out, erase(x))), "x"
 	f.finish, f.finishArgs = "s / n", compute.Args{"n": float64(f.length())}
@@ -31,6 +34,9 @@ func SampleVariance[T Float](ctx context.Context, dst *Array[T], x Any, axes ...
 }
 
 func variance(j *job.Job, dst, x view, fewer int, axes []int) error {
+	if j.Recall(axes) {
+		return j.End()
+	}
 	requireReal(j, x)
 	f, dst := foldFor(j, dst, compute.Args{"x": x}, axes)
 	f.statistic, f.expr = moments(working(dst, x)), "x"
@@ -66,6 +72,9 @@ func normalising(j *job.Job, dst, x view, axes []int) *fold {
 // too large for it. One of minus infinity gives 0, which is how to mask it; a row of nothing else gives NaNs.
 func Softmax[T Float](ctx context.Context, dst *Array[T], x Any, axes ...int) error {
 	j := begin(ctx, "Softmax", named{"dst", dst}, named{"x", x})
+	if j.Recall(axes) {
+		return j.End()
+	}
 	f, k := normalising(j, dst.erased(), erase(x), axes), working(dst.erased(), erase(x))
 	lowest := choose(k == kindDouble, -math.MaxFloat64, -math.MaxFloat32)
 	f.statistic, f.finish = statistic{name: "EXPONENTIALS", element: k, total: k.times(2), identity: [2]float64{lowest, 0}}, "exp(x - s.x) * (1.0 / s.y)"
@@ -85,6 +94,9 @@ type Norm struct {
 // along some axes, or with no axes along the last.
 func LayerNorm[T Float](ctx context.Context, dst *Array[T], x Any, norm Norm, axes ...int) error {
 	j := begin(ctx, "LayerNorm", named{"dst", dst}, named{"x", x})
+	if norm.recall(j, axes) {
+		return j.End()
+	}
 	f := normalising(j, dst.erased(), erase(x), axes)
 	f.statistic, f.finishArgs["library"] = moments(working(dst.erased(), erase(x))), library("deviation.glsl")
 	return norm.apply(j, f, dst.erased(), "deviation(x, s.y, s.z) * inversesqrt(s.w / n + epsilon)")
@@ -93,9 +105,16 @@ func LayerNorm[T Float](ctx context.Context, dst *Array[T], x Any, norm Norm, ax
 // RMSNorm sets dst to x / sqrt(mean of x² + epsilon) * gain + bias, with the mean along some axes, or with no axes along the last.
 func RMSNorm[T Float](ctx context.Context, dst *Array[T], x Any, norm Norm, axes ...int) error {
 	j := begin(ctx, "RMSNorm", named{"dst", dst}, named{"x", x})
+	if norm.recall(j, axes) {
+		return j.End()
+	}
 	f, k := normalising(j, dst.erased(), erase(x), axes), working(dst.erased(), erase(x))
 	f.statistic, f.expr = operatorOf(j, algo.OpAdd, k), k.glsl()+"(x) * x"
 	return norm.apply(j, f, dst.erased(), "x * inversesqrt(s / n + epsilon)")
+}
+
+func (norm Norm) recall(j *job.Job, axes []int) bool {
+	return recall(j, &compute.Args{"Gain": norm.Gain, "Bias": norm.Bias}, norm.Epsilon, axes)
 }
 
 func (norm Norm) apply(j *job.Job, f *fold, dst view, expr string) error {

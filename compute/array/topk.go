@@ -20,12 +20,14 @@ import (
 // elements left, the rest of indices is -1, with all bits set if I is unsigned, and the rest of values is minus infinity or the least integer.
 func TopK[T Float | Integer, I Index](ctx context.Context, values *Array[T], indices *Array[I], x *Array[T], mask Any, axis int) error {
 	j := begin(ctx, "TopK", named{"values", values}, named{"indices", indices}, named{"x", x})
+	if recall(j, &compute.Args{"mask": mask}, axis) {
+		return j.End()
+	}
 	all, src := frame{views: []view{writable(j, "values", values.erased()), writable(j, "indices", indices.erased())}}, x.erased()
 	order := lineOrder(j, src.shape, axis)
 	requireShape(j, "indices", all.views[1], "values", all.views[0])
 	var masks []view
 	if mask != nil {
-		adopt(j, "mask", mask.erased())
 		spread, ok := mask.erased().broadcast(src.shape)
 		j.Require(ok, "mask has the shape %v, which does not broadcast to %v", tuple(spread.shape), tuple(src.shape))
 		j.Require(!spread.kind.complex, "mask is complex")

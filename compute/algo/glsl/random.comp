@@ -10,10 +10,10 @@ writeonly buffer Dst { uvec4 dst[]; };
 writeonly buffer Dst { uint dst[]; };
 #endif
 uniform uint first, firstQuad;
-uniform uvec2 seed;
+uniform uint seedLow, seedHigh;
 
 uvec4 quad(uint q) {
-    uvec4 bits = philox(firstQuad + q, seed);
+    uvec4 bits = philox(firstQuad + q, uvec2(seedLow, seedHigh));
 #ifdef KEY_float
     bits = floatBitsToUint(vec4(bits >> 8) * (1.0 / 16777216.0));
 #endif

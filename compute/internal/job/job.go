@@ -1,15 +1,15 @@
 // Package job is what packages algo and array share in order to run their kernels: one call's
-// errors and scratch, a device's plan and compiled kernels, the checks of a caller's expression,
-// and the GLSL that both include. It uses only the public API of package compute.
+// errors, scratch and steps, a device's plan and compiled kernels, the checks of a caller's expression,
+// and the GLSL that both include.
 package job
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/compute/internal/transfer"
 )
 
 // MostElements is how many a kernel can count.
@@ -26,8 +26,21 @@ type Job struct {
 	folder   *Folder
 	name     string
 	library  *Library
-	borrowed []io.Closer
+	borrowed []transfer.Span
 	try      *try // gets the launches, while they are being timed
+	read     any  // what Read gave
+
+	key      []byte
+	inputs   []any           // the buffers in the key
+	buffers  []transfer.Span // those, and then any others that the steps use
+	values   []any           // the numbers and bools in args
+	script   *script         // recalled, or being recorded
+	recorder *Job            // while steps are being recorded: this job, or the one that has delegated to it
+	room     struct {        // which spares most jobs further allocations
+		key     [160]byte
+		inputs  [4]any
+		buffers [6]transfer.Span
+	}
 
 	// Once a cancellable job has queued a step it goes through the rest, whatever becomes of
 	// its context. So all that they would have written is marked, and no half-made result is read.
@@ -41,11 +54,12 @@ func Begin(ctx context.Context, folder *Folder, name string, device *compute.Dev
 		ctx = context.Background()
 	}
 	j := &Job{Plan: Fastest, Ctx: ctx, Device: device, folder: folder, name: name, cancellable: compute.IsCancellable(ctx)}
+	j.key, j.inputs, j.buffers = j.room.key[:0], j.room.inputs[:0], j.room.buffers[:0]
 	if device != nil {
 		j.Note(device.Err())
-		if ctx.Value(delegated{}) == nil {
+		if caller, ok := ctx.Value(delegated{}).(*Job); !ok {
 			j.Note(ctx.Err())
-		} else {
+		} else if j.recorder = caller.recorder; j.recorder == nil {
 			j.begun = j.cancellable
 		}
 		if j.Err == nil {
@@ -56,9 +70,12 @@ func Begin(ctx context.Context, folder *Folder, name string, device *compute.Dev
 	return j
 }
 
-// End gives back the job's scratch, and returns its error.
+// End queues the job's steps if they have been recalled or recorded, gives back its scratch, and returns its error.
 func (j *Job) End() error {
-	if j.release(0); j.begun {
+	if j.release(0); j.script != nil {
+		j.play()
+	}
+	if j.begun {
 		j.Note(j.Ctx.Err())
 	}
 	return j.Err
@@ -71,28 +88,20 @@ func (j *Job) queued(err error) {
 	}
 }
 
-// delegated is the key of a context whose jobs are steps of one that has begun.
+// delegated is the key under which a context has the job whose steps its own jobs are.
 type delegated struct{}
 
-// Delegate queues a step by calling a function of package algo that does not wait. Like the job's
+// Delegate takes a step by calling a function of package algo that does not wait. Like the job's
 // own steps, it is gone through even if the context has ended.
 func (j *Job) Delegate(step func(ctx context.Context) error) {
-	if j.Err == nil {
-		j.queued(step(context.WithValue(j.Ctx, delegated{}, true)))
+	if j.Err != nil {
+		return
 	}
-}
-
-// Releasing runs a step, and gives back the scratch that it took.
-func (j *Job) Releasing(step func()) {
-	defer j.release(len(j.borrowed))
-	step()
-}
-
-func (j *Job) release(keep int) {
-	for _, b := range j.borrowed[keep:] {
-		j.Note(b.Close())
+	if err := step(context.WithValue(j.Ctx, delegated{}, j)); j.recorder != nil {
+		j.Note(err)
+	} else {
+		j.queued(err)
 	}
-	j.borrowed = j.borrowed[:keep]
 }
 
 // Note keeps an error of package compute.
@@ -114,19 +123,6 @@ func (j *Job) Fail(kind error, format string, args ...any) {
 	j.Note(&compute.Error{Kind: kind, Cause: fmt.Errorf(format, args...)})
 }
 
-// Scratch returns a buffer that lasts until the job ends. The device keeps the least
-// memory if a job asks for its largest first.
-func Scratch[T any](j *Job, n int) (b *compute.Buffer[T]) {
-	if j.Err == nil {
-		var err error
-		b, err = compute.Scratch[T](j.Device, n, compute.Label("scratch of "+j.folder.Package+"."+j.name))
-		if j.Note(err); err == nil {
-			j.borrowed = append(j.borrowed, b)
-		}
-	}
-	return b
-}
-
 // View is Buffer.View.
 func View[T any](j *Job, b *compute.Buffer[T], from, to int) *compute.Buffer[T] {
 	v, err := b.View(from, to)
@@ -143,20 +139,6 @@ func As[U, T any](j *Job, b *compute.Buffer[T]) *compute.Buffer[U] {
 
 // Words returns a buffer's bits, for kernels that only move or compare them.
 func Words[T any](j *Job, b *compute.Buffer[T]) *compute.Buffer[uint32] { return As[uint32](j, b) }
-
-// Fill is Buffer.Fill.
-func Fill[T any](j *Job, b *compute.Buffer[T], value T) {
-	if j.Err == nil {
-		j.Note(b.Fill(value))
-	}
-}
-
-// CopyTo is Buffer.CopyFrom.
-func CopyTo[T any](j *Job, dst, src *compute.Buffer[T]) {
-	if j.Err == nil {
-		j.queued(dst.CopyFrom(j.Ctx, src))
-	}
-}
 
 func choose[T any](first bool, a, b T) T {
 	if first {

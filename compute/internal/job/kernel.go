@@ -92,6 +92,8 @@ type Library struct {
 	mu       sync.Mutex
 	kernels  map[string]*compute.Kernel // by source
 	contests map[string]*contest        // by name
+	scripts  map[string]*script         // by key
+	steps    int                        // about how many those have
 	text     []byte                     // the last source that was looked for
 }
 
@@ -110,7 +112,7 @@ func LibraryOf(device *compute.Device) *Library {
 	l := libraries.byDevice[device]
 	if l == nil {
 		maps.DeleteFunc(libraries.byDevice, func(d *compute.Device, _ *Library) bool { return d.Err() != nil })
-		l = &Library{Plan: PlanFor(device.Info()), kernels: map[string]*compute.Kernel{}, contests: map[string]*contest{}}
+		l = &Library{Plan: PlanFor(device.Info()), kernels: map[string]*compute.Kernel{}, contests: map[string]*contest{}, scripts: map[string]*script{}}
 		libraries.byDevice[device] = l
 	}
 	return l
@@ -160,28 +162,8 @@ func (j *Job) Compile(k Kernel) (*compute.Kernel, error) {
 			break
 		}
 		delete(l.kernels, other)
+		l.forgetScripts() // which would keep it alive
 	}
 	l.kernels[source] = compiled
 	return compiled, nil
-}
-
-// Launch queues a kernel.
-func (j *Job) Launch(k Kernel, grid compute.Grid, args compute.Args) {
-	if j.Err != nil {
-		return
-	}
-	compiled, err := j.Compile(k)
-	if j.Note(err); err == nil {
-		j.CheckScalars(k.Scalars, compiled.Program().Module)
-	}
-	switch {
-	case j.Err != nil:
-	case j.try != nil:
-		e, err := compiled.Start(grid, args)
-		if j.queued(err); err == nil {
-			j.try.events = append(j.try.events, e)
-		}
-	default:
-		j.queued(compiled.LaunchContext(choose(j.cancellable, j.Ctx, context.Background()), grid, args))
-	}
 }

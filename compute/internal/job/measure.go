@@ -45,14 +45,20 @@ func (j *Job) Choose(name string, ways int, launch func(way int)) {
 	}
 	l := j.library
 	l.mu.Lock()
-	way, t := j.contestFor(name, ways).next(j, name, ways)
+	c := j.contestFor(name, ways)
+	way, t := c.next(j, name, ways)
+	if !c.decided {
+		j.doNotKeep()
+	}
 	l.mu.Unlock()
 	j.try = t
 	launch(way)
 	if j.try = nil; t != nil {
-		l.mu.Lock()
-		t.queued = true
-		l.mu.Unlock()
+		j.take(func(*Job) {
+			l.mu.Lock()
+			t.queued = true
+			l.mu.Unlock()
+		})
 	}
 }
 

@@ -25,25 +25,43 @@ func (j *Job) CheckScalars(scalars []Scalar, m *tree.Module) {
 	if i < 0 {
 		return
 	}
-	var check func(e tree.Expr)
-	check = func(e tree.Expr) {
-		if c, from := valueOf(e, scalars); c != nil && from != nil {
-			for _, bits := range c.Bits {
-				value := choose(c.T.Kind == tree.Int, int64(int32(bits)), int64(bits))
-				j.Require(value >= 0, "the argument %q is %v, so the expression uses %d as a uint, which cannot be negative; "+
-					"pass a number in range, or convert with int(...) or uint(...) in the expression", from.Name, from.Value, value)
-			}
-		} else if choice, ok := e.(*tree.Select); ok {
-			check(choice.Then)
-			check(choice.Else)
-		}
-	}
+	var wrapped []tree.Expr
 	tree.Each(m.Funcs[i].Body, func(c *tree.Convert) {
 		to, from := c.T.Kind, c.X.Type().Kind
 		if !c.Explicit && (to == tree.Uint || to == tree.Uint64) && (from == tree.Int || from == tree.Int64) {
-			check(c.X)
+			wrapped = append(wrapped, c.X)
 		}
 	})
+	if len(wrapped) == 0 {
+		return
+	}
+	check := func(j *Job) {
+		now := slices.Clone(scalars)
+		for i := range now {
+			if v, ok := now[i].Value.(varied); ok {
+				now[i].Value = j.values[v.number]
+			}
+		}
+		for _, e := range wrapped {
+			j.requireUnsigned(e, now)
+		}
+	}
+	if check(j); j.recorder == j {
+		j.script.checks = append(j.script.checks, check)
+	}
+}
+
+func (j *Job) requireUnsigned(e tree.Expr, scalars []Scalar) {
+	if c, from := valueOf(e, scalars); c != nil && from != nil {
+		for _, bits := range c.Bits {
+			value := choose(c.T.Kind == tree.Int, int64(int32(bits)), int64(bits))
+			j.Require(value >= 0, "the argument %q is %v, so the expression uses %d as a uint, which cannot be negative; "+
+				"pass a number in range, or convert with int(...) or uint(...) in the expression", from.Name, from.Value, value)
+		}
+	} else if choice, ok := e.(*tree.Select); ok {
+		j.requireUnsigned(choice.Then, scalars)
+		j.requireUnsigned(choice.Else, scalars)
+	}
 }
 
 // valueOf returns what e comes to, or nil if that depends on an element or its index. from
