@@ -107,12 +107,21 @@ func TestMistakesAreExplainedAndChangeNothing(t *testing.T) {
 
 func TestABufferPastOneBindingIsSorted(t *testing.T) {
 	cpuBed(t).inBothShapes(func(b bed) {
-		b.replan(func(p *job.Plan) { p.Most = 2*job.Grain + 64 })
-		want := noise[uint32](b, 3*job.Grain)
-		keys := upload(b, want)
-		b.ok(Sort(b.Context(), keys, Ascending))
-		slices.Sort(want)
-		same(b, "the keys", download(b, keys), want)
+		b.replan(func(p *job.Plan) { p.Most = job.Grain + 64 })
+		for _, n := range []int{job.Grain + 65, 2 * job.Grain, 7*job.Grain + 1} {
+			for name, key := range map[string]func(i int) uint32{
+				"random": func(int) uint32 { return b.Uint32() }, "equal": func(int) uint32 { return 0xFF00FF }, "greatest": func(int) uint32 { return math.MaxUint32 },
+				"rising": func(i int) uint32 { return uint32(i) << 9 }, "falling": func(i int) uint32 { return uint32(n-i) * 70001 },
+				"nearly all equal": func(int) uint32 { return choose(b.IntN(999) == 0, b.Uint32(), 0x80808080) },
+			} {
+				start := generate(n, key)
+				keys, values := upload(b, start), upload(b, generate(n, func(i int) uint32 { return uint32(i) }))
+				b.ok(SortPairs(b.Context(), keys, values, Ascending))
+				same(b, name+" keys' values", download(b, values), ascendingPlaces(start, 1))
+				b.ok(Sort(b.Context(), keys, Descending))
+				same(b, name+" keys", download(b, keys), picked(start, ascendingPlaces(start, -1)))
+			}
+		}
 	})
 }
 

@@ -97,9 +97,9 @@ func compact[T Number](j *job.Job, dst, src *compute.Buffer[T], predicate string
 	if tiles > 1 {
 		scan(j, counts, counts, operatorOf[uint32](j, OpAdd), true)
 	}
-	move, grid := job.Kernel{File: choose(j.Processor, "compact_cpu.comp", "compact_move.comp")}, choose(j.Processor, j.Runs, groups)
+	move, grid := job.Kernel{File: choose(j.Processor, "compact_cpu.comp", "compact_move.comp"), Macros: job.Macros{"PIECES": n > j.Most}}, choose(j.Processor, j.Runs, groups)
 	for from, to := range j.Pieces(n) {
-		for low, high := range j.Pieces(to) { // no element moves up
+		for low, high := range j.Pieces(to) { // no element moves up, and a tile with none for this piece is skipped
 			j.Launch(move, grid(ceilDiv(to-from, job.Grain)), compute.Args{
 				"dst": job.Words(j, job.View(j, dst, low, high)), "src": job.Words(j, job.View(j, src, from, to)), "marks": marksOf(from, to), "counts": counts,
 				"n": to - from, "firstTile": from / job.Grain, "low": low, "held": high - low,

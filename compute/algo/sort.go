@@ -55,6 +55,16 @@ func sortPairs[K, V Number](ctx context.Context, name string, keys *compute.Buff
 // mostAlone is the most keys that one thread of a processor sorts in one launch. Mesa has loop rounds for that.
 const mostAlone = 4096
 
+// A sorter is the shape of a sort, and its buffers. values and spare may be nil.
+type sorter struct {
+	src, dst, values, spare *compute.Buffer[uint32]
+	key                     string // as keyMacro gives it
+	flip                    uint32
+	n, span                 int  // the keys of all pieces, and of each but the last
+	block, each             int  // the keys of a workgroup, and of a thread at one time
+	few                     bool // the blocks are so few that their counts need no scan
+}
+
 // sort orders by the lowest width bits or more, in passes, each of which counts, scans and moves
 // by one digit, from the buffers to their copies or back. values may be nil.
 func sort[K Number](j *job.Job, keys *compute.Buffer[K], values *compute.Buffer[uint32], order Order, width int) {
@@ -63,73 +73,119 @@ func sort[K Number](j *job.Job, keys *compute.Buffer[K], values *compute.Buffer[
 	if n < 2 {
 		return
 	}
-	block := job.Grain // which keeps the counts to 3.2% of the keys
-	// A short sort takes as long as its launches and its workgroups' latency, so it gets more of those and no scan.
-	const fewBlocks = 128
-	few, each := !j.Processor && n <= min(fewBlocks*block, j.Most), j.SortKeys
-	if few {
-		block = max(job.PowerOfTwo(ceilDiv(n, fewBlocks)), 4*job.Threads)
-		each = min(each, block/job.Threads)
-	}
-	for ceilDiv(n, block)<<j.SortBits > j.Most && 2*block <= j.Piece() {
-		block *= 2
-	}
-	pieces := j.Ranges(n, choose(n <= j.Most, n, j.Piece()/block*block))
-	tiles, blocks := block/(each*job.Threads), ceilDiv(n, block)
-	src, dst := job.Words(j, keys), job.Scratch[uint32](j, n)
-	var spare *compute.Buffer[uint32]
-	if values != nil {
-		spare = job.Scratch[uint32](j, n)
-	}
-	flip := choose[uint32](order == Descending, math.MaxUint32, 0)
-	count := job.Kernel{File: "sort_count.comp", Macros: job.Macros{"BITS": j.SortBits, "KEYS": each, "FEW": few, keyMacro[K](): true}}
-	move := job.Kernel{File: "sort_move.comp", Macros: job.Macros{"BITS": j.SortBits, "KEYS": each, "FEW": few, keyMacro[K](): true, "VALUES": values != nil}}
-	move.Macros["WHOLE"] = !j.Processor && n%(each*job.Threads) == 0 && n <= j.Most
-	grid := groups
-	if j.Processor {
-		count.File, move.File, grid = "sort_cpu.comp", "sort_cpu.comp", j.Runs
-		count.Macros["VALUES"], move.Macros[choose(n <= mostAlone, "ALONE", "MOVE")] = false, true
+	s := sorterFor(j, n)
+	s.key, s.flip = keyMacro[K](), choose[uint32](order == Descending, math.MaxUint32, 0)
+	if s.src, s.dst, s.values = job.Words(j, keys), job.Scratch[uint32](j, n), values; values != nil {
+		s.spare = job.Scratch[uint32](j, n)
 	}
 	if j.Processor && n <= mostAlone {
-		args := compute.Args{"src": src, "dst": dst, "n": n, "flip": flip}
-		if values != nil {
-			args["srcValues"], args["dstValues"] = values, spare
-		}
-		j.Launch(move, grid(1), args)
+		j.Launch(s.kernel(j, "", "ALONE"), j.Runs(1), s.moving(j, compute.Args{"n": n, "flip": s.flip}, 0, n, 0, n))
 		return
 	}
-	counts, add := job.Scratch[uint32](j, blocks<<j.SortBits), operatorOf[uint32](j, OpAdd)
+	counts, copied := job.Scratch[uint32](j, ceilDiv(n, s.block)<<j.SortBits), false
 	for shift := 0; shift < width; shift += j.SortBits {
-		argsFor := func(from, to int) compute.Args {
-			return compute.Args{
-				"src": job.View(j, src, from, to), "counts": counts, "n": to - from,
-				"tiles": tiles, "firstBlock": from / block, "blocks": blocks, "shift": shift, "flip": flip,
-			}
+		j.Releasing(func() { s.pass(j, counts, shift) })
+		if s.span >= n {
+			s.swap()
+			copied = !copied
 		}
-		for from, to := range pieces {
-			args := argsFor(from, to)
-			if !j.Processor {
-				args["quads"] = args["src"]
-			}
-			j.Launch(count, grid(ceilDiv(to-from, block)), args)
-		}
-		if !few {
-			j.Releasing(func() { scan(j, counts, counts, add, false) })
-		}
-		for from, to := range pieces {
-			args := argsFor(from, to)
-			for low, high := range pieces { // a key may go to any piece
-				if args["dst"], args["low"], args["held"] = job.View(j, dst, low, high), low, high-low; values != nil {
-					args["srcValues"], args["dstValues"] = job.View(j, values, from, to), job.View(j, spare, low, high)
-				}
-				j.Launch(move, grid(ceilDiv(to-from, block)), args)
-			}
-		}
-		src, dst, values, spare = dst, src, spare, values
 	}
-	if ceilDiv(width, j.SortBits)%2 != 0 {
-		if job.CopyTo(j, dst, src); values != nil {
-			job.CopyTo(j, spare, values)
+	if copied {
+		if job.CopyTo(j, s.dst, s.src); values != nil {
+			job.CopyTo(j, s.spare, s.values)
+		}
+	}
+}
+
+func sorterFor(j *job.Job, n int) sorter {
+	// A short sort takes as long as its launches and its workgroups' latency, so it gets more of those and no scan.
+	const fewBlocks = 128
+	s := sorter{n: n, block: job.Grain, each: j.SortKeys} // which keeps the counts to 3.2% of the keys
+	if s.few = !j.Processor && n <= min(fewBlocks*s.block, j.Most); s.few {
+		s.block = max(job.PowerOfTwo(ceilDiv(n, fewBlocks)), 4*job.Threads)
+		s.each = min(s.each, s.block/job.Threads)
+	}
+	for ceilDiv(n, s.block)<<j.SortBits > j.Most && 2*s.block <= j.Piece() {
+		s.block *= 2
+	}
+	s.span = choose(n <= j.Most, n, j.Piece()/s.block*s.block)
+	return s
+}
+
+func (s *sorter) swap() { s.src, s.dst, s.values, s.spare = s.dst, s.src, s.spare, s.values }
+
+// kernel returns a GPU's kernel, or the form of a processor's that a macro chooses.
+func (s *sorter) kernel(j *job.Job, file, form string) job.Kernel {
+	macros := job.Macros{"BITS": j.SortBits, "KEYS": s.each, "FEW": s.few, s.key: true, form: true}
+	if form != "COUNTS" {
+		macros["VALUES"], macros["PIECES"], macros["WHOLE"] = s.values != nil, s.span < s.n, !j.Processor && s.n%(s.each*job.Threads) == 0
+	}
+	return job.Kernel{File: choose(j.Processor, "sort_cpu.comp", file), Macros: macros}
+}
+
+// moving adds to args one range of the keys and values as the source, and another of their copies as the destination.
+func (s *sorter) moving(j *job.Job, args compute.Args, from, to, low, high int) compute.Args {
+	if args["src"], args["dst"] = job.View(j, s.src, from, to), job.View(j, s.dst, low, high); s.values != nil {
+		args["srcValues"], args["dstValues"] = job.View(j, s.values, from, to), job.View(j, s.spare, low, high)
+	}
+	return args
+}
+
+// pass sorts by one digit into the copies. If there are several pieces it sorts each so, and then spreads them back.
+func (s *sorter) pass(j *job.Job, counts *compute.Buffer[uint32], shift int) {
+	pieces, blocks, grid := ceilDiv(s.n, s.span), ceilDiv(s.n, s.block), choose(j.Processor, j.Runs, groups)
+	argsFor := func(from, to int) compute.Args {
+		return compute.Args{
+			"counts": counts, "n": to - from, "tiles": s.block / (s.each * job.Threads), "firstBlock": from / s.block, "blocks": blocks, "shift": shift, "flip": s.flip,
+		}
+	}
+	for from, to := range j.Ranges(s.n, s.span) {
+		args := argsFor(from, to)
+		if args["src"] = job.View(j, s.src, from, to); !j.Processor {
+			args["quads"] = args["src"]
+		}
+		j.Launch(s.kernel(j, "sort_count.comp", "COUNTS"), grid(ceilDiv(to-from, s.block)), args)
+	}
+	if !s.few {
+		j.Releasing(func() { scan(j, counts, counts, operatorOf[uint32](j, OpAdd), false) })
+	}
+	var r routes
+	if pieces > 1 {
+		r = routes{job.Scratch[uint32](j, pieces<<j.SortBits), job.Scratch[uint32](j, pieces*(pieces+1))}
+		j.Launch(job.Kernel{File: "sort_route.comp", Macros: job.Macros{"BITS": j.SortBits}}, invocations(pieces), compute.Args{
+			"counts": counts, "shifts": r.shifts, "bounds": r.bounds, "n": s.n, "blocks": blocks, "pieces": pieces, "span": s.span, "blocksEach": s.span / s.block,
+		})
+	}
+	for from, to := range j.Ranges(s.n, s.span) {
+		args := s.moving(j, argsFor(from, to), from, to, from, to)
+		if pieces > 1 {
+			args["shifts"] = r.shiftsOf(j, from/s.span)
+		}
+		j.Launch(s.kernel(j, "sort_move.comp", "MOVE"), grid(ceilDiv(to-from, s.block)), args)
+	}
+	if pieces > 1 {
+		back := *s
+		back.swap()
+		back.spread(j, r, shift)
+	}
+}
+
+// routes are what sort_route.comp writes.
+type routes struct{ shifts, bounds *compute.Buffer[uint32] }
+
+func (r routes) shiftsOf(j *job.Job, piece int) *compute.Buffer[uint32] {
+	return job.View(j, r.shifts, piece<<j.SortBits, (piece+1)<<j.SortBits)
+}
+
+// spread takes the keys from each sorted piece to every other. A launch has a thread for 16 keys of an
+// even share, so all of them together take time in proportion to the keys, however those are shared.
+func (s *sorter) spread(j *job.Job, r routes, shift int) {
+	pieces := ceilDiv(s.n, s.span)
+	k := job.Kernel{File: "sort_spread.comp", Threads: j.Team(), Macros: job.Macros{"BITS": j.SortBits, s.key: true, "VALUES": s.values != nil}}
+	for from, to := range j.Ranges(s.n, s.span) {
+		for low, high := range j.Ranges(s.n, s.span) {
+			args := compute.Args{"shifts": r.shiftsOf(j, from/s.span), "bounds": r.bounds, "bound": from/s.span*(pieces+1) + low/s.span, "shift": shift, "flip": s.flip, "low": low}
+			j.Launch(k, groups(ceilDiv(to-from, 16*pieces*k.Threads)), s.moving(j, args, from, to, low, high))
 		}
 	}
 }

@@ -30,7 +30,9 @@ func similarCalls(b bed) (calls []func(ctx context.Context, o operands) error) {
 		one, two, three := bits&1, bits>>1&1, bits>>2
 		op, order := []algo.Op{algo.OpAdd, algo.OpMax, {Expr: "a + b", Identity: 2}, algo.OpMul}[bits&3], algo.Order(one)
 		expr, factor := choose(one == 0, "x * a + y", "x - a * y"), []any{2.0, 3.0, 5, float32(7)}[bits>>1]
-		input := func(o operands) *Array[float32] { return []*Array[float32]{o.x, o.x.T(), o.x.Step(0, -1), o.dst}[bits>>1] }
+		input := func(o operands) *Array[float32] {
+			return []*Array[float32]{o.x, o.x.T(), o.x.Step(0, -1), o.dst}[bits>>1]
+		}
 		line := func(o operands) *Array[float32] { return o.dst.At(two, three) }
 		matrix := func(a *Array[float32], turned int) algo.Matrix {
 			return algo.Matrix{Data: floats(a), Rows: side, Cols: side, ColumnMajor: turned == 1}

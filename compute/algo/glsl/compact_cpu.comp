@@ -12,6 +12,9 @@ uniform uint low, held;    // the places in the output that dst has
 void main() {
     uint first = RUN * THREADS, end = min(first + THREADS, (n + 31u) / 32u), at = -low;
     if (first < end && firstTile + RUN > 0u) at += counts[firstTile + RUN - 1u];
+#if PIECES
+    if (first >= end || at + low >= low + held || counts[firstTile + RUN] <= low) return;
+#endif
     for (uint word = first; word < end; word++) {
         for (uint mark = marks[word]; mark != 0u; mark &= mark - 1u) {
             if (at < held) dst[at] = src[32u * word + uint(findLSB(mark))];

@@ -17,6 +17,9 @@ void main() {
     uint tile = gl_WorkGroupID.x, base = tile * (32u * THREADS) + THREAD, mark = 0u, start = 0u;
     if (base < n) mark = marks[tile * THREADS + THREAD];
     if (firstTile + tile > 0u) start = counts[firstTile + tile - 1u];
+#if PIECES
+    if (start >= low + held || counts[firstTile + tile] <= low) return;
+#endif
     // Elements are loaded a round early, or a driver would move each load under its test, and wait for it there.
     uint next[8];
     [[unroll]] for (uint j = 0u; j < 8u; j++) next[j] = src[min(base + j * THREADS, n - 1u)];

@@ -1,5 +1,5 @@
-// A radix sort for processors, in which a thread has a block of keys. It is sort_count.comp, or with
-// MOVE sort_move.comp. With ALONE there is one short block, and it makes all the passes, to dst and back.
+// A radix sort for processors, in which a thread has a block of keys. With COUNTS it is sort_count.comp,
+// and with MOVE sort_move.comp. With ALONE there is one short block, and it makes all the passes, to dst and back.
 
 #include "order.glsl"
 #include "runs.glsl"
@@ -20,7 +20,7 @@ shared uint tallies[RUNNERS][RADIX];
 #define TALLY(key) tallies[RUNNER][((ascending(key) ^ flip) >> shift) & (RADIX - 1u)]
 #define EACH_DIGIT for (uint digit = 0u; digit < RADIX; digit++)
 #define OF_DIGIT tallies[RUNNER][digit]
-#if VALUES
+#if !defined(COUNTS) && VALUES
 #define MOVE_VALUE(to, from) to[place] = from[i]
 #else
 #define MOVE_VALUE(to, from)
@@ -55,8 +55,11 @@ void main() {
 buffer Counts { uint counts[]; };
 uniform uint tiles, shift;
 uniform uint firstBlock, blocks; // of all the keys, of which src may be a piece
-#ifdef MOVE
-uniform uint low, held; // the places that dst has
+#if defined(MOVE) && PIECES
+readonly buffer Shifts { uint shifts[]; }; // see sort_route.comp
+#define SHIFT shifts[digit]
+#else
+#define SHIFT 0u
 #endif
 #define COUNT counts[digit * blocks + firstBlock + RUN]
 
@@ -64,13 +67,11 @@ void main() {
     uint block = tiles * KEYS * THREADS, start = RUN * block, end = min(n, start + block);
     if (start >= n) return;
 #ifdef MOVE
-    EACH_DIGIT OF_DIGIT = COUNT - low;
+    EACH_DIGIT OF_DIGIT = COUNT - SHIFT;
     for (uint i = start; i < end; i++) {
         uint key = src[i], place = TALLY(key)++;
-        if (place < held) {
-            dst[place] = key;
-            MOVE_VALUE(dstValues, srcValues);
-        }
+        dst[place] = key;
+        MOVE_VALUE(dstValues, srcValues);
     }
 #else
     EACH_DIGIT OF_DIGIT = 0u;

@@ -6,7 +6,9 @@
 
 readonly buffer Counts { uint counts[]; };
 writeonly buffer Dst { uint dst[]; };
-uniform uint low, held; // the places that dst has
+#if PIECES
+readonly buffer Shifts { uint shifts[]; }; // see sort_route.comp
+#endif
 #if VALUES
 readonly buffer SrcValues { uint srcValues[]; };
 writeonly buffer DstValues { uint dstValues[]; };
@@ -57,7 +59,7 @@ void startCounters(inout uint next) {
     }
 }
 
-// WHOLE says that every tile is full, and that dst has every place.
+// WHOLE says that every tile is full.
 #define INSIDE(test) (WHOLE != 0 || test)
 #define WITHIN(i) (WHOLE != 0 ? i : min(i, n - 1u))
 
@@ -85,7 +87,7 @@ void moveTile(uint base, inout uint next) {
     barrier();
     [[unroll]] for (uint k = 0u; k < KEYS; k++) {
         uint j = k * THREADS + THREAD, key = table[j], target = moved[digitOf(key)] + j;
-        if (INSIDE(base + j < n && target < held)) dst[target] = key;
+        if (INSIDE(base + j < n)) dst[target] = key;
 #if VALUES
         targets[k] = target;
 #endif
@@ -96,7 +98,7 @@ void moveTile(uint base, inout uint next) {
     barrier();
     [[unroll]] for (uint k = 0u; k < KEYS; k++) {
         uint j = k * THREADS + THREAD;
-        if (INSIDE(base + j < n && targets[k] < held)) dstValues[targets[k]] = table[j];
+        if (INSIDE(base + j < n)) dstValues[targets[k]] = table[j];
     }
     barrier();
 #endif
@@ -114,8 +116,10 @@ void main() {
         }
     }
     next += groupScan(total);
+#elif PIECES
+    if (THREAD < RADIX) next = counts[countIndex()] - shifts[THREAD];
 #else
-    if (THREAD < RADIX) next = counts[countIndex()] - low;
+    if (THREAD < RADIX) next = counts[countIndex()];
 #endif
     for (uint base = blockStart(); base < blockEnd(); base += TILE) moveTile(base, next);
 }
