@@ -80,9 +80,12 @@ func insertingProgram(g *generator) {
 	g.line("%s", pick(g,
 		"int j = "+start+"; for (; j > 0 && v[j - 1] > x; j--) v[j] = v[j - 1];",
 		"int j = "+start+"; for (; j >= 0; j--) { a++; if (v[j - 1] <= x) break; v[j] = v[j - 1]; if (a % 5u == 0u) break; x++; }",
+		"int j = "+start+" - 1; while (j >= 0 && v[j] > x) { v[j + 1] = v[j]; j--; }",
+		"int j = "+start+"; while (j > 0) { if (v[j - 1] <= x) break; v[j] = v[j - 1]; "+pick(g, "j -= 1;", "j--; a++;", "int by = 1 + int(a & 1u); j -= by;")+" }",
+		"int j; for (j = "+start+" - 1; j >= 0 && x < v[j]; --j) v[j + 1] = v[j];",
 		"int j = 0; for (; j < "+start+" && v[j] < x && a++ % 7u != 6u; j++) a += v[j];",
 		"int j = -1; for (int k = "+start+"; k > -2 && v[k] != x; k -= 2) { j = k; v[k]++; }"))
-	g.line("v[%s] = x + uint(j); }", pick(g, "j", "j + 1", "j++", "a % 8u"))
+	g.line("%s v[%s] = x + uint(j); }", pick(g, "", "", "", "if (x == 3u) j = 2;"), pick(g, "j", "j + 1", "j++", "a % 8u", "2 * j - i", "j + int(a & 1u)"))
 	g.line("for (int i = 0; i < %d; i++) a = a * 31u + v[i];\noutputs[id] = a; }", size)
 }
 

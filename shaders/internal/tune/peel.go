@@ -31,7 +31,8 @@ const (
 //	if (going) { v[1] = v[0]; j = 0; }
 //	v[0] = j == 0 ? x : v[0]; v[1] = j == 1 ? x : v[1]; v[2] = j == 2 ? x : v[2];
 //
-// A loop of fixed length round it is written out too, if that tells where it starts.
+// The last line leaves out the elements that the counter cannot have reached. A loop of fixed
+// length round it all is written out too, if that tells where the counter starts.
 func Peel(m *tree.Module) {
 	p := &peeler{room: peeledNodes, arrays: map[*tree.Var]bool{}}
 	for _, fn := range m.Funcs {
@@ -47,15 +48,15 @@ type peeler struct {
 	arrays map[*tree.Var]bool // which those index
 }
 
-// values has the local integers that are known at some place.
-type values map[*tree.Var]*tree.Const
+// values has the local integers that are known at some place, or known to be one of a few.
+type values map[*tree.Var][]*tree.Const
 
 // of returns the value of e, or nil.
 func (known values) of(e tree.Expr) *tree.Const {
 	e = new(tree.Cloner).Expr(e)
 	tree.Rewrite(&e, func(e tree.Expr) tree.Expr {
-		if ref, ok := e.(*tree.Ref); ok && known[ref.Var] != nil {
-			return known[ref.Var]
+		if ref, ok := e.(*tree.Ref); ok && len(known[ref.Var]) == 1 {
+			return known[ref.Var][0]
 		} else if folded, ok := eval.Fold(e); ok {
 			return folded
 		}
@@ -63,6 +64,28 @@ func (known values) of(e tree.Expr) *tree.Const {
 	})
 	c, _ := e.(*tree.Const)
 	return c
+}
+
+// mayBe reports whether e can have a value.
+func (known values) mayBe(e tree.Expr, bits uint64) bool {
+	var open *tree.Var
+	tree.Each(e, func(ref *tree.Ref) {
+		if len(known[ref.Var]) > 1 {
+			open = ref.Var
+		}
+	})
+	if open == nil {
+		return true
+	}
+	all := known[open]
+	defer func() { known[open] = all }()
+	for i := range all {
+		known[open] = all[i : i+1]
+		if c := known.of(e); c == nil || c.Bits[0] == bits {
+			return true
+		}
+	}
+	return false
 }
 
 // forget drops the variables that s may change.
@@ -89,8 +112,10 @@ func smallArray(x *tree.Index) *tree.Var {
 func (p *peeler) block(b *tree.Block, known values) {
 	for i, s := range b.List {
 		if loop, ok := s.(*tree.Loop); ok && tree.Any(loop, func(x *tree.Index) bool { return smallArray(x) != nil }) {
-			if rounds := p.loop(loop, maps.Clone(known)); rounds != nil {
-				known.forget(loop)
+			if rounds, counter, ends := p.loop(withPost(loop), maps.Clone(known)); rounds != nil {
+				if known.forget(loop); len(known) < mostKnown {
+					known[counter] = ends
+				}
 				b.List[i] = rounds
 				continue
 			}
@@ -107,10 +132,10 @@ func (p *peeler) block(b *tree.Block, known values) {
 		})
 		if d, ok := s.(*tree.Decl); ok && d.Init != nil && isInteger(d.Var.Type) {
 			if value := known.of(d.Init); value != nil && len(known) < mostKnown {
-				known[d.Var] = value
+				known[d.Var] = []*tree.Const{value}
 			}
 		} else if store := pass.StoreOf(s); store != nil {
-			b.List[i] = p.store(s, store)
+			b.List[i] = p.store(s, store, known)
 		}
 	}
 }
@@ -126,15 +151,18 @@ func (p *peeler) settle(e tree.Expr, known values) {
 	})
 }
 
-// store returns s, or if that stores at a varying index into one of the arrays, a store to each element.
-func (p *peeler) store(s tree.Stmt, store *tree.Assign) tree.Stmt {
+// store returns s, or if that stores at a varying index into one of the arrays, a store to each element that it may name.
+func (p *peeler) store(s tree.Stmt, store *tree.Assign, known values) tree.Stmt {
 	x, ok := store.X.(*tree.Index)
 	if !ok || store.Op != "" || !p.arrays[smallArray(x)] || pass.IsConst(x.I) || p.room < 0 {
 		return s
 	}
-	array, kind := smallArray(x), x.I.Type().Kind
+	array, index, kind := smallArray(x), x.I, x.I.Type().Kind
 	each := tree.NewBlock(pass.Hold("at", &x.I), pass.Hold("value", &store.Y))
 	for i := range array.Type.Len {
+		if !known.mayBe(index, uint64(i)) {
+			continue
+		}
 		element := func() tree.Expr { return tree.NewIndex(tree.NewRef(array), tree.NewInt(i)) }
 		here := tree.NewBinary(tree.Eq, new(tree.Cloner).Expr(x.I), tree.NewScalar(kind, uint64(i)))
 		each.List = append(each.List, tree.NewStore(element(), &tree.Select{Node: x.Node, Cond: here, Then: new(tree.Cloner).Expr(store.Y), Else: element()}))
@@ -143,35 +171,47 @@ func (p *peeler) store(s tree.Stmt, store *tree.Assign) tree.Stmt {
 	return each
 }
 
-// loop returns the rounds of a loop, or nil if it should stay.
-func (p *peeler) loop(loop *tree.Loop, known values) *tree.Block {
+// withPost returns a loop that has no Post as one whose last statement is that. It is not for a loop that Continues.
+func withPost(loop *tree.Loop) *tree.Loop {
+	if last := len(loop.Body.List) - 1; loop.Post == nil && last >= 0 {
+		if step, ok := loop.Body.List[last].(*tree.Eval); ok {
+			same := *loop
+			same.Post, same.Body = step.X, tree.NewBlock(loop.Body.List[:last]...)
+			return &same
+		}
+	}
+	return loop
+}
+
+// loop returns the rounds of a loop, or nil if it should stay, and the values with which its counter may leave them.
+func (p *peeler) loop(loop *tree.Loop, known values) (rounds *tree.Block, counter *tree.Var, ends []*tree.Const) {
 	test, rest := firstTest(loop.Cond)
 	if test == nil || loop.Kind == tree.DoWhile || loop.Rolled || pass.Continues(loop.Body) || tree.Has[*tree.Return](loop.Body) || !breaksPlainly(loop.Body) {
-		return nil
+		return nil, nil, nil
 	}
 	counter, early := tree.Root(test.X), rest != nil || pass.Breaks(loop.Body)
-	start := known[counter]
+	start := known.of(test.X)
 	known.forget(loop)
 	for _, s := range loop.Init {
-		d, ok := s.(*tree.Decl)
-		if !ok || d.Var != counter || d.Init == nil {
-			return nil
+		first := firstValue(s, counter)
+		if first == nil {
+			return nil, nil, nil
 		}
-		start = known.of(d.Init)
+		start = known.of(first)
 	}
 	step := pass.StepOf(loop.Post, counter)
 	if start == nil || step == nil || !isInteger(counter.Type) || pass.Stores(loop.Body, counter) || rest != nil && pass.Stores(&tree.Eval{X: rest}, counter) {
-		return nil
+		return nil, nil, nil
 	}
 	taken := known.taken(counter, start, test, step)
 	indexed := indexedBy(loop, counter)
 	cost := len(taken) * pass.Nodes(loop)
 	if taken == nil || cost > p.room || early && indexed == nil || !early && !tree.Has[*tree.Loop](loop.Body) {
-		return nil
+		return nil, nil, nil
 	}
 	p.room -= cost
 	before, going := p.count, &tree.Var{Name: "going", Type: tree.ScalarOf(tree.Bool), Added: true}
-	rounds := tree.NewBlock(append(loop.Init[:len(loop.Init):len(loop.Init)], &tree.Decl{Var: going, Init: tree.NewBool(true)})...)
+	rounds = tree.NewBlock(append(loop.Init[:len(loop.Init):len(loop.Init)], &tree.Decl{Var: going, Init: tree.NewBool(true)})...)
 	if early {
 		p.count++
 		maps.Copy(p.arrays, indexed)
@@ -192,9 +232,20 @@ func (p *peeler) loop(loop *tree.Loop, known values) *tree.Block {
 		rounds.List = append(rounds.List, round)
 	}
 	if p.count == before || p.room < 0 {
-		return nil
+		return nil, nil, nil
 	}
-	return rounds
+	return rounds, counter, taken
+}
+
+// firstValue returns what s sets a local counter to, or nil if it does anything else.
+func firstValue(s tree.Stmt, counter *tree.Var) tree.Expr {
+	if d, ok := s.(*tree.Decl); ok && d.Var == counter {
+		return d.Init
+	}
+	if store := pass.StoreOf(s); store != nil && store.Op == "" && tree.Root(store.X) == counter && counter.Space == tree.Local {
+		return store.Y
+	}
+	return nil
 }
 
 // firstTest splits a condition into a comparison of a variable, and what && joins to that, if anything.
@@ -219,7 +270,7 @@ func firstTest(cond tree.Expr) (test *tree.Binary, rest tree.Expr) {
 func (known values) taken(counter *tree.Var, value *tree.Const, test, step tree.Expr) (list []*tree.Const) {
 	defer delete(known, counter)
 	for ; value != nil && len(list) <= mostPeeled; value = known.of(step) {
-		known[counter], list = value, append(list, value)
+		known[counter], list = []*tree.Const{value}, append(list, value)
 		if goesOn := known.of(test); goesOn == nil {
 			break
 		} else if goesOn.Bits[0] == 0 {

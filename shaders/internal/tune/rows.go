@@ -47,7 +47,7 @@ func (r *rows) place(round tree.Stmt, counter *tree.Var, at, span, turns int, tu
 		}
 		var first, stride int
 		for i := range turns {
-			c := values{counter: tree.NewScalar(counter.Type.Kind, uint64(at+span*i))}.of(x.I)
+			c := values{counter: {tree.NewScalar(counter.Type.Kind, uint64(at+span*i))}}.of(x.I)
 			if c == nil || c.Bits[0] >= uint64(v.Type.Len) {
 				all = false
 				return
