@@ -46,7 +46,7 @@ func TestBenchTimesATextbookKernelOnTheDriverAlone(t *testing.T) {
 	}
 	for _, report := range reports {
 		row := report.Rows[0]
-		if strings.HasPrefix(report.Device, "gl") != (row.Direct > 0) || math.Abs(row.Problem.Seconds*1e6/row.Tandem-1) > 1e-9 {
+		if strings.HasPrefix(report.Device, "cpu") == (row.Direct > 0) || math.Abs(row.Problem.Seconds*1e6/row.Tandem-1) > 1e-9 {
 			t.Errorf("%s: %+v", report.Device, row)
 		}
 	}

@@ -131,6 +131,8 @@ type KernelDesc struct {
 	Program *shaders.Program
 	// Binaries, if not nil, keeps what the driver compiled.
 	Binaries BinaryCache
+	// Plain asks for code with no workarounds and no checks of buffers, as Config.Plain does of the device.
+	Plain bool
 }
 
 // BinaryCache stores drivers' binaries. A key holds all that the binary depends

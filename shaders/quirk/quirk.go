@@ -32,6 +32,7 @@ const (
 	llvmpipe
 	lavapipe
 	swiftShader
+	faultless
 
 	nvidia = nvidiaGL | nvidiaVulkan
 	mesa   = llvmpipe | lavapipe
@@ -67,6 +68,9 @@ func Hidden(software bool) Set {
 	}
 	return Set{loops: unprobed}
 }
+
+// Faultless returns no quirks at all, for a benchmark's baseline.
+func Faultless() Set { return Set{driver: faultless} }
 
 // NeedsProbe reports whether only running a long loop can tell if the device has [LoopBudget].
 func (s Set) NeedsProbe() bool {

@@ -55,7 +55,9 @@ func (a *adapter) query(parts []part) {
 	a.in.fn.GetPhysicalDeviceProperties2.Do(vk.N(a.handle), vk.P(properties))
 }
 
-func (a *adapter) findAbilities() {
+// findAbilities switches on robust access too, where the device has it, if that is wanted.
+func (a *adapter) findAbilities(robust bool) {
+	a.abilities = abilities{}
 	var (
 		storage16  = vk.Typed(&vk.PhysicalDevice16BitStorageFeatures{})
 		storage8   = vk.Typed(&vk.PhysicalDevice8BitStorageFeatures{})
@@ -105,6 +107,9 @@ func (a *adapter) findAbilities() {
 	})
 	// The answer becomes the request, less what is not used and may cost speed.
 	has := a.enabled.Features
+	if !robust {
+		has.RobustBufferAccess = 0
+	}
 	a.enabled.Features = vk.PhysicalDeviceFeatures{
 		RobustBufferAccess: has.RobustBufferAccess, ImageCubeArray: has.ImageCubeArray,
 		ShaderImageGatherExtended: has.ShaderImageGatherExtended, ShaderStorageImageExtendedFormats: has.ShaderStorageImageExtendedFormats,

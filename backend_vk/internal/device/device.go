@@ -59,9 +59,14 @@ type grave struct {
 }
 
 // Open implements driver.Adapter.
-func (a *adapter) Open(ctx context.Context, _ driver.Config) (driver.Device, error) {
+func (a *adapter) Open(ctx context.Context, config driver.Config) (driver.Device, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
+	}
+	if config.Plain {
+		plain := *a
+		plain.findAbilities(false)
+		plain.shader, a = a.shader, &plain // which leaves out what the driver gets wrong
 	}
 	d := &Device{adapter: a, info: a.info, owned: map[object]struct{}{}}
 	create := vk.Typed(&vk.DeviceCreateInfo{

@@ -47,7 +47,7 @@ func (in *instance) describe(handle vk.Handle) (*adapter, error) {
 		Timers:       a.timerBits > 0, Images: true, Writable3D: true,
 		Queue: driver.Queue{Profiling: a.timerBits > 0},
 	}
-	a.findAbilities()
+	a.findAbilities(true)
 	info := &a.info
 	info.Driver = strings.TrimSpace(a.driver + " " + a.revision)
 	info.Platform = driver.Platform{Vendor: info.Vendor, Name: "Vulkan", Version: a.revision}

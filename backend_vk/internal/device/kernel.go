@@ -12,6 +12,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_vk/internal/vk"
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/shaders"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	shader "github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 	"github.com/tandem-gpu/tandem/shaders/vulkan"
@@ -75,6 +76,9 @@ func (d *Device) NewKernel(ctx context.Context, desc driver.KernelDesc) (driver.
 		Features: a.shader, DenseBindings: true, PlainImages: true, Quirks: d.info.Quirks,
 		Push: []int{}, PushBytes: int(a.properties.Limits.MaxPushConstantsSize),
 		RobustAccess: a.robustBuffers || a.robust && d.info.ChecksBuffers(), RobustImages: a.robustImages,
+	}
+	if desc.Plain {
+		options.Quirks, options.RobustAccess = quirk.Faultless(), true
 	}
 	for i, r := range desc.Program.Resources {
 		if r.Kind == shader.Loose { // any other block may be given a buffer

@@ -8,6 +8,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/shaders"
+	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -18,6 +19,7 @@ import (
 type kernel struct {
 	device  *Device
 	program *shaders.Program
+	plain   bool
 	sampled []int // the textures that are read through a sampler, as resources
 
 	usual   *pipeline
@@ -30,7 +32,7 @@ func (d *Device) NewKernel(ctx context.Context, desc driver.KernelDesc) (driver.
 	if err := d.check(); err != nil {
 		return nil, err
 	}
-	k := &kernel{device: d, program: desc.Program, special: map[string]*pipeline{}}
+	k := &kernel{device: d, program: desc.Program, plain: desc.Plain, special: map[string]*pipeline{}}
 	for i, r := range k.program.Resources {
 		if r.Filtered && (r.Kind == resource.Combined || r.Kind == resource.Texture) {
 			k.sampled = append(k.sampled, i)
@@ -45,10 +47,14 @@ func (d *Device) NewKernel(ctx context.Context, desc driver.KernelDesc) (driver.
 
 func (k *kernel) build(ctx context.Context, sampling map[int]resource.Sampling) (*pipeline, error) {
 	d := k.device
-	code, err := k.program.WGSL(shaders.WGSLOptions{
+	options := shaders.WGSLOptions{
 		Features: d.info.Features, ReadWriteFormats: readWriteFormats(d.caps), Sampling: sampling, SubgroupID: d.caps.SubgroupID,
 		CompareInCode: true, StrongExchange: d.caps.StrongExchange, DenseBindings: true, Quirks: d.info.Quirks, RobustAccess: d.info.ChecksBuffers(),
-	})
+	}
+	if k.plain {
+		options.Quirks, options.RobustAccess = quirk.Faultless(), true
+	}
+	code, err := k.program.WGSL(options)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ type kit struct {
 	step                    *compute.Call
 }
 
-func openKit(ctx context.Context, device *compute.Device) (s kernelRunner, err error) {
+func openKit(ctx context.Context, device *compute.Device) (_ *kit, err error) {
 	k := &kit{ctx: ctx, device: device}
 	if k.saxpyKernel, err = device.Compile(ctx, saxpySource); err == nil {
 		k.stepKernel, err = device.Compile(ctx, stepSource)

@@ -81,8 +81,9 @@ type session struct {
 	quick     bool
 	breakEven bool
 	export    string
-	kit       kernelRunner
+	kit       *kit
 	direct    subject // nil if the backend has no baseline
+	bare      *bare   // nil until it is needed
 }
 
 // A work measures and checks one row; Run fills in its Work and Ratio.
@@ -201,6 +202,11 @@ func Run(ctx context.Context, device *compute.Device, options Options) (Report, 
 		}
 		defer s.direct.close()
 	}
+	defer func() {
+		if s.bare != nil {
+			s.bare.close()
+		}
+	}()
 	var failures []error
 	for _, w := range works {
 		if !options.Keeps(w.name) || ctx.Err() != nil {

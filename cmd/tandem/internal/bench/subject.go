@@ -37,11 +37,7 @@ const groupSize = 64
 // on a backend's API, as a capable user of that API would. It has compiled the
 // two shaders. Every method returns only when the device has finished.
 type subject interface {
-	// newBuffer makes a storage buffer with any contents.
-	newBuffer(size int) (buffer, error)
-	// write and read move a whole buffer; by hand, each is the API's one plain call.
-	write(b buffer, data []byte) error
-	read(b buffer, data []byte) error
+	memory
 	// saxpy runs saxpySource on n elements, a multiple of groupSize, launches times.
 	saxpy(a float32, x, y buffer, n, launches int) error
 	// steps runs one group of stepSource with each k from 0 to runs-1, in as few
@@ -50,6 +46,15 @@ type subject interface {
 	// roundTrips does the same, but reads the state into data after every run.
 	roundTrips(state buffer, runs int, data []byte) error
 	close()
+}
+
+// memory is a subject's buffers.
+type memory interface {
+	// newBuffer makes a storage buffer with any contents.
+	newBuffer(size int) (buffer, error)
+	// write and read move a whole buffer; by hand, each is the API's one plain call.
+	write(b buffer, data []byte) error
+	read(b buffer, data []byte) error
 }
 
 // A buffer belongs to the subject that made it.

@@ -12,9 +12,9 @@ import (
 	"github.com/tandem-gpu/tandem/internal/textbook"
 )
 
-// A kernelRunner is a subject that takes a textbook kernel's GLSL as it is.
+// A kernelRunner takes a textbook kernel's GLSL as it is.
 type kernelRunner interface {
-	subject
+	memory
 	// load compiles a kernel for the buffers A, U and C. run launches it so many times, and waits.
 	load(k *textbook.Kernel, buffers [3]buffer) (run func(launches int) error, free func(), err error)
 }
@@ -24,12 +24,26 @@ func (s *session) fitted(e textbook.Entry) textbook.Kernel {
 	if s.quick {
 		return e.Sized(e.Small)
 	}
-	_, direct := s.direct.(kernelRunner) // which does not split a launch
 	k, limits := e.Sized(e.Full), s.device.Info().Limits
-	for k.Size > e.Small && (4*int64(max(k.Floats, k.Words)) > limits.StorageBytes || direct && k.Groups[0] > limits.Groups[0]) {
+	for k.Size > e.Small && 4*int64(max(k.Floats, k.Words)) > limits.StorageBytes {
 		k = e.Sized(k.Size / 2)
 	}
 	return k
+}
+
+// driverAlone returns the baseline for the kernels, or nil if the device has no driver.
+func (s *session) driverAlone(ctx context.Context) (kernelRunner, error) {
+	if direct, ok := s.direct.(kernelRunner); ok || s.device.Info().Interprets {
+		return direct, nil
+	}
+	if s.bare == nil {
+		opened, err := openBare(ctx, s.device.Info())
+		if err != nil {
+			return nil, err
+		}
+		s.bare = opened
+	}
+	return s.bare, nil
 }
 
 func textbookWork(e textbook.Entry) work {
@@ -45,7 +59,11 @@ func textbookWork(e textbook.Entry) work {
 			return Row{}, err
 		}
 		var directWrong bool
-		if direct, ok := s.direct.(kernelRunner); ok {
+		direct, err := s.driverAlone(ctx)
+		if err != nil {
+			return Row{}, fmt.Errorf("opening the driver alone: %w", err)
+		}
+		if direct != nil && k.Groups[0] <= s.device.Info().Limits.Groups[0] { // as it does not split a launch
 			// A driver may miscompile what Tandem has not rewritten. That is no fault of Tandem's, but leaves nothing to compare with.
 			err := book.add(direct)
 			if directWrong = errors.Is(err, errWrong); err != nil && !directWrong {
