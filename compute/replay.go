@@ -1,11 +1,11 @@
 package compute
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 
 	"github.com/tandem-gpu/tandem/compute/internal/observe"
-	"github.com/tandem-gpu/tandem/compute/internal/params"
 	"github.com/tandem-gpu/tandem/compute/internal/replay"
 	"github.com/tandem-gpu/tandem/compute/internal/transfer"
 )
@@ -22,6 +22,10 @@ func (replayer) Span(device, buffer any) transfer.Span {
 	return transfer.Span{}
 }
 
+func (replayer) Hold(device, into any, s transfer.Span) {
+	*spanIn(reflect.ValueOf(into)) = span{s, holder{device: device.(*Device), view: true}}
+}
+
 func (replayer) Scratch(device any, like replay.Place, label string) (transfer.Span, error) {
 	d := device.(*Device)
 	m := observe.NewMemory(label, like.Element, wantsSite(label, true))
@@ -29,27 +33,42 @@ func (replayer) Scratch(device any, like replay.Place, label string) (transfer.S
 	if err := d.allocator.Scratch(d.queue.Life(), m); err != nil {
 		return transfer.Span{}, d.refused(err)
 	}
-	return d.transfers.Whole(m), nil
+	s := d.transfers.Whole(m)
+	s.Element = like.Element
+	return s, nil
 }
 
-func (replayer) Bind(kernel any, args map[string]any) ([]params.Slot, error) {
-	c, err := kernel.(*Kernel).Bind(args)
-	if err != nil {
-		return nil, err
+func (replayer) Bind(l *replay.Launch, args map[string]any, place func(transfer.Span) replay.Place) error {
+	k := l.Kernel.(*Kernel)
+	c := k.borrowCall()
+	defer k.giveBack(c)
+	if err := c.setAll(args); err != nil {
+		return err
 	}
-	return c.slots, nil
+	if err := cmp.Or(c.fillTwins(), c.checkComplete()); err != nil {
+		return c.p.device.refused(err)
+	}
+	l.Buffers = make([]replay.Place, len(c.slots))
+	for i := range c.slots {
+		s := &c.slots[i]
+		if l.Uniforms, l.Buffers[i].Buffer = append(l.Uniforms, s.Data...), -1; s.Buffer.Memory != nil {
+			l.Buffers[i] = place(s.Buffer)
+		}
+	}
+	return nil
 }
 
 func (replayer) Launch(ctx context.Context, l *replay.Launch, buffers []transfer.Span, values []any, timed bool) (any, error) {
 	k := l.Kernel.(*Kernel)
-	c := k.borrowCall()
+	c, uniforms := k.borrowCall(), l.Uniforms
 	defer k.giveBack(c)
 	for i := range c.slots {
-		if s, from := &c.slots[i], &l.Slots[i]; l.Places[i].Element != nil {
-			s.Buffer = l.Places[i].In(buffers)
-		} else {
-			copy(s.Data, from.Data)
-			copy(s.Given, from.Given)
+		s := &c.slots[i]
+		if uniforms = uniforms[copy(s.Data, uniforms):]; l.Buffers[i].Buffer >= 0 {
+			s.Buffer = l.Buffers[i].In(buffers)
+		}
+		for j := range s.Given {
+			s.Given[j] = true
 		}
 	}
 	for _, v := range l.Values {

@@ -1,6 +1,7 @@
 package hostcost
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute"
@@ -16,55 +17,72 @@ buffer Y { float y[]; };
 uniform float a;
 void main() { y[gl_GlobalInvocationID.x] += a * x[gl_GlobalInvocationID.x]; }`
 
+// A call works on all but so many of the last rows of its buffers.
 type call struct {
 	name string
-	run  func() error
+	run  func(fewer int) error
 }
 
+// lengths is how many a call can have, which is more than a device keeps the steps of.
+const lengths = 4096
+
 func calls(tb testing.TB) []call {
-	const side, n = 1 << 10, 1 << 20
+	const cols, rows = 64, 1 << 14
 	ctx := tb.Context()
 	dev := expect.Must(compute.Open(ctx, compute.Select("idle")))
 	tb.Cleanup(func() { expect.OK(tb, dev.Close()) })
-	floats := func(n int) *compute.Buffer[float32] { return expect.Must(compute.Alloc[float32](dev, n)) }
-	x, y, z, row := floats(n), floats(n), floats(n), expect.Must(array.From(floats(side), side))
-	a, b, c := expect.Must(array.From(x, side, side)), expect.Must(array.From(y, side, side)), expect.Must(array.From(z, side, side))
-	keys := expect.Must(compute.Alloc[uint32](dev, n))
+	floats := func() (views []*compute.Buffer[float32], arrays []*array.Array[float32]) {
+		whole := expect.Must(compute.Alloc[float32](dev, rows*cols))
+		for fewer := range lengths {
+			view := expect.Must(whole.View(0, (rows-fewer)*cols))
+			views, arrays = append(views, view), append(arrays, expect.Must(array.From(view, -1, cols)))
+		}
+		return views, arrays
+	}
+	x, a := floats()
+	y, b := floats()
+	square := expect.Must(array.New[float32](dev, cols, cols))
+	row := square.At(0, 0)
 	k := expect.Must(dev.Compile(ctx, saxpy))
-	bound := expect.Must(k.Bind(compute.Args{"x": x, "y": y, "a": 2.0}))
-	var word [1]float32
+	bound := expect.Must(k.Bind(compute.Args{"x": x[0], "y": y[0], "a": 2.0}))
 	return []call{
-		{"Call.Run", func() error { return bound.Run(n) }},
-		{"Kernel.Run", func() error { return k.Run(n, compute.Args{"x": x, "y": y, "a": 2.0}) }},
-		{"Buffer.Read", func() error { return x.Read(ctx, 0, word[:]) }},
-		{"algo.Map", func() error { return algo.Map(ctx, y, "a * x + y", compute.Args{"x": x, "y": y, "a": 2.0}) }},
-		{"algo.Sum", func() error { return expect.Err(algo.Sum(ctx, x)) }},
-		{"algo.InclusiveScan", func() error { return algo.InclusiveScan(ctx, y, x, algo.OpAdd) }},
-		{"algo.SortPairs", func() error { return algo.SortPairs(ctx, keys, y, algo.Ascending) }},
-		{"array.Map", func() error { return array.Map(ctx, c, "a + bias", compute.Args{"a": a, "bias": row}) }},
-		{"array.Sum", func() error { return array.Sum(ctx, row, a, 0) }},
-		{"array.Softmax", func() error { return array.Softmax(ctx, c, a, 1) }},
-		{"array.MatMul", func() error { return array.MatMul(ctx, c, a, b) }},
+		{"Call.Run", func(i int) error { return bound.Run(x[i].Len()) }},
+		{"Kernel.Run", func(i int) error { return k.Run(x[i].Len(), compute.Args{"x": x[i], "y": y[i], "a": 2.0}) }},
+		{"algo.Map", func(i int) error {
+			return algo.Map(ctx, y[i], "a * x + y", compute.Args{"x": x[i], "y": y[i], "a": 2.0})
+		}},
+		{"algo.Sum", func(i int) error { return expect.Err(algo.Sum(ctx, x[i])) }},
+		{"algo.InclusiveScan", func(i int) error { return algo.InclusiveScan(ctx, y[i], x[i], algo.OpAdd) }},
+		{"algo.SortPairs", func(i int) error { return algo.SortPairs(ctx, x[i], y[i], algo.Ascending) }},
+		{"array.Map", func(i int) error { return array.Map(ctx, b[i], "a + bias", compute.Args{"a": a[i], "bias": row}) }},
+		{"array.Sum", func(i int) error { return array.Sum(ctx, row, a[i], 0) }},
+		{"array.Softmax", func(i int) error { return array.Softmax(ctx, b[i], a[i], 1) }},
+		{"array.MatMul", func(i int) error { return array.MatMul(ctx, b[i], a[i], square) }},
 	}
 }
 
 func BenchmarkCalls(b *testing.B) {
 	for _, c := range calls(b) {
-		b.Run(c.name, func(b *testing.B) {
-			expect.OK(b, c.run())
-			for b.ReportAllocs(); b.Loop(); {
-				if err := c.run(); err != nil {
-					b.Fatal(err)
+		for _, kinds := range []int{1, lengths} {
+			b.Run(fmt.Sprint(c.name, "/lengths=", kinds), func(b *testing.B) {
+				for i := range kinds { // which compiles every kernel
+					expect.OK(b, c.run(i))
 				}
-			}
-		})
+				b.ReportAllocs()
+				for i := 0; b.Loop(); i++ {
+					if err := c.run(i % kinds); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
 	}
 }
 
 // A call allocates its job, its scratch's records and what it reads. Working out its steps anew takes dozens more.
 func TestACallLikeAnEarlierOneAllocatesLittle(t *testing.T) {
 	for _, c := range calls(t) {
-		if n := testing.AllocsPerRun(100, func() { expect.OK(t, c.run()) }); n > 16 {
+		if n := testing.AllocsPerRun(100, func() { expect.OK(t, c.run(0)) }); n > 16 {
 			t.Errorf("%s allocates %v times", c.name, n)
 		}
 	}

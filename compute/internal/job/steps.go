@@ -3,9 +3,11 @@ package job
 import (
 	"context"
 	"maps"
+	"reflect"
 	"unsafe"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/compute/internal/host"
 	"github.com/tandem-gpu/tandem/compute/internal/replay"
 	"github.com/tandem-gpu/tandem/compute/internal/transfer"
 )
@@ -45,41 +47,43 @@ func (j *Job) bind(k *compute.Kernel, grid compute.Grid, args compute.Args) *rep
 			args[name], l.Values = v.value, append(l.Values, replay.Value{Name: name, Number: v.number})
 		}
 	}
-	slots, err := replay.Kit.Bind(k, args)
-	j.Note(err)
-	l.Slots, l.Places = slots, make([]replay.Place, len(slots))
-	for i := range slots {
-		if s := &slots[i].Buffer; s.Memory != nil {
-			l.Places[i], *s = j.place(*s), transfer.Span{}
-		}
-	}
+	j.Note(replay.Kit.Bind(l, args, j.place))
 	return l
 }
 
 // Scratch returns a buffer that lasts until the job ends. The device keeps the least
 // memory if a job asks for its largest first.
 func Scratch[T any](j *Job, n int) *compute.Buffer[T] {
-	if j.Err != nil {
+	element, err := host.ElementOf(reflect.TypeFor[T]())
+	if j.Note(err); j.Err != nil {
 		return nil
 	}
+	b := new(compute.Buffer[T])
+	if s := j.scratch(replay.Place{Size: int64(n) * int64(element.Size), Element: element}); j.Err == nil {
+		replay.Kit.Hold(j.Device, b, s)
+	}
+	return b
+}
+
+// scratch takes memory now, so that steps can be worked out with it. Those that are recorded take it again when they are queued.
+func (j *Job) scratch(like replay.Place) transfer.Span {
 	label := "scratch of " + j.folder.Package + "." + j.name
-	b, err := compute.Scratch[T](j.Device, n, compute.Label(label))
+	s, err := replay.Kit.Scratch(j.Device, like, label)
 	if j.Note(err); err != nil {
-		return nil
+		return s
 	}
-	s := replay.Kit.Span(j.Device, b)
 	if j.borrowed = append(j.borrowed, s); j.recorder != nil {
+		number := len(j.recorder.buffers)
 		j.recorder.buffers = append(j.recorder.buffers, s)
-		at := j.place(s)
 		j.take(func(j *Job) {
 			if j.Err == nil {
 				var err error
-				j.buffers[at.Buffer], err = replay.Kit.Scratch(j.Device, at, label)
+				j.buffers[number], err = replay.Kit.Scratch(j.Device, like, label)
 				j.Note(err)
 			}
 		})
 	}
-	return b
+	return s
 }
 
 // Releasing runs a step, and gives back the scratch that it took.

@@ -8,7 +8,6 @@ import (
 	"context"
 
 	"github.com/tandem-gpu/tandem/compute/internal/host"
-	"github.com/tandem-gpu/tandem/compute/internal/params"
 	"github.com/tandem-gpu/tandem/compute/internal/transfer"
 )
 
@@ -16,10 +15,12 @@ import (
 var Kit interface {
 	// Span returns what a *compute.Buffer[T] on a device is now. For any other value its Memory is nil.
 	Span(device, buffer any) transfer.Span
+	// Hold makes into, a zero *compute.Buffer[T], a view of a span on a device.
+	Hold(device, into any, s transfer.Span)
 	// Scratch is compute.Scratch for a caller that is sure to close the memory.
 	Scratch(device any, like Place, label string) (transfer.Span, error)
-	// Bind returns the slots that Kernel.Bind fills.
-	Bind(kernel any, args map[string]any) ([]params.Slot, error)
+	// Bind checks the arguments of l's kernel, and fills in its Uniforms and Buffers.
+	Bind(l *Launch, args map[string]any, place func(transfer.Span) Place) error
 	// Launch is Kernel.LaunchContext or, if timed, Kernel.Start, whose *compute.Event it returns.
 	Launch(ctx context.Context, l *Launch, buffers []transfer.Span, values []any, timed bool) (any, error)
 }
@@ -41,10 +42,9 @@ func (p Place) In(buffers []transfer.Span) transfer.Span {
 // A Launch is a *compute.Kernel with a compute.Grid and its arguments. It does not change once it is made.
 type Launch struct {
 	Kernel, Grid any
-	// Slots has the uniforms' values. Places is parallel to it, with no Element where there is no buffer.
-	Slots  []params.Slot
-	Places []Place
-	Values []Value
+	Uniforms     []byte  // the values of each uniform block in turn
+	Buffers      []Place // of each resource, with a Buffer of -1 where there is none
+	Values       []Value
 }
 
 // A Value is a uniform that is set anew each time, to one of a list of values.
