@@ -1,6 +1,7 @@
 package vk
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/importer"
@@ -18,10 +19,13 @@ import (
 	"github.com/tandem-gpu/tandem/internal/prereq"
 )
 
+// current is a folder of headers that are newer than the system's, or "".
+var current = os.Getenv("TANDEM_VULKAN_INCLUDE")
+
 // header returns vulkan_core.h, and its identifiers by a spelling that has no case, underscores or _BIT.
 func header(t *testing.T) (string, map[string]string) {
 	t.Helper()
-	text, err := os.ReadFile("/usr/include/vulkan/vulkan_core.h")
+	text, err := os.ReadFile(filepath.Join(cmp.Or(current, "/usr/include"), "vulkan", "vulkan_core.h"))
 	prereq.Met(t, err)
 	names := map[string]string{}
 	bit := regexp.MustCompile(`_BIT(_KHR|_EXT)?$`)
@@ -49,7 +53,11 @@ func TestDeclarationsMatchTheHeader(t *testing.T) {
 	files := token.NewFileSet()
 	// The files' imports serve only their functions, so their errors do not matter.
 	config := types.Config{IgnoreFuncBodies: true, Error: func(error) {}, Importer: onlyUnsafe{}}
-	pkg, _ := config.Check("vk", files, parse(t, files, "call.go", "constants.go", "properties.go", "structs.go"), nil)
+	paths, flags := []string{"call.go", "constants.go", "properties.go", "structs.go"}, []string{"-fsyntax-only", "-x", "c", "-"}
+	if current != "" {
+		paths, flags = append(paths, "matrix.go"), append(flags, "-I", current)
+	}
+	pkg, _ := config.Check("vk", files, parse(t, files, paths...), nil)
 	sizes := types.SizesFor("gc", "amd64")
 	source, count := "#include <stddef.h>\n#include <vulkan/vulkan_core.h>\n", 0
 	assert := func(format string, args ...any) {
@@ -83,6 +91,9 @@ func TestDeclarationsMatchTheHeader(t *testing.T) {
 				assert("%s == %s && %d == 0", inC("StructureType"+name), reflect.StructTag(s.Tag(i)).Get("vk"), offset)
 			default:
 				member := strings.Replace(strings.ToLower(field[:1])+field[1:], "aPI", "api", 1)
+				if name == "CooperativeMatrixPropertiesKHR" && (strings.HasSuffix(field, "Size") || strings.HasSuffix(field, "Type")) {
+					member = field // as the header spells them
+				}
 				assert("offsetof(Vk%s, %s) == %d && sizeof(((Vk%[1]s *)0)->%[2]s) == %[4]d", name, member, offset, sizes.Sizeof(fields[i].Type()))
 			}
 		}
@@ -92,7 +103,7 @@ func TestDeclarationsMatchTheHeader(t *testing.T) {
 	}
 	compiler, err := exec.LookPath("cc")
 	prereq.Met(t, err)
-	cc := exec.CommandContext(t.Context(), compiler, "-fsyntax-only", "-x", "c", "-")
+	cc := exec.CommandContext(t.Context(), compiler, flags...)
 	cc.Stdin = strings.NewReader(source)
 	if out, err := cc.CombinedOutput(); err != nil || count < 400 {
 		t.Errorf("of %d assertions: %v\n%s", count, err, out)

@@ -1,7 +1,6 @@
 package vk
 
-// The structures of VK_KHR_cooperative_matrix. They are newer than the header that the
-// others are held to, so their test is a driver that has the extension: see docs/testing.md.
+// The structures of VK_KHR_cooperative_matrix. They are newer than Debian 12's header, so only `make test-mesa` holds them to one.
 type (
 	PhysicalDeviceCooperativeMatrixFeaturesKHR struct {
 		Header                                                 `vk:"1000506000"`
