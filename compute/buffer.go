@@ -352,7 +352,7 @@ func (b *Buffer[T]) Fill(value T) error {
 	if err != nil {
 		return err
 	}
-	return s.Fill(bytesOf([]T{value}))
+	return s.Fill(context.Background(), bytesOf([]T{value}))
 }
 
 // CopyFrom queues a copy of src, which has the same length. The two may overlap.

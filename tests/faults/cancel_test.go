@@ -63,6 +63,12 @@ func TestAReadDoesNotWaitForACancelledRequest(t *testing.T) {
 					x := expect.Must(array.From(data, 2, 2))
 					return array.Map(compute.Cancellable(ctx), x, "x + 1u", compute.Args{"x": x})
 				}},
+				{"fills", driver.OpDispatch, 1, func(ctx context.Context, _ int) error {
+					return array.Fill(compute.Cancellable(ctx), expect.Must(array.From(data)), 7)
+				}},
+				{"fills with zero", driver.OpClear, 1, func(ctx context.Context, _ int) error {
+					return array.Fill(compute.Cancellable(ctx), expect.Must(array.From(data)), 0)
+				}},
 				{"copies", driver.OpCopy, 1, func(ctx context.Context, _ int) error { return data.CopyFrom(compute.Cancellable(ctx), other) }},
 			} {
 				expect.OK(t, errors.Join(other.Write(0, []uint32{1, 1, 1, 1}), dev.Wait(t.Context())))

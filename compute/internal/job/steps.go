@@ -121,7 +121,7 @@ func (j *Job) transfer(buffer any, do func(*Job, transfer.Span)) {
 
 // Fill is Buffer.Fill.
 func Fill[T any](j *Job, b *compute.Buffer[T], value T) {
-	j.transfer(b, func(j *Job, s transfer.Span) { j.Note(s.Fill(bytesOf([]T{value}))) })
+	j.transfer(b, func(j *Job, s transfer.Span) { j.queued(s.Fill(j.Ctx, bytesOf([]T{value}))) })
 }
 
 // Write is Buffer.Write for all of a scratch buffer. Nobody may change data afterwards.

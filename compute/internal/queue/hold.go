@@ -55,7 +55,7 @@ func (b *batch) issue(t ticket) {
 	b.tickets = append(b.tickets, t)
 }
 
-// AddUnder is Add for a copy that is dropped if ctx ends before it is submitted.
+// AddUnder is Add for a copy or a fill that is dropped if ctx ends before it is submitted.
 func (q *Queue) AddUnder(ctx context.Context, c *driver.Command, s Step, uses ...Use) error {
 	if ctx.Done() == nil {
 		return q.Add(q.life, c, s, uses...)

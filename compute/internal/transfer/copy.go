@@ -73,7 +73,7 @@ func (s Span) CopyFrom(ctx context.Context, src Span) error {
 	if to := s.padded(); !inQuads && to.aligned() && src.Offset%4 == 0 && (to.Size == s.Size || src.padded().Size == to.Size) { // the padding stays zero
 		return to.copyWords(under, src)
 	}
-	return cmp.Or(d.Queue.InSteps(s.written(), func() (err error) {
+	return s.inLaunches(under, func() (err error) {
 		for at, n := int64(0), int64(0); at < s.Size && err == nil; at += n {
 			if n = min(s.Size-at, maxMoved); inQuads && n >= quad {
 				n -= n % quad
@@ -83,11 +83,18 @@ func (s Span) CopyFrom(ctx context.Context, src Span) error {
 				err = s.Cut(at, n).move(Helper{Kind: queue.Copy, Bytes: n, Context: under}, n, src.Cut(at, n), n, n)
 			}
 		}
-		if errors.Is(err, under.Err()) { // then the launch has marked s
-			return nil
-		}
 		return err
-	}, src.Use(0)), under.Err())
+	}, src.Use(0))
+}
+
+// inLaunches is InSteps for a write of all of s by launches that the end of ctx drops.
+func (s Span) inLaunches(ctx context.Context, launches func() error, sources ...queue.Use) error {
+	return cmp.Or(s.device.Queue.InSteps(s.written(), func() error {
+		if err := launches(); !errors.Is(err, ctx.Err()) { // else the launch has marked s
+			return err
+		}
+		return nil
+	}, sources...), ctx.Err())
 }
 
 // copyWords queues a copy that the end of ctx drops.
@@ -174,35 +181,36 @@ func (s Span) repeat(h Helper, row []byte) error {
 }
 
 // fillQuads is Fill by the copy kernel.
-func (s Span) fillQuads(value []byte) (err error) {
+func (s Span) fillQuads(ctx context.Context, value []byte) (err error) {
 	var words [quad / 4]uint32
 	copy(unsafe.Slice((*byte)(unsafe.Pointer(&words)), quad), bytes.Repeat(value, quad/len(value)))
 	whole := s.Size - s.Size%quad
 	for at := int64(0); at < whole && err == nil; at += maxMoved {
-		err = s.Cut(at, min(whole-at, maxMoved)).setQuads(Helper{Kind: queue.Fill, Macros: map[string]string{"PATTERN": ""}, Args: map[string]any{"from": words}})
+		err = s.Cut(at, min(whole-at, maxMoved)).setQuads(Helper{Kind: queue.Fill, Context: ctx, Macros: map[string]string{"PATTERN": ""}, Args: map[string]any{"from": words}})
 	}
 	if err == nil && whole < s.Size {
-		err = s.Cut(whole, s.Size-whole).repeat(Helper{Kind: queue.Fill}, value)
+		err = s.Cut(whole, s.Size-whole).repeat(Helper{Kind: queue.Fill, Context: ctx}, value)
 	}
 	return err
 }
 
-// Fill queues the repeating of value, whose length divides that of s.
-func (s Span) Fill(value []byte) error {
+// Fill queues the repeating of value, whose length divides that of s. It is dropped when ctx ends, if that is cancellable.
+func (s Span) Fill(ctx context.Context, value []byte) error {
 	defer runtime.KeepAlive(s.Handle)
-	d, size := s.device, int64(len(value))
+	d, size, ctx := s.device, int64(len(value)), queue.DropsWith(ctx)
 	if s.Size == 0 {
 		return d.add(nil, "", queue.Hidden, 0, s.written())
 	}
 	if s.inQuads() && quad%size == 0 {
-		return d.Queue.InSteps(s.written(), func() error { return s.fillQuads(value) })
+		return s.inLaunches(ctx, func() error { return s.fillQuads(ctx, value) })
 	}
 	if to := s.padded(); to.aligned() && !slices.ContainsFunc(value, func(b byte) bool { return b != 0 }) {
-		return d.add(&driver.Command{Op: driver.OpClear, Dst: s.Memory.Buffer, DstOffset: s.Offset, Size: to.Size}, "filling", queue.Fill, to.Size, s.written())
+		c := driver.Command{Op: driver.OpClear, Dst: s.Memory.Buffer, DstOffset: s.Offset, Size: to.Size}
+		return d.Queue.AddUnder(ctx, &c, queue.Step{What: "filling", Kind: queue.Fill, Amount: uint64(to.Size)}, s.written())
 	}
-	return d.Queue.InSteps(s.written(), func() error {
+	return s.inLaunches(ctx, func() error {
 		if size <= maxPattern {
-			return s.repeat(Helper{Kind: queue.Fill}, value)
+			return s.repeat(Helper{Kind: queue.Fill, Context: ctx}, value)
 		}
 		pattern, err := d.Temporary(d.Queue.Life(), size)
 		if err != nil {
@@ -212,6 +220,6 @@ func (s Span) Fill(value []byte) error {
 		if err := pattern.Write(value); err != nil {
 			return err
 		}
-		return s.move(Helper{Kind: queue.Copy}, size, pattern, 0, size)
+		return s.move(Helper{Kind: queue.Copy, Context: ctx}, size, pattern, 0, size)
 	})
 }

@@ -24,7 +24,7 @@ func (s Span) Append(size int64, data []byte) (at int64, err error) {
 			data = make([]byte, size)
 		}
 		if data == nil {
-			err = s.Cut(at, size).Fill([]byte{0})
+			err = s.Cut(at, size).Fill(context.Background(), []byte{0})
 		} else {
 			err = s.Cut(at, size).Write(data)
 		}

@@ -134,7 +134,7 @@ func (t *Texels) Read(ctx context.Context) (data []byte, err error) {
 
 // Fill queues the setting of every texel to the same bytes.
 func (t *Texels) Fill(value []byte) error {
-	return t.store(func(padded Span) error { return padded.Fill(value) })
+	return t.store(func(padded Span) error { return padded.Fill(context.Background(), value) })
 }
 
 // CopyFrom is as for a Span. The formats are equal.

@@ -79,11 +79,11 @@ func TestAnyRangeBehavesAsASliceDoes(t *testing.T) {
 			ok(t, s.CopyFrom(t.Context(), spans[j].Cut(from, n)))
 		case 2:
 			clear(data)
-			ok(t, s.Fill([]byte{0}))
+			ok(t, s.Fill(t.Context(), []byte{0}))
 		case 3:
 			if n > 0 && n%2 == 0 {
 				copy(data[n/2:], data)
-				ok(t, s.Fill(data[:n/2]))
+				ok(t, s.Fill(t.Context(), data[:n/2]))
 			} else {
 				data = nil
 			}
