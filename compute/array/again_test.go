@@ -103,6 +103,15 @@ func similarCalls(b bed) (calls []func(ctx context.Context, o operands) error) {
 		add(func(ctx context.Context, o operands) error {
 			return choose(one == 0, Convolve[float32], Correlate[float32])(ctx, o.dst, o.x, o.y, Same)
 		})
+		add(func(ctx context.Context, o operands) error {
+			b.refused(Convolve(ctx, o.dst, o.x, o.y, Full), compute.ErrInvalid, "shape")
+			b.refused(algo.Transpose(ctx, floats(o.dst), floats(o.x), 2+one, side*side/(3-one)), compute.ErrInvalid, "rows")
+			return algo.Map(ctx, floats(o.dst), expr, compute.Args{"x": floats(o.x), "y": floats(o.y), "a": factor})
+		})
+		add(func(ctx context.Context, o operands) error {
+			return algo.CompactInto(ctx, floats(o.dst), words(o.places.At(0, 0).Slice(0, 0, 1)), floats(o.x), choose(one == 0, "x < 0", "x > 0"), nil)
+		})
+		add(func(ctx context.Context, o operands) error { return SortPairs(ctx, o.dst, o.places, order, two) })
 		add(func(ctx context.Context, o operands) error { return Random(ctx, o.dst, uint64(one)<<32|uint64(two)) })
 		add(func(ctx context.Context, o operands) error {
 			return algo.Random(ctx, floats(o.dst), uint64(one)<<32|uint64(two))
