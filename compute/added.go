@@ -15,6 +15,7 @@ import (
 type addedBuffer struct {
 	resource int
 	transfer.Span
+	release func()
 }
 
 // allocate makes the buffers of a variant's constant tables and scratch memory.
@@ -29,11 +30,12 @@ func (p *program) allocate(ctx context.Context, v *variant) error {
 			return errorf(ErrLimit, "%s needs %d bytes for its constants, or for the arrays of one workgroup, and the limit of %s is %d; "+
 				"make the arrays smaller", p.Name, size, p.device.info.Name, most)
 		}
-		s, err := p.device.transfers.Temporary(ctx, size)
-		if err != nil {
-			return err
-		}
-		if v.buffers = append(v.buffers, addedBuffer{i, s}); name == shape.ScratchBlock {
+		if name == shape.ScratchBlock {
+			s, release, err := p.device.transfers.Workspace(ctx, size)
+			if err != nil {
+				return err
+			}
+			v.buffers = append(v.buffers, addedBuffer{i, s, release})
 			for _, slots := range r.Type.Fields {
 				groups := int64(slots.Type.Len)
 				if slots.Name == shape.ThreadSlots {
@@ -43,6 +45,11 @@ func (p *program) allocate(ctx context.Context, v *variant) error {
 			}
 			continue
 		}
+		s, err := p.device.transfers.Temporary(ctx, size)
+		if err != nil {
+			return err
+		}
+		v.buffers = append(v.buffers, addedBuffer{i, s, s.Memory.Close})
 		data := make([]byte, size)
 		for j, m := range r.Layout.Members {
 			bits := r.Type.Fields[j].Default.Bits
@@ -68,6 +75,18 @@ func (v *variant) bindAdded(bindings []driver.Binding) {
 
 func (v *variant) freeAdded() {
 	for _, b := range v.buffers {
-		b.Memory.Close()
+		b.release()
 	}
+}
+
+// holdsBuffers reports whether some variant has buffers of its own.
+func (p *program) holdsBuffers() bool {
+	p.building.Lock()
+	defer p.building.Unlock()
+	for _, v := range p.variants {
+		if len(v.buffers) > 0 {
+			return true
+		}
+	}
+	return false
 }

@@ -111,11 +111,12 @@ func (d *Device) Memory() MemoryUsage {
 }
 
 // Trim frees the memory that closed Scratch buffers have left, once queued work is
-// done with it. The spare buffers through which some arguments are copied go to the garbage collector.
+// done with it, and the buffers that closed kernels had. The spare buffers through which some arguments are copied go to the garbage collector.
 func (d *Device) Trim() {
 	if d.exists() {
 		d.allocator.Trim()
 		d.transfers.Trim()
+		d.programs.Evict((*program).holdsBuffers)
 	}
 }
 

@@ -27,7 +27,7 @@ type Cache[K comparable, P Program] struct {
 	closed bool
 }
 
-type entry[K, P any] struct {
+type entry[K, P comparable] struct {
 	key     K
 	program P
 }
@@ -73,13 +73,41 @@ func (c *Cache[K, P]) Drop(key K, p P) {
 		c.idle = append(c.idle, entry[K, P]{key, p})
 	}
 	if len(c.idle) > maxIdle {
-		oldest := c.idle[0]
-		if c.idle = slices.Delete(c.idle, 0, 1); c.byKey[oldest.key] == oldest.program {
-			delete(c.byKey, oldest.key)
-		}
-		defer oldest.program.Free()
+		defer c.removeAt(0).Free()
 	}
 	c.mu.Unlock()
+}
+
+// Evict frees the programs that nobody uses and that match.
+func (c *Cache[K, P]) Evict(match func(P) bool) {
+	c.mu.Lock()
+	idle := slices.Clone(c.idle)
+	c.mu.Unlock()
+	for _, e := range idle {
+		if match(e.program) && c.remove(e) {
+			e.program.Free()
+		}
+	}
+}
+
+// remove takes a program out of the cache, and reports whether it was still idle.
+func (c *Cache[K, P]) remove(e entry[K, P]) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	i := slices.Index(c.idle, e)
+	if i >= 0 {
+		c.removeAt(i)
+	}
+	return i >= 0
+}
+
+// removeAt is for the holder of mu.
+func (c *Cache[K, P]) removeAt(i int) P {
+	e := c.idle[i]
+	if c.idle = slices.Delete(c.idle, i, i+1); c.byKey[e.key] == e.program {
+		delete(c.byKey, e.key)
+	}
+	return e.program
 }
 
 // Forget empties the cache of a device that has been closed, and keeps it empty.

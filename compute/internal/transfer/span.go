@@ -24,6 +24,7 @@ type Device struct {
 
 	growing, lending queue.Lock // the first is held while a buffer grows, and the second guards spares
 	spares           []Span
+	workspaces       workspaces
 }
 
 // NewDevice returns the transfers of a device.

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -9,13 +10,24 @@ import (
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
-// index32 checks a scalar integer, and makes it an int or a uint.
-func (c *checker) index32(e *syntax.Expr, what string) tree.Expr {
+// integerScalar checks one.
+func (c *checker) integerScalar(e *syntax.Expr, what string) tree.Expr {
 	x := c.lenientValue(e)
-	switch t := x.Type(); {
-	case t.Class != tree.Scalar || !t.Kind.IsInteger():
+	if t := x.Type(); t.Class != tree.Scalar || !t.Kind.IsInteger() {
 		c.fail(e.Start(), "%s must be an integer, and this is %s; convert it with int(...)", what, a(t))
-	case t.Kind.IsSigned():
+	}
+	return x
+}
+
+// in32Bits makes an int or a uint of an integer. One that does not fit becomes the nearest that does, which is no index of anything.
+func (c *checker) in32Bits(x tree.Expr) tree.Expr {
+	switch t := x.Type(); t.Kind {
+	case tree.Int64:
+		x = c.fold(tree.NewBuiltin(tree.FnClamp, t, x, tree.NewScalar(t.Kind, ^uint64(math.MaxInt32)), tree.NewScalar(t.Kind, math.MaxInt32)))
+	case tree.Uint64:
+		x = c.fold(tree.NewBuiltin(tree.FnMin, t, x, tree.NewScalar(t.Kind, math.MaxUint32)))
+	}
+	if x.Type().Kind.IsSigned() {
 		return c.convert(x, tree.Int)
 	}
 	return c.convert(x, tree.Uint)
@@ -30,7 +42,7 @@ func (c *checker) index(e *syntax.Expr) tree.Expr {
 	if e.Y == nil {
 		c.fail(e.Pos, "the index is missing; put one between the brackets")
 	}
-	i := c.index32(e.Y, "an index")
+	i := c.in32Bits(c.integerScalar(e.Y, "an index"))
 	if k, constant := i.(*tree.Const); constant {
 		stray := k
 		if k = c.checkIndex(x, k, e); k != stray {

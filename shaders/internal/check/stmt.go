@@ -1,6 +1,8 @@
 package check
 
 import (
+	"math"
+
 	"github.com/tandem-gpu/tandem/shaders/internal/syntax"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -185,8 +187,11 @@ func (c *checker) jump(s *syntax.Jump) tree.Stmt {
 }
 
 func (c *checker) switchStatement(s *syntax.Switch) tree.Stmt {
-	out := &tree.Switch{X: tree.NewInt(0)}
-	c.try(func() { out.X = c.index32(s.Tag, "a switch's value") })
+	out, wide := &tree.Switch{X: tree.NewInt(0)}, false
+	c.try(func() {
+		x := c.integerScalar(s.Tag, "a switch's value")
+		out.X, wide = c.in32Bits(x), x.Type().Kind.Size() == 8
+	})
 	outer := c.flow
 	c.openScope()
 	state := &switchState{depth: len(c.marks), shared: map[*tree.Var]bool{}}
@@ -203,7 +208,7 @@ func (c *checker) switchStatement(s *syntax.Switch) tree.Stmt {
 		}
 		switch afterLabel = isLabel; {
 		case isLabel:
-			c.try(func() { c.label(label, out.X.Type().Kind, arm, seen) })
+			c.try(func() { c.label(label, out.X.Type().Kind, wide, arm, seen) })
 		case arm == nil:
 			c.fail(s.Body.Pos, "this switch has a statement before its first case; move it above the switch")
 		default:
@@ -215,12 +220,19 @@ func (c *checker) switchStatement(s *syntax.Switch) tree.Stmt {
 	return hoist(out, state.shared)
 }
 
-func (c *checker) label(s *syntax.Case, kind tree.Kind, arm *tree.Case, seen map[int64]*syntax.Case) {
+// label adds one to an arm. A wide switch's value had 64 bits, and the ends of kind's range stand for all beyond them.
+func (c *checker) label(s *syntax.Case, kind tree.Kind, wide bool, arm *tree.Case, seen map[int64]*syntax.Case) {
 	key := int64(-1)
 	if s.Value == nil {
 		arm.Default = true
 	} else {
-		k := c.convert(c.constantInteger(s.Value, "a case label"), kind).(*tree.Const)
+		value := c.constantInteger(s.Value, "a case label")
+		if n := int64(c.convert(value, tree.Int64).(*tree.Const).Bits[0]); wide || value.T.Kind.Size() == 8 {
+			if kind == tree.Int && (n <= math.MinInt32 || n >= math.MaxInt32) || kind == tree.Uint && uint64(n) >= math.MaxUint32 {
+				c.fail(s.Pos, "a switch compares 32 bits, and this label is at or past the end of their range; compare with if")
+			}
+		}
+		k := c.convert(value, kind).(*tree.Const)
 		arm.Values, key = append(arm.Values, k), int64(k.Bits[0])
 	}
 	if old := seen[key]; old != nil {

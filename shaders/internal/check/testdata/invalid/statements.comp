@@ -10,6 +10,7 @@ void main() {
 	switch (1.0) { default: break; } // ERROR "1.0" must be an integer
 	switch (i) { case i: break; } // ERROR "i:" constant expression
 	switch (i) { case 1: case 2 - 1: break; } // ERROR "case 2" same label
+	switch (int64_t(i)) { case 0x100000000l: break; } // ERROR "case 0x" compare with if
 	switch (i) { default: default : break; } // ERROR "default :" same label
 	switch (i) { i++; case 1: break; } // ERROR "{" before its first case
 	while (b) {} // ERROR "b)" any() or all()
