@@ -71,7 +71,7 @@ test-mesa:
 	for device in gl wgpu; do \
 		TANDEM_DEVICE=$$device TANDEM_TEST_DEVICES=$$device $(TEST) -exec "'$(CURDIR)/scripts/current-mesa.sh'" $(PORTABLE) || exit; \
 	done
-	TANDEM_DEVICE=vk TANDEM_TEST_DEVICES=vk $(TEST) -exec "'$(CURDIR)/scripts/current-mesa.sh'" -run 'Cooperative|InOneSubgroup|TheHeader' $(PORTABLE) ./backend_vk/internal/vk
+	TANDEM_DEVICE=vk TANDEM_TEST_DEVICES=vk $(TEST) -exec "'$(CURDIR)/scripts/current-mesa.sh'" -run 'Cooperative|InOneSubgroup|ItIsUndone|UnequalFences|TheHeader' $(PORTABLE) ./backend_vk/internal/vk
 
 # A Cortex-A53 has nothing past ARMv8.0. With Vulkan the tests would need a C library for it.
 ARM64 = GOOS=linux GOARCH=arm64 CGO_ENABLED=0 TANDEM_DEVICE=cpu TANDEM_TEST_DEVICES=cpu TANDEM_PROGRAMS=24 \

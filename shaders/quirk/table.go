@@ -40,6 +40,7 @@ const (
 	SteppedIndices
 	DeepBranches
 	YieldingSubgroups
+	YieldingFences
 
 	SlowLocals
 	IndexLadders
@@ -55,6 +56,7 @@ const (
 	FiniteFunctions
 	FiniteFloats
 	FlushedDoubles
+	UndoneConversions
 	UnfusedFma
 	WideProducts
 	UnroundedDoubles
@@ -136,13 +138,15 @@ var table = [...]entry{
 	SlowCopies: {drivers: mesa | nvidia | swiftShader, seen: 22_03, test: "TestHugeArrayIsCopiedByLoop",
 		symptom: "a copy of a whole array is written out, in a time that grows with its square"},
 	MiscountedLoops: {drivers: mesa, seen: 22_03, harmful: true, test: miscompiled,
-		symptom: "a loop ends after one round if a test of its stepped counter would hold for the first value"},
+		symptom: "a loop ends after one round if a test of its stepped counter would hold for the first value, and one whose counter rounds or wraps is miscounted"},
 	SteppedIndices: {drivers: mesa, seen: 22_03, harmful: true, test: miscompiled,
 		symptom: "an invocation's own array is indexed with the next value of a variable, if that has been computed already"},
 	DeepBranches: {drivers: mesa, seen: 22_03, harmful: true, test: "TestALongChainOfElseIfsTakesOneBranch",
 		symptom: "inside 80 branches, of which each else is one, further conditions are ignored"},
 	YieldingSubgroups: {drivers: lavapipe, seen: 26_02, harmful: true, test: "TestASubgroupBarrierInOneSubgroup",
 		symptom: "a subgroup's barrier counts as one of the workgroup, so a subgroup that waits at more of them falls behind and never ends"},
+	YieldingFences: {drivers: lavapipe, seen: 22_03, fixed: 26_02, harmful: true, test: "TestABarrierAfterUnequalFences",
+		symptom: "a fence counts as a barrier, so invocations that pass more of them fall behind"},
 
 	SlowLocals: {drivers: mesa | swiftShader, seen: 22_03, harmful: true, test: "TestLargeLocalArrays",
 		symptom: "an invocation's own array of thousands of words takes many seconds to compile"},
@@ -170,6 +174,8 @@ var table = [...]entry{
 		symptom: "a denormal double is taken for zero"},
 	FiniteFloats: {drivers: lavapipe, after: 22_03, seen: 26_02, harmful: true, test: "TestCommonFunctions",
 		symptom: "min and max may give a NaN for one, and the sign of a constant infinity is misjudged"},
+	UndoneConversions: {drivers: mesa, after: 22_03, seen: 26_02, harmful: true, test: "TestAConversionRoundsThoughItIsUndone",
+		symptom: "a number that is converted to a half and back is not rounded, nor is a 64-bit integer that is converted to a float and back"},
 	UnfusedFma: {drivers: mesa | swiftShader, test: "TestPrecise",
 		symptom: "fma rounds its product"},
 	WideProducts: {drivers: mesa, seen: 22_03, harmful: true, test: "TestIntegerOperations",

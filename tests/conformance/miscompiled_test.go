@@ -60,6 +60,7 @@ var miscompiled = []snippet{
 	{"shift down an unsigned counter", "", "int a[8]; for (int i = 0; i < 8; i++) a[i] = n + i; for (uint k = 7u; k > 0u; k--) a[k] = a[k - 1u]; r = 10 * a[1] + a[7];", [4]int32{6, 17, 28, 39}},
 	{"shift up to a varying end", "int a[8];", "for (int i = 0; i < 8; i++) a[i] = n + i; for (uint k = 0u; k < min(gl_NumWorkGroups.x + 6u, 7u); k++) a[k] = a[k + 1u]; r = 10 * a[0] + a[6];", [4]int32{17, 28, 39, 50}},
 	{"swap of neighbouring columns", "", "mat4 m = mat4(vec4(n), vec4(2), vec4(3), vec4(4)); for (uint k = 3u; k > 0u; k--) { vec4 t = m[k]; m[k] = m[k - 1u]; m[k - 1u] = t; } r = int(100.0 * m[0].x + 10.0 * m[1].x + m[3].x);", [4]int32{403, 413, 423, 433}},
+	{"zero that the driver can prove, over itself", "", "float z = float(uint(n) >> 31 >> 1); r = n + int(isnan(z / z));", [4]int32{1, 2, 3, 4}},
 	{"second test of a stepped counter", "", "r = n; int i = 0; do { r = 10 * r + 1; i++; } while (i != 0 && r < 1000);", [4]int32{1111, 1111, 2111, 3111}},
 }
 
@@ -305,5 +306,22 @@ func TestASubgroupBarrierInOneSubgroup(t *testing.T) {
 		data := zeros[uint32](t, dev, 256)
 		check(t, k.Run(256, compute.Args{"data": data}))
 		holds(t, data, sequence(256, func(int) uint32 { return 7 }))
+	})
+}
+
+func TestABarrierAfterUnequalFences(t *testing.T) {
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		for _, fence := range []string{"memoryBarrierShared", "memoryBarrierBuffer", "groupMemoryBarrier", "memoryBarrier"} {
+			k := compile(t, dev, `layout(local_size_x = 32) in; buffer Data { uint data[]; }; shared uint s[32];
+				void main() {
+					uint l = gl_LocalInvocationIndex;
+					for (uint k = l; k < 32u; k++) { s[l]++; `+fence+`(); }
+					barrier();
+					data[l] = s[31u - l];
+				}`)
+			data := zeros[uint32](t, dev, 32)
+			check(t, k.Run(32, compute.Args{"data": data}))
+			t.Run(fence, func(t *testing.T) { holds(t, data, sequence(32, func(i int) uint32 { return uint32(i + 1) })) })
+		}
 	})
 }

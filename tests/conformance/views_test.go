@@ -166,6 +166,29 @@ func TestAtomicsOfManyTypesInAView(t *testing.T) {
 	})
 }
 
+func TestAtomicsOfSeveralTypesOnOneBinding(t *testing.T) {
+	const n, source = 4096, `#extension GL_EXT_shader_atomic_float : require
+		layout(local_size_x = 64) in;
+		layout(binding = 0) buffer U { uint u[]; };
+		layout(binding = 0) buffer S { int s[]; };
+		layout(binding = 0) buffer F { float f[]; };
+		layout(binding = 1) buffer Seen { uint seen[]; };
+		void main() {
+			int i = int(gl_GlobalInvocationID.x);
+			float v = float(i - 4000);
+			if (v >= 0.0) atomicMax(s[0], floatBitsToInt(v)); else atomicMin(u[0], floatBitsToUint(v));
+			atomicMin(s[1], 100 - i);
+			atomicAdd(seen[int(atomicAdd(f[2], float(u[3])))], 1u);
+			atomicMax(s[1 << 20], i);
+		}`
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		words, seen := upload(t, dev, []uint32{math.Float32bits(-9000), 0, 0, 1}), zeros[uint32](t, dev, n)
+		check(t, compile(t, dev, source).Run(n, compute.Args{"ssbo:0": words, "seen": seen}))
+		holds(t, words, []uint32{math.Float32bits(n - 1 - 4000), 1<<32 + 100 - (n - 1), math.Float32bits(n), 1})
+		holds(t, seen, sequence(n, func(int) uint32 { return 1 }))
+	})
+}
+
 func TestRacesAcrossNames(t *testing.T) {
 	dev := backends.Open(t, "cpu:check")
 	k := compile(t, dev, `layout(local_size_x = 8) in; readonly buffer A { uint a[]; }; buffer B { uint b[]; };

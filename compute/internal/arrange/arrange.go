@@ -322,7 +322,7 @@ func (p *Plan) fit() error {
 		}
 	}
 	if excess > 0 {
-		return fault.Errorf(driver.ErrLimit, "%s has more storage buffers than the %d that %s binds, and they are too large, or have atomics of too many types, "+
+		return fault.Errorf(driver.ErrLimit, "%s has more storage buffers than the %d that %s binds, and they are too large, or have 16- or 64-bit atomics, "+
 			"to share bindings; merge some blocks, or run on smaller views", p.Name, p.Info.Limits.StorageBuffers, p.Info.Name)
 	}
 	p.spread()
@@ -332,7 +332,7 @@ func (p *Plan) fit() error {
 				continue
 			}
 			if !p.window(i).reachable {
-				return fault.Errorf(fault.ErrBind, "%s has float or 64-bit atomics, or atomicMin or atomicMax on both int and uint, in memory that %s shares with other types; "+
+				return fault.Errorf(fault.ErrBind, "%s has 16- or 64-bit atomics in memory that %s shares with other types; "+
 					"give the blocks views that do not overlap", p.Name, params.Name(b.Resource))
 			}
 			return fault.Errorf(driver.ErrLimit, "%s has views of %v that overlap, and together they are past the %s that %s binds at once; run on smaller ones",

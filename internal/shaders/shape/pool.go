@@ -79,15 +79,21 @@ func (c *Contents) Add(d Contents) {
 	c.Kinds, c.Atomics, c.Typed = c.Kinds|d.Kinds, c.Atomics|d.Atomics, c.Typed|d.Typed
 }
 
-// WordKind returns the kind of the words of a pool with these contents, or NoKind if no kind suits all its atomics.
+// WordKind returns the kind of the words of a pool with these contents, or NoKind if it has atomics of another size.
+// Those of other kinds than that which are Typed become loops.
 func (c Contents) WordKind() tree.Kind {
-	switch c.Typed {
-	case 0, 1 << tree.Uint:
-		return tree.Uint
-	case 1 << tree.Int:
+	switch {
+	case c.Typed&^(1<<tree.Int|1<<tree.Uint|1<<tree.Float) != 0:
+		return tree.NoKind
+	case c.Typed == 1<<tree.Int:
 		return tree.Int
 	}
-	return tree.NoKind
+	return tree.Uint
+}
+
+// IsTyped reports whether an atomic function on a kind would not work on a word of its bits.
+func IsTyped(k tree.Kind, action tree.Action) bool {
+	return k.Size() != 4 || action == tree.ActMin || action == tree.ActMax || action == tree.ActAdd && k == tree.Float
 }
 
 // ContentsOf returns the contents of a block of m.
@@ -110,8 +116,8 @@ func ContentsOf(m *tree.Module, v *tree.Var) (c Contents) {
 	visit(v.Type)
 	note := func(e tree.Expr) bool {
 		if b, ok := e.(*tree.Builtin); ok && b.IsAtomic() && tree.Root(b.Args[0]) == v {
-			k, action := b.Args[0].Type().Kind, b.Fn.Action()
-			if c.Atomics |= 1 << k; k.Size() != 4 || action == tree.ActMin || action == tree.ActMax || action == tree.ActAdd && k == tree.Float {
+			k := b.Args[0].Type().Kind
+			if c.Atomics |= 1 << k; IsTyped(k, b.Fn.Action()) {
 				c.Typed |= 1 << k
 			}
 		}

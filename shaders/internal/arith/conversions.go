@@ -51,6 +51,22 @@ func (r *Rules) HalfConversions() {
 	})
 }
 
+// HideRoundings hides each half that a conversion makes, and each float that is made from a 64-bit
+// integer. A driver with quirk.UndoneConversions takes such a conversion and its reverse for none.
+func (r *Rules) HideRoundings() {
+	r.rewrite(authors|helpers, func(e tree.Expr) tree.Expr {
+		if c, ok := e.(*tree.Convert); ok && (c.T.Class == tree.Scalar || c.T.Class == tree.Vector) {
+			switch from := c.X.Type().Kind; {
+			case c.T.Kind == tree.Half:
+				return r.lib.Call(library.Float, "opaque_half", c.T, e, r.zero())
+			case c.T.Kind.IsFloat() && from.IsInteger() && from.Size() == 8:
+				return r.opaque(e)
+			}
+		}
+		return e
+	})
+}
+
 // HideUnsigned adds an unseen zero to each uint that is converted to a float or to 64 bits, if some int is too. Where the
 // two have the same bits, a driver with quirk.MergedConversions takes them for one conversion.
 func (r *Rules) HideUnsigned() {

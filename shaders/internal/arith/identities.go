@@ -35,10 +35,11 @@ func (r *Rules) Identities() {
 			if e.Op == tree.Add || e.Op == tree.Sub {
 				hidden = isZero
 			}
-			if hidden(e.Y) || (e.Op == tree.Sub || e.Op == tree.Div) && samePlace(e.X, e.Y) {
+			same := samePlace(e.X, e.Y)
+			if hidden(e.Y) || same && (e.Op == tree.Sub || e.Op == tree.Div) {
 				e.Y = r.opaque(e.Y)
 			}
-			if hidden(e.X) {
+			if hidden(e.X) || same && e.Op == tree.Div { // which the driver may know to be zero
 				e.X = r.opaque(e.X)
 			}
 		case *tree.Builtin:

@@ -138,6 +138,7 @@ bool is_nan(float x) { return IS_NAN(x); }
 bool is_inf(float x) { return ABS_BITS(x) == INF; }
 float zero_for_nan(float x) { return IS_NAN(x) ? 0.0 : x; }
 
+float16_t opaque_half(float16_t x, uint zero) { return unpackFloat2x16(packFloat2x16(f16vec2(x)) + zero).x; }
 float16_t to_half(float x) { return unpackFloat2x16(packHalf2x16(vec2(x))).x; }
 
 float c_frexp(float x, out int exponent) {

@@ -124,6 +124,7 @@ var passes = []Pass{
 var nativePasses = []Pass{
 	{Name: "wide-products", For: GLSL | SPIRV, After: "flatten", Quirk: quirk.WideProducts, Run: func(u *Unit) { u.arith.WideProducts() }},
 	{Name: "hide-scales", For: GLSL | SPIRV, After: "flatten", Quirk: quirk.SignedScales, When: usesInt64, Run: func(u *Unit) { u.arith.HideScales() }},
+	{Name: "hide-roundings", For: GLSL | SPIRV, After: "fuse", Quirk: quirk.UndoneConversions, Run: func(u *Unit) { u.arith.HideRoundings() }},
 	{Name: "hide-unsigned", For: GLSL, After: "flatten", Quirk: quirk.MergedConversions, Run: func(u *Unit) { u.arith.HideUnsigned() }},
 	{Name: "half-conversions", For: GLSL, After: "fuse", Quirk: quirk.UnconvertedHalves, Run: func(u *Unit) { u.arith.HalfConversions() }},
 	{Name: "hold-floats", For: GLSL, After: "half-conversions", Quirk: quirk.NegatedBits, Run: func(u *Unit) { u.arith.HoldFloats() }},

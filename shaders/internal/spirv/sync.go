@@ -71,7 +71,7 @@ func (w *writer) sync(s sync) {
 	switch scope, semantics := w.scope(s.scope), w.uint(int(acquireRelease|s.memory)); {
 	case s.waits != 0:
 		w.emit(opControlBarrier, w.uint(int(s.waits)), scope, semantics)
-	case s.memory != 0 && s.scope != scopeInvocation:
+	case s.memory != 0 && s.scope != scopeInvocation && !w.opts.Quirks.Has(quirk.YieldingFences):
 		w.emit(opMemoryBarrier, scope, semantics)
 	}
 }

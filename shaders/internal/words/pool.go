@@ -25,10 +25,11 @@ type Pooled struct {
 // The module must ask for the length of none of the blocks' arrays.
 func Pool(m *tree.Module, list []Pooled, guarded bool) {
 	var pools []*pool
+	r := rewriter{made: map[helperKey]*tree.Func{}}
 	isArray, wordwise := map[*tree.Var]bool{}, false
 	for _, b := range list {
 		for len(pools) <= b.Pool {
-			pools = append(pools, &pool{v: &tree.Var{Name: "pool", Space: tree.Storage, Binding: -1, Added: true}})
+			pools = append(pools, &pool{v: &tree.Var{Name: "pool", Space: tree.Storage, Binding: -1, Added: true}, swaps: &r})
 		}
 		pools[b.Pool].add(m, b)
 		if wordwise = wordwise || b.Form != shape.Elements; b.Var.Type.Class == tree.Array {
@@ -68,7 +69,6 @@ func Pool(m *tree.Module, list []Pooled, guarded bool) {
 	}
 	Rewrite(m, blocks)
 
-	r := rewriter{made: map[helperKey]*tree.Func{}}
 	m.Rewrite(func(e tree.Expr) tree.Expr {
 		if x, ok := e.(*tree.Index); ok && x.X.Type().Items() == 0 && arrays[tree.Root(x)] != nil {
 			b := arrays[tree.Root(x)]
@@ -93,8 +93,9 @@ func (r *rewriter) element(i, within tree.Expr, guarded bool) tree.Expr {
 // pool is the Memory of the blocks that share a binding.
 type pool struct {
 	shape.Contents
-	v    *tree.Var
-	last Pooled // of its blocks
+	v     *tree.Var
+	last  Pooled    // of its blocks
+	swaps *rewriter // gets the functions of bySwapping
 }
 
 func (p *pool) add(m *tree.Module, b Pooled) {
@@ -209,6 +210,9 @@ func (p *pool) Atomic(call *tree.Builtin, at tree.Expr) tree.Expr {
 	if call.Args[0] = p.cell(at, 0); k == p.kind() {
 		return call
 	}
+	if shape.IsTyped(k, call.Fn.Action()) {
+		return p.bySwapping(call.Fn, at, call.Args[1])
+	}
 	for i := range call.Fn.Action().Operands() {
 		call.Args[1+i] = tree.NewConvert(p.kind(), toBits(call.Args[1+i]))
 	}
@@ -217,6 +221,28 @@ func (p *pool) Atomic(call *tree.Builtin, at tree.Expr) tree.Expr {
 	}
 	call.T = tree.ScalarOf(p.kind())
 	return fromBits(k, tree.NewConvert(tree.Uint, call))
+}
+
+// bySwapping adds a value to a uint's bits, or takes the least or the greatest, in a loop of atomicCompSwap.
+func (p *pool) bySwapping(fn tree.Function, at, value tree.Expr) tree.Expr {
+	t := value.Type()
+	key := helperKey{fn.String() + "_" + t.String(), form{memory: p}}
+	return p.swaps.helper(key, t, accessParams, []tree.Expr{at, value}, func(args []tree.Expr) []tree.Stmt {
+		atomic := func(action tree.Action, operands ...tree.Expr) tree.Expr {
+			return tree.NewBuiltin(tree.FindFunction(tree.ClassAtomic, action, 0), uintType, append([]tree.Expr{p.cell(args[0], 0)}, operands...)...)
+		}
+		old := atomic(tree.ActOr, tree.NewUint(0))
+		first := pass.Hold("old", &old)
+		var next tree.Expr = tree.NewBinary(tree.Add, fromBits(t.Kind, clone(old)), args[1])
+		if action := fn.Action(); action == tree.ActMin {
+			next = tree.NewBuiltin(tree.FnMin, t, fromBits(t.Kind, clone(old)), args[1])
+		} else if action == tree.ActMax {
+			next = tree.NewBuiltin(tree.FnMax, t, fromBits(t.Kind, clone(old)), args[1])
+		}
+		seen := atomic(tree.ActCompSwap, clone(old), toBits(next))
+		round := tree.NewBlock(pass.Hold("seen", &seen), tree.NewIf(tree.NewBinary(tree.Eq, clone(seen), clone(old)), &tree.Break{}), tree.NewStore(clone(old), seen))
+		return []tree.Stmt{first, &tree.Loop{Body: round}, &tree.Return{X: fromBits(t.Kind, old)}}
+	})
 }
 
 // fromBits returns the scalar of up to four bytes that a uint starts with.

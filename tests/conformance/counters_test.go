@@ -1,0 +1,97 @@
+package conformance
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/tests/internal/backends"
+)
+
+// rounds counts those of a loop in Go.
+func rounds[T any](first T, goesOn func(T) bool, step func(T) T) (n uint32) {
+	for k := first; goesOn(k); k = step(k) {
+		n++
+	}
+	return n
+}
+
+// Mesa would count these by a division.
+func TestCountersThatRoundOrWrap(t *testing.T) {
+	half := func(x float32) float32 { return compute.ToHalf(x).Float32() }
+	loops := []struct {
+		head string
+		want uint32
+	}{
+		{"for (precise double k = 0.0lf; k < 1.0lf; k += 0.1lf)", rounds(0, func(k float64) bool { return k < 1 }, func(k float64) float64 { return k + 0.1 })},
+		{"for (precise float k = 0.0; k <= 1.0; k += 0.1)", rounds(0, func(k float32) bool { return k <= 1 }, func(k float32) float32 { return k + 0.1 })},
+		{"for (float k = 3.0; k > 0.0; k -= 0.3)", rounds(3, func(k float32) bool { return k > 0 }, func(k float32) float32 { return k - 0.3 })},
+		{"for (precise float16_t k = 0.0hf; k < 2.0hf; k += 0.1hf)", rounds(0, func(k float32) bool { return k < 2 }, func(k float32) float32 { return half(k + half(0.1)) })},
+		{"for (uint8_t k = uint8_t(250); k > uint8_t(4); k++)", 6},
+		{"for (uint16_t k = 65530us; 4us < k; k += 2us)", 3},
+		{"for (uint k = 0xfffffffau; k > 4u; k += 2u)", 3},
+		{"for (uint k = 0xfffffffau; k > 4u; k = 2u + k)", 3},
+		{"for (uint64_t k = ~5ul; k > 4ul; k += 2ul)", 3},
+		{"for (uint k = 5u; k < 0xfffffffau; k -= 2u)", 3},
+		{"for (uint k = 5u; k < 0xfffffffau; k += 0xfffffffeu)", 3},
+		{"for (int k = 0x7ffffffa; k >= -0x7ffffffa; k += 2)", 3},
+		{"for (uint k = 0xfffffffau; ; k += 2u) if (k <= 4u) break; else", 3},
+	}
+	var body strings.Builder
+	var want []uint32
+	for i, loop := range loops {
+		fmt.Fprintf(&body, "n = 0u; %s n++; counts[%d] = n;\n", loop.head, i)
+		want = append(want, loop.want)
+	}
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		counts := zeros[uint32](t, dev, len(want))
+		check(t, compile(t, dev, typesHeader+"buffer B { uint counts[]; }; void main() { uint n;\n"+body.String()+"}").Run(1, compute.Args{"counts": counts}))
+		holds(t, counts, want)
+	})
+}
+
+// A driver may take a conversion and its reverse for none.
+func TestAConversionRoundsThoughItIsUndone(t *testing.T) {
+	const source = typesHeader + `buffer Floats { float f[]; }; buffer Doubles { double d[]; }; buffer Ints { int i[]; }; buffer Longs { int64_t l[]; };
+		void main() {
+			f[0] = float(float16_t(f[0]));
+			precise float large = float(float16_t(f[1]));
+			f[1] = large;
+			vec2 pair = vec2(f16vec2(vec2(f[2], f[3]))) * 2.0;
+			f[2] = pair.x; f[3] = pair.y;
+			f[4] = float(int(f[4]));
+			d[0] = double(float(d[0])); d[1] = double(float16_t(d[1])); d[2] = double(int64_t(d[2]));
+			i[0] = int(float(i[0])); i[1] = int(float16_t(i[1])); i[2] = int(uint(float(uint(i[2])))); i[3] = int(int16_t(float16_t(int16_t(i[3]))));
+			l[0] = int64_t(float(l[0])); l[1] = int64_t(double(l[1])); l[2] = int64_t(uint64_t(float(uint64_t(l[2])))); l[3] = int64_t(uint64_t(double(uint64_t(l[3]))));
+		}`
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		f, d := upload(t, dev, []float32{2049, 100000, 2049, -2051, 2.5}), upload(t, dev, []float64{1<<24 + 1, 2049, -2.5})
+		i, l := upload(t, dev, []int32{1<<24 + 1, 2049, 1<<24 + 1, 2049}), upload(t, dev, []int64{1<<40 + 1, 1<<60 + 1, 1<<40 + 1, 1<<60 + 1})
+		check(t, compile(t, dev, source).Run(1, compute.Args{"f": f, "d": d, "i": i, "l": l}))
+		holds(t, f, []float32{2048, float32(math.Inf(1)), 4096, -4104, 2})
+		holds(t, d, []float64{1 << 24, 2048, -2})
+		holds(t, i, []int32{1 << 24, 2048, 1 << 24, 2048})
+		holds(t, l, []int64{1 << 40, 1 << 60, 1 << 40, 1 << 60})
+	})
+}
+
+func TestAnIndexOrASwitchHasAll64Bits(t *testing.T) {
+	const source = typesHeader + `buffer Keys { int64_t keys[]; }; buffer Results { uvec4 results[]; }; buffer Marks { uint marks[]; };
+		void main() {
+			int64_t k = keys[gl_GlobalInvocationID.x];
+			uint own[3] = uint[](5u, 6u, 7u), first = 0u, second = 0u;
+			switch (k) { case -1l: first = 1u; break; case 2: first = 2u; break; default: first = 3u; }
+			switch (uint64_t(k)) { case 0ul: second = 1u; break; case 2u: second = 2u; break; default: second = 3u; }
+			results[gl_GlobalInvocationID.x] = uvec4(first, second, own[k], own[uint64_t(k)]);
+			atomicAdd(marks[k], 1u);
+		}`
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		keys := []int64{0, 2, -1, 1 << 32, 1<<32 + 2, -1<<32 + 2, 1<<32 - 1, math.MinInt64}
+		results, marks := zeros[[4]uint32](t, dev, len(keys)), zeros[uint32](t, dev, 3)
+		check(t, compile(t, dev, source).Run(len(keys), compute.Args{"keys": upload(t, dev, keys), "results": results, "marks": marks}))
+		holds(t, results, [][4]uint32{{3, 1, 5, 5}, {2, 2, 7, 7}, {1, 3}, {3, 3}, {3, 3}, {3, 3}, {3, 3}, {3, 3}})
+		holds(t, marks, []uint32{1, 0, 1})
+	})
+}
