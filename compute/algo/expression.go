@@ -57,6 +57,9 @@ func formulaOf(j *job.Job, resultType, expr string, args compute.Args, like name
 			f.scalars = append(f.scalars, job.Scalar{Name: name, Value: args[name]})
 		}
 	}
+	if j.Err == nil {
+		j.Crowd(len(f.operands) - len(f.scalars))
+	}
 	if _, taken := args["i"]; !taken {
 		f.indexed, params = true, append(params, "uint i")
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute"
@@ -90,6 +91,25 @@ func TestElementsInPieces(t *testing.T) {
 			}
 		}
 		same(b, "Scatter", download(b, dst), want)
+	})
+}
+
+func TestManyOperandsInPieces(t *testing.T) {
+	const operands, n = 14, 12*job.Grain + 5
+	t.Setenv("TANDEM_LOWER", fmt.Sprint("buffers=8,binding=", 4*12*(job.Grain+64)))
+	each(t, func(b bed) {
+		args, names, want := compute.Args{}, []string{}, make([]uint32, n)
+		for i := range operands {
+			xs := noise[uint32](b, n)
+			names = append(names, fmt.Sprint("x", i))
+			args[names[i]] = upload(b, xs)
+			for at, x := range xs {
+				want[at] += x
+			}
+		}
+		dst := poisoned[uint32](b, n)
+		b.ok(Map(b.Context(), dst, strings.Join(names, " + "), args))
+		same(b, "the sums", download(b, dst), want)
 	})
 }
 

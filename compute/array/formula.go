@@ -91,6 +91,7 @@ func formulaOf(j *job.Job, f *frame, name string, args compute.Args, results ...
 		}
 		made.operands, s.parameters = append(made.operands, o), append(s.parameters, parameter{name: key, kind: o.kind})
 	}
+	j.Crowd(len(f.views))
 	for number, r := range results {
 		made.user += s.function(j, name+strconv.Itoa(number), r.expr, r.kind)
 	}

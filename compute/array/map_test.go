@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/compute/internal/job"
 )
 
 // within returns a shape that broadcasts to this one.
@@ -229,4 +230,22 @@ func TestMapRefusesMistakes(t *testing.T) {
 		b.refused(err, compute.ErrInvalid, words)
 	}
 	equal(b, "x", x.read(b), x.data)
+}
+
+func TestMapOfMoreLongArraysThanBindings(t *testing.T) {
+	const operands, rows, cols = 14, 97, 1000
+	t.Setenv("TANDEM_LOWER", fmt.Sprint("buffers=8,binding=", 4*13*(job.Grain+64)))
+	each(t, func(b bed) {
+		args, expr, want := compute.Args{}, "0", make([]int32, rows*cols)
+		for i := range operands {
+			xs, name := small[int32](b, rows*cols), fmt.Sprint("x", i)
+			args[name], expr = plain(b, xs, rows, cols).Array, expr+" + "+name
+			for at, x := range xs {
+				want[at] += x
+			}
+		}
+		dst := plain(b, make([]int32, rows*cols), rows, cols)
+		b.ok(Map(b.Context(), dst.Array, expr, args))
+		equal(b, "the sums", dst.read(b), want)
+	})
 }

@@ -36,8 +36,8 @@ type Plan struct {
 	// Measures says that the device picks among large tiles by timing them, in products of at least Worthwhile multiplications.
 	Measures   bool
 	Worthwhile float64
-	// Most is how many elements can be bound at once.
-	Most int
+	// Most is how many elements can be bound at once, and Bindings how many buffers.
+	Most, Bindings int
 
 	// Processor takes the shapes that suit one: vectors of neighbouring elements, long serial runs, and tiles that fit the cache.
 	Processor bool
@@ -67,7 +67,7 @@ var Fastest = Plan{
 // PlanFor returns the plan for a device.
 func PlanFor(info compute.Info) Plan {
 	p := Fastest
-	p.Most = int(min(info.Limits.StorageBytes/4, 1<<29))
+	p.Most, p.Bindings = int(min(info.Limits.StorageBytes/4, 1<<29)), info.Limits.StorageBuffers
 	// The kernels need to know the size when they are compiled, and some devices choose it later.
 	if size := info.SubgroupSize; info.Features&compute.FeatureSubgroups != 0 && size[0] == size[1] && size[0] <= Threads {
 		p.Subgroup = size[0]
