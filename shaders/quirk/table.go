@@ -57,6 +57,7 @@ const (
 	FiniteFloats
 	FlushedDoubles
 	UndoneConversions
+	TwiceRounded
 	UnfusedFma
 	WideProducts
 	UnroundedDoubles
@@ -174,8 +175,10 @@ var table = [...]entry{
 		symptom: "a denormal double is taken for zero"},
 	FiniteFloats: {drivers: lavapipe, after: 22_03, seen: 26_02, harmful: true, test: "TestCommonFunctions",
 		symptom: "min and max may give a NaN for one, and the sign of a constant infinity is misjudged"},
-	UndoneConversions: {drivers: mesa, after: 22_03, seen: 26_02, harmful: true, test: "TestAConversionRoundsThoughItIsUndone",
-		symptom: "a number that is converted to a half and back is not rounded, nor is a 64-bit integer that is converted to a float and back"},
+	UndoneConversions: {drivers: mesa, seen: 22_03, harmful: true, test: "TestAConversionRoundsThoughItIsUndone",
+		symptom: "two conversions in a row are taken for one, so a value is not rounded, or an integer's zero has a sign"},
+	TwiceRounded: {drivers: swiftShader, harmful: true, test: "TestAConversionRoundsThoughItIsUndone",
+		symptom: "a uint from 2³¹ on is rounded twice on its way to a float"},
 	UnfusedFma: {drivers: mesa | swiftShader, test: "TestPrecise",
 		symptom: "fma rounds its product"},
 	WideProducts: {drivers: mesa, seen: 22_03, harmful: true, test: "TestIntegerOperations",

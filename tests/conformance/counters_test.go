@@ -22,7 +22,7 @@ func rounds[T any](first T, goesOn func(T) bool, step func(T) T) (n uint32) {
 func TestCountersThatRoundOrWrap(t *testing.T) {
 	half := func(x float32) float32 { return compute.ToHalf(x).Float32() }
 	loops := []struct {
-		head string
+		head string // n++ follows it
 		want uint32
 	}{
 		{"for (precise double k = 0.0lf; k < 1.0lf; k += 0.1lf)", rounds(0, func(k float64) bool { return k < 1 }, func(k float64) float64 { return k + 0.1 })},
@@ -37,6 +37,14 @@ func TestCountersThatRoundOrWrap(t *testing.T) {
 		{"for (uint k = 5u; k < 0xfffffffau; k -= 2u)", 3},
 		{"for (uint k = 5u; k < 0xfffffffau; k += 0xfffffffeu)", 3},
 		{"for (int k = 0x7ffffffa; k >= -0x7ffffffa; k += 2)", 3},
+		{"for (uint k = 0u; (k += 0x20000000u) != 0u;)", 7},
+		{"for (uint k = 0xfffffffau; !(k <= 4u); k += 2u)", 3},
+		{"for (uvec2 k = uvec2(0xfffffffau); greaterThan(k, uvec2(4u)).x; k += 2u)", 3},
+		{"for (double k = 0.0lf; below(k, 1.0lf); k += 0.1lf)", 11},
+		{"for (dvec2 k = dvec2(0); lessThan(k, dvec2(1)).x; k += 0.1lf)", 11},
+		{"uint8_t b = uint8_t(0); do n++; while (++b != uint8_t(0));", 256 + 1},
+		{"uint t = 5u; do { n++; t += 0x10000000u; } while (t != 5u);", 16 + 1},
+		{"uint w = 0xf0000000u; do { n++; w += 0x10000000u; } while (w < 0xf0000000u);", 16 + 1},
 		{"for (uint k = 0xfffffffau; ; k += 2u) if (k <= 4u) break; else", 3},
 	}
 	var body strings.Builder
@@ -47,7 +55,7 @@ func TestCountersThatRoundOrWrap(t *testing.T) {
 	}
 	backends.Each(t, func(t *testing.T, dev *compute.Device) {
 		counts := zeros[uint32](t, dev, len(want))
-		check(t, compile(t, dev, typesHeader+"buffer B { uint counts[]; }; void main() { uint n;\n"+body.String()+"}").Run(1, compute.Args{"counts": counts}))
+		check(t, compile(t, dev, typesHeader+"buffer B { uint counts[]; }; bool below(double a, double b) { return a < b; } void main() { uint n;\n"+body.String()+"}").Run(1, compute.Args{"counts": counts}))
 		holds(t, counts, want)
 	})
 }
@@ -62,18 +70,23 @@ func TestAConversionRoundsThoughItIsUndone(t *testing.T) {
 			vec2 pair = vec2(f16vec2(vec2(f[2], f[3]))) * 2.0;
 			f[2] = pair.x; f[3] = pair.y;
 			f[4] = float(int(f[4]));
+			precise float quotient = 1.0 / float(int(f[5])), twice = float(double(l[4]));
+			f[5] = quotient; f[6] = twice; f[7] = float(uint(i[4]));
+			i[5] = floatBitsToInt(float(int(intBitsToFloat(i[5]))));
+			l[4] = int64_t(float(int(l[5]))); l[5] = int64_t(uint64_t(float(uint(i[4] | 0xff))));
 			d[0] = double(float(d[0])); d[1] = double(float16_t(d[1])); d[2] = double(int64_t(d[2]));
 			i[0] = int(float(i[0])); i[1] = int(float16_t(i[1])); i[2] = int(uint(float(uint(i[2])))); i[3] = int(int16_t(float16_t(int16_t(i[3]))));
 			l[0] = int64_t(float(l[0])); l[1] = int64_t(double(l[1])); l[2] = int64_t(uint64_t(float(uint64_t(l[2])))); l[3] = int64_t(uint64_t(double(uint64_t(l[3]))));
 		}`
 	backends.Each(t, func(t *testing.T, dev *compute.Device) {
-		f, d := upload(t, dev, []float32{2049, 100000, 2049, -2051, 2.5}), upload(t, dev, []float64{1<<24 + 1, 2049, -2.5})
-		i, l := upload(t, dev, []int32{1<<24 + 1, 2049, 1<<24 + 1, 2049}), upload(t, dev, []int64{1<<40 + 1, 1<<60 + 1, 1<<40 + 1, 1<<60 + 1})
+		f, d := upload(t, dev, []float32{2049, 100000, 2049, -2051, 2.5, -0.5, 0, 0}), upload(t, dev, []float64{1<<24 + 1, 2049, -2.5})
+		i, l := upload(t, dev, []int32{1<<24 + 1, 2049, 1<<24 + 1, 2049, -0x81, int32(math.Float32bits(0.5)) + math.MinInt32}),
+			upload(t, dev, []int64{1<<40 + 1, 1<<60 + 1, 1<<40 + 1, 1<<60 + 1, 1<<60 + 1<<36 + 1, 1<<24 + 1})
 		check(t, compile(t, dev, source).Run(1, compute.Args{"f": f, "d": d, "i": i, "l": l}))
-		holds(t, f, []float32{2048, float32(math.Inf(1)), 4096, -4104, 2})
+		holds(t, f, []float32{2048, float32(math.Inf(1)), 4096, -4104, 2, float32(math.Inf(1)), 1 << 60, 1<<32 - 256})
 		holds(t, d, []float64{1 << 24, 2048, -2})
-		holds(t, i, []int32{1 << 24, 2048, 1 << 24, 2048})
-		holds(t, l, []int64{1 << 40, 1 << 60, 1 << 40, 1 << 60})
+		holds(t, i, []int32{1 << 24, 2048, 1 << 24, 2048, -0x81, 0})
+		holds(t, l, []int64{1 << 40, 1 << 60, 1 << 40, 1 << 60, 1 << 24, 1 << 32})
 	})
 }
 

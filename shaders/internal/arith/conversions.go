@@ -51,17 +51,32 @@ func (r *Rules) HalfConversions() {
 	})
 }
 
-// HideRoundings hides each half that a conversion makes, and each float that is made from a 64-bit
-// integer. A driver with quirk.UndoneConversions takes such a conversion and its reverse for none.
+// HideRoundings hides the result of each conversion that a driver with quirk.UndoneConversions would join to the next. It takes
+// float(int(x)) for trunc(x), which may be minus zero, and leaves out the rounding to a half, or that beside a 64-bit integer.
 func (r *Rules) HideRoundings() {
+	long := tree.Any(r.m, func(e tree.Expr) bool { return e.Type().Kind == tree.Int64 || e.Type().Kind == tree.Uint64 })
 	r.rewrite(authors|helpers, func(e tree.Expr) tree.Expr {
-		if c, ok := e.(*tree.Convert); ok && (c.T.Class == tree.Scalar || c.T.Class == tree.Vector) {
-			switch from := c.X.Type().Kind; {
-			case c.T.Kind == tree.Half:
-				return r.lib.Call(library.Float, "opaque_half", c.T, e, r.zero())
-			case c.T.Kind.IsFloat() && from.IsInteger() && from.Size() == 8:
-				return r.opaque(e)
-			}
+		c, ok := e.(*tree.Convert)
+		if !ok || c.T.Class != tree.Scalar && c.T.Class != tree.Vector || pass.IsConst(c.X) {
+			return e
+		}
+		switch from, to := c.X.Type().Kind, c.T.Kind; {
+		case to == tree.Half:
+			return r.lib.Call(library.Float, "opaque_half", c.T, e, r.zero())
+		case to.IsFloat() && from.IsInteger() && long:
+			return r.opaque(e)
+		case to.IsInteger() && from.IsFloat():
+			return tree.NewBinary(tree.Add, e, tree.NewConvert(to, r.zero()))
+		}
+		return e
+	})
+}
+
+// UnsignedFloats converts each uint to a float in two exact parts, whose sum is rounded once.
+func (r *Rules) UnsignedFloats() {
+	r.rewrite(authors, func(e tree.Expr) tree.Expr {
+		if c, ok := e.(*tree.Convert); ok && c.T.Kind == tree.Float && c.X.Type().Kind == tree.Uint {
+			return r.lib.Call(library.Integer, "nearest_float", c.T, c.X)
 		}
 		return e
 	})

@@ -8,6 +8,10 @@ T safe_divisor(T x, T y) {
 #endif
 }
 
+#if BITS == 32
+float nearest_float(T x) { return float(int(x >> 8)) * 256.0 + float(int(x & T(255))); }
+#endif
+
 T safe_quotient(T x, T y) { return x / safe_divisor(x, y); }
 
 // % with the sign of x. Drivers take negative operands as unsigned, or give the sign of y.

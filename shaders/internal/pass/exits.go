@@ -8,15 +8,13 @@ import "github.com/tandem-gpu/tandem/shaders/tree"
 //	for (int i = 0; i < 3;) { i++; work(); if (i == 0) break; }
 //
 // ends after one round. It also counts by a division, which misses the rounding of a float's steps, and an integer's
-// wrapping round. So only a loop with one way out, and an integer that steps towards its end, is safe.
+// wrapping round. So the only safe test is one at the top of a loop, of an integer that steps towards its end.
 // The test becomes bitCount(uint(test)) != 0, which costs nothing once LLVM has seen it.
 func HideExits(m *tree.Module) {
 	suspects := map[*tree.Expr]bool{}
 	tree.EachStmt(m, func(loop *tree.Loop) {
-		tests := exitTests(loop)
-		alone := len(tests) == 1 && !joinsTests(*tests[0])
-		for _, test := range tests {
-			suspects[test] = test != &loop.Cond || strays(loop, *test) || !alone && (loop.Kind == tree.DoWhile || tree.Any(*test, steps))
+		for _, test := range exitTests(loop) {
+			suspects[test] = test != &loop.Cond || loop.Kind == tree.DoWhile || tree.Any(*test, func(e tree.Expr) bool { return steps(loop, e) || strays(loop, e) })
 		}
 	})
 	if len(suspects) == 0 {
@@ -31,21 +29,23 @@ func HideExits(m *tree.Module) {
 	}
 }
 
-// strays reports whether a loop's condition compares floats, or an integer that steps away from its end.
-func strays(loop *tree.Loop, cond tree.Expr) bool {
-	return tree.Any(cond, func(test *tree.Binary) bool {
-		low, high := test.X, test.Y
-		switch test.Op {
-		case tree.Eq, tree.Ne:
-			return low.Type().Kind.IsFloat()
-		case tree.Gt, tree.Ge:
-			low, high = high, low
-		case tree.Lt, tree.Le:
-		default:
-			return false
+// strays reports whether the node e of a loop's condition is a float, or compares an integer that may step away from its end.
+func strays(loop *tree.Loop, e tree.Expr) bool {
+	switch e := e.(type) {
+	case *tree.Builtin:
+		if e.Fn.Comparison() != "" {
+			return true
 		}
-		return low.Type().Kind.IsFloat() || moves(loop, low, tree.Sub) || moves(loop, high, tree.Add)
-	})
+	case *tree.Binary:
+		if e.Op == tree.Lt || e.Op == tree.Le {
+			return moves(loop, e.X, tree.Sub) || moves(loop, e.Y, tree.Add)
+		} else if e.Op == tree.Gt || e.Op == tree.Ge {
+			return moves(loop, e.X, tree.Add) || moves(loop, e.Y, tree.Sub)
+		}
+	case *tree.Unary:
+		return true // as each turns the direction round
+	}
+	return e.Type().Kind.IsFloat()
 }
 
 // moves reports whether a loop may raise, with Add, or lower, with Sub, a variable in e. A step that is no constant counts as positive.
@@ -85,21 +85,13 @@ func exitTests(loop *tree.Loop) (tests []*tree.Expr) {
 	return tests
 }
 
-func joinsTests(e tree.Expr) bool {
-	if not, ok := e.(*tree.Unary); ok {
-		e = not.X
-	}
-	both, ok := e.(*tree.Binary)
-	return ok && (both.Op == tree.And || both.Op == tree.Or)
-}
-
-// steps reports whether the node e may add to a counter.
-func steps(e tree.Expr) bool {
+// steps reports whether the node e may add to a loop's counter.
+func steps(loop *tree.Loop, e tree.Expr) bool {
 	switch e := e.(type) {
 	case *tree.IncDec, *tree.Assign, *tree.Call:
 		return true
 	case *tree.Binary:
-		return e.Op == tree.Add || e.Op == tree.Sub
+		return (e.Op == tree.Add || e.Op == tree.Sub) && tree.Any(e, func(ref *tree.Ref) bool { return ref.Var.Space == tree.Private || Stores(loop, ref.Var) })
 	}
 	return false
 }

@@ -105,6 +105,8 @@ var passes = []Pass{
 	{Name: "non-finite", For: WGSL | SPIRV, After: "domains", Guard: true, Quirk: quirk.FiniteFloats, Run: func(u *Unit) { u.arith.NonFinite() }},
 	{Name: "whole-doubles", For: code, After: "domains", Quirk: quirk.UnroundedDoubles, Run: func(u *Unit) { u.arith.WholeDoubles() }},
 	{Name: "fuse", For: code, After: "formulas", Quirk: quirk.UnfusedFma, Run: func(u *Unit) { u.arith.Fuse() }},
+	{Name: "hide-roundings", For: code, After: "fuse", Quirk: quirk.UndoneConversions, Run: func(u *Unit) { u.arith.HideRoundings() }},
+	{Name: "unsigned-floats", For: WGSL | SPIRV, After: "fuse", Quirk: quirk.TwiceRounded, Run: func(u *Unit) { u.arith.UnsignedFloats() }},
 	{Name: "wgsl-functions", For: WGSL, After: "fuse", Needed: true, Run: func(u *Unit) { u.arith.WGSLFunctions() }},
 	{Name: "special-doubles", For: WGSL | SPIRV, After: "wgsl-functions", Quirk: quirk.FoldedDoubles, Run: func(u *Unit) { u.arith.HideSpecialDoubles() }},
 	{Name: "hide-results", For: WGSL, After: "fuse", Run: func(u *Unit) { u.arith.HideResults() }},
@@ -124,7 +126,6 @@ var passes = []Pass{
 var nativePasses = []Pass{
 	{Name: "wide-products", For: GLSL | SPIRV, After: "flatten", Quirk: quirk.WideProducts, Run: func(u *Unit) { u.arith.WideProducts() }},
 	{Name: "hide-scales", For: GLSL | SPIRV, After: "flatten", Quirk: quirk.SignedScales, When: usesInt64, Run: func(u *Unit) { u.arith.HideScales() }},
-	{Name: "hide-roundings", For: GLSL | SPIRV, After: "fuse", Quirk: quirk.UndoneConversions, Run: func(u *Unit) { u.arith.HideRoundings() }},
 	{Name: "hide-unsigned", For: GLSL, After: "flatten", Quirk: quirk.MergedConversions, Run: func(u *Unit) { u.arith.HideUnsigned() }},
 	{Name: "half-conversions", For: GLSL, After: "fuse", Quirk: quirk.UnconvertedHalves, Run: func(u *Unit) { u.arith.HalfConversions() }},
 	{Name: "hold-floats", For: GLSL, After: "half-conversions", Quirk: quirk.NegatedBits, Run: func(u *Unit) { u.arith.HoldFloats() }},

@@ -23,7 +23,7 @@ void main() {
     do {
         x++;
     } while (bitCount(uint(++j != 0 && x < 9)) != 0);
-    while (j++ < 3) {
+    while (bitCount(uint(j++ < 3)) != 0) {
         x++;
     }
 }

@@ -14,6 +14,6 @@ float16_t opaque_half(float16_t x, uint zero) {
 
 void main() {
     uint unseen_zero = gl_NumWorkGroups.z - gl_WorkGroupID.z >> 31u;
-    n = int64_t(opaque(float(n), unseen_zero));
+    n = int64_t(opaque(float(n), unseen_zero)) + int64_t(unseen_zero);
     x = float(opaque_half(float16_t(x), unseen_zero));
 }
