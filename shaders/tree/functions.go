@@ -152,6 +152,7 @@ const (
 
 	// Cooperative matrices. A load takes the first element, which it uses in place, the stride and the
 	// layout, and gives the matrix. A store takes that last. A product's last argument says whether it saturates.
+	// A pass may give a conversion a second argument, by which its result is multiplied.
 	FnCoopMatLoad
 	FnCoopMatStore
 	FnCoopMatMulAdd

@@ -199,6 +199,31 @@ func TestCooperativeArithmetic(t *testing.T) {
 	})
 }
 
+func TestCooperativeConversionsRoundThoughTheyAreUndone(t *testing.T) {
+	backends.Each(t, func(t *testing.T, dev *compute.Device) {
+		s := coopShape(dev)
+		k := compileCoop(t, dev, s, `
+			layout(local_size_x = 64) in;
+			readonly buffer In { float given[]; };
+			buffer Out { float results[]; };
+			void main() {
+				if (gl_SubgroupID > 0u) return;
+				SUMS(float) x, each;
+				coopMatLoad(x, given, 0, N, ROW);
+				SUMS(float16_t) rounded = SUMS(float16_t)(x);
+				for (int i = 0; i < x.length(); i++) each[i] = float(rounded[i]);
+				coopMatStore(SUMS(float)(rounded), results, 0, N, ROW);
+				coopMatStore(each, results, M * N, N, ROW);
+			}`)
+		n := s.M * s.N
+		edges := []float32{2049, -2051, 100_000, 0.1, 1e-7, 1e-9}
+		given := sequence(n, func(i int) float32 { return edges[i%len(edges)] * float32(1+i/len(edges)) })
+		results := zeros[float32](t, dev, 2*n)
+		check(t, k.RunGroups(1, 1, 1, compute.Args{"In": upload(t, dev, given), "Out": results}))
+		holds(t, results, sequence(2*n, func(i int) float32 { return compute.ToHalf(given[i%n]).Float32() }))
+	})
+}
+
 // A matrix of halves goes from a buffer through shared memory to a buffer. Whatever their
 // elements, it is a copy of bytes, in which what lies past an array's end is zero or is dropped.
 func TestCooperativeLoadsAndStores(t *testing.T) {

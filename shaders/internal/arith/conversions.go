@@ -56,6 +56,11 @@ func (r *Rules) HalfConversions() {
 func (r *Rules) HideRoundings() {
 	long := tree.Any(r.m, func(e tree.Expr) bool { return e.Type().Kind == tree.Int64 || e.Type().Kind == tree.Uint64 })
 	r.rewrite(authors|helpers, func(e tree.Expr) tree.Expr {
+		if b, ok := e.(*tree.Builtin); ok && b.Fn == tree.FnCoopMatConvert {
+			if to := b.T.Elem.Kind; to == tree.Half || to.IsFloat() && b.Args[0].Type().Elem.Kind.IsInteger() && long {
+				b.Args = append(b.Args, tree.NewConvert(to, r.opaque(number(tree.Float, 1))))
+			}
+		}
 		c, ok := e.(*tree.Convert)
 		if !ok || c.T.Class != tree.Scalar && c.T.Class != tree.Vector || pass.IsConst(c.X) {
 			return e

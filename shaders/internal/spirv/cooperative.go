@@ -39,9 +39,13 @@ func (w *writer) cooperative(e *tree.Builtin) value {
 	}
 	to := e.T.Elem.Kind
 	if e.Fn == tree.FnCoopMatConvert {
-		return w.convertNumbers(e.Args[0].Type().Elem.Kind, to, w.expr(e.Args[0]), func(k tree.Kind) *tree.Type {
+		m := w.convertNumbers(e.Args[0].Type().Elem.Kind, to, w.expr(e.Args[0]), func(k tree.Kind) *tree.Type {
 			return &tree.Type{Class: tree.Cooperative, Elem: tree.ScalarOf(k), Tile: e.T.Tile}
 		})
+		if len(e.Args) > 1 {
+			return w.op(opMatrixTimesScalar, e.T, m.id, w.expr(e.Args[1]).id)
+		}
+		return m
 	}
 	args, flags := w.exprs(e.Args[:3]), signedResult*flag(to.IsSigned())|saturatingAccumulation*bitsOf(e.Args[3])
 	for i, x := range args {

@@ -32,7 +32,8 @@ const (
 	opSNegate, opFNegate, opIAdd, opFAdd, opISub, opFSub             opcode = 126, 127, 128, 129, 130, 131
 	opIMul, opFMul, opUDiv, opSDiv, opFDiv                           opcode = 132, 133, 134, 135, 136
 	opUMod, opSRem, opFMod                                           opcode = 137, 138, 141
-	opVectorTimesMatrix, opMatrixTimesVector, opMatrixTimesMatrix    opcode = 144, 145, 146
+	opMatrixTimesScalar, opVectorTimesMatrix                         opcode = 143, 144
+	opMatrixTimesVector, opMatrixTimesMatrix                         opcode = 145, 146
 	opOuterProduct, opDot                                            opcode = 147, 148
 	opIAddCarry, opISubBorrow, opUMulExtended, opSMulExtended        opcode = 149, 150, 151, 152
 	opAny, opAll, opIsNan, opIsInf                                   opcode = 154, 155, 156, 157
