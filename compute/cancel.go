@@ -7,7 +7,7 @@ import (
 )
 
 // Cancellable returns a context under which the functions of packages algo and array, and
-// Buffer.CopyFrom, queue their work as LaunchContext does. So do the contexts that are derived
+// CopyFrom, queue their work as LaunchContext does. So do the contexts that are derived
 // from it: the work is dropped when the one that was passed to the call ends. Under any other
 // context, work that those calls have queued always runs.
 func Cancellable(ctx context.Context) context.Context { return queue.Cancellable(orBackground(ctx)) }

@@ -70,6 +70,9 @@ func TestAReadDoesNotWaitForACancelledRequest(t *testing.T) {
 					return array.Fill(compute.Cancellable(ctx), expect.Must(array.From(data)), 0)
 				}},
 				{"copies", driver.OpCopy, 1, func(ctx context.Context, _ int) error { return data.CopyFrom(compute.Cancellable(ctx), other) }},
+				{"copies within a buffer", driver.OpCopy, 1, func(ctx context.Context, _ int) error {
+					return expect.Must(data.View(0, 3)).CopyFrom(compute.Cancellable(ctx), expect.Must(data.View(1, 4)))
+				}},
 			} {
 				expect.OK(t, errors.Join(other.Write(0, []uint32{1, 1, 1, 1}), dev.Wait(t.Context())))
 				given, resume := f.countCommands(c.op), f.stall()
@@ -97,6 +100,44 @@ func TestAReadDoesNotWaitForACancelledRequest(t *testing.T) {
 					expect.OK(t, call.LaunchContext(t.Context(), compute.Count(4, 1, 1)))
 				}
 				expect.Holds(t, data, []uint32{20, 21, 22, 23})
+			}
+		})
+	}
+}
+
+func TestCopiesOfImagesAreDropped(t *testing.T) {
+	for _, selector := range backends.Selectors() {
+		t.Run(selector, func(t *testing.T) {
+			f := wrap(t, selector)
+			dev := backends.Open(t, "faulty", compute.OnError(func(err error) { t.Errorf("OnError was told %v", err) }))
+			image := func() *compute.Image {
+				return expect.Must(compute.NewImage(dev, compute.ImageSpec{Format: "r32ui", Width: 2, Height: 2}))
+			}
+			to, other := image(), image()
+			expect.OK(t, other.Clear(7, 0, 0, 0))
+			for op, from := range map[driver.Op]*compute.Image{driver.OpCopyImage: other, driver.OpImageToBuffer: to} {
+				expect.OK(t, errors.Join(to.Clear(7, 0, 0, 0), dev.Wait(t.Context())))
+				given, resume := f.countCommands(op), f.stall()
+				ctx, cancel := context.WithCancel(compute.Cancellable(t.Context()))
+				for range 200 {
+					expect.OK(t, to.CopyFrom(ctx, from))
+				}
+				cancel()
+				resume()
+				if expect.OK(t, dev.Wait(t.Context())); given.Load() > 1 {
+					t.Errorf("%d commands of kind %v ran", given.Load(), op)
+				}
+				expect.Refused(t, expect.Err(compute.ReadTexels[uint32](t.Context(), to)), compute.ErrRun, "cancelled")
+
+				expect.OK(t, to.Clear(7, 0, 0, 0))
+				if err := to.CopyFrom(ctx, from); !errors.Is(err, context.Canceled) {
+					t.Errorf("a copy under a context that had ended gave %v", err)
+				}
+				expect.Refused(t, expect.Err(compute.ReadTexels[uint32](t.Context(), to)), compute.ErrRun, "cancelled")
+
+				alive := compute.Cancellable(t.Context())
+				expect.OK(t, errors.Join(to.CopyFrom(alive, other), to.CopyFrom(alive, from)))
+				expect.Same(t, expect.Must(compute.ReadTexels[uint32](t.Context(), to)), []uint32{7, 7, 7, 7})
 			}
 		})
 	}

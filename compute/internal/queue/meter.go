@@ -27,6 +27,9 @@ func mix(hash, word uint64) uint64 { return (hash ^ word) * 1099511628211 }
 // likenessOf returns that of a command, whose kernel has a number.
 func likenessOf(c *driver.Command, kernel uint64) (l likeness) {
 	size := uint64(c.Size) + uint64(c.Groups[0])*uint64(c.Groups[1])*uint64(c.Groups[2])
+	if box := c.Texels; box != nil {
+		size += uint64(box.Size[0]) * uint64(box.Size[1]) * uint64(box.Size[2])
+	}
 	l.similar = mix(mix(1, kernel<<8|uint64(c.Op)), uint64(bits.Len64(size)))
 	if size == 0 { // an indirect launch, of which no two are known to be the same
 		return l

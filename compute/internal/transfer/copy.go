@@ -57,18 +57,21 @@ func (s Span) CopyFrom(ctx context.Context, src Span) error {
 	if src.device == d && s.Size == 0 {
 		return d.add(nil, "", queue.Hidden, 0, src.Use(0), s.Use(0))
 	}
+	under := context.Background()
+	if src.device == d {
+		under = queue.DropsWith(ctx)
+	}
 	// WebGPU has no copy within one buffer, and later writes must not show in later pieces.
 	if src.Memory == s.Memory || src.device != d && src.Size > piece {
 		var err error
-		if src, err = src.Snapshot(&alloc.Memory{}); err != nil {
-			return err
+		if src, err = src.snapshot(under, &alloc.Memory{}); err != nil {
+			return d.Queue.Under(under, "copying", []queue.Use{s.written()}, err)
 		}
 		defer src.Memory.Close()
 	}
 	if src.device != d {
 		return s.copyAcross(ctx, src, make([]byte, min(s.Size, piece)))
 	}
-	under := queue.DropsWith(ctx)
 	inQuads := s.inQuads() && src.Offset%quad == 0
 	if to := s.padded(); !inQuads && to.aligned() && src.Offset%4 == 0 && (to.Size == s.Size || src.padded().Size == to.Size) { // the padding stays zero
 		return to.copyWords(under, src)
@@ -118,13 +121,16 @@ func (s Span) setQuads(h Helper) error {
 }
 
 // Snapshot allocates m and returns a copy of s in it. The caller closes m.
-func (s Span) Snapshot(m *alloc.Memory) (Span, error) {
+func (s Span) Snapshot(m *alloc.Memory) (Span, error) { return s.snapshot(context.Background(), m) }
+
+// snapshot is Snapshot by a copy that the end of ctx drops.
+func (s Span) snapshot(ctx context.Context, m *alloc.Memory) (Span, error) {
 	defer runtime.KeepAlive(s.Handle)
 	d, words := s.device, s.Words()
 	m.Size = words.Size
 	err := d.Allocator.Buffer(d.Queue.Life(), m)
 	if err == nil && m.Size > 0 {
-		if err = d.Whole(m).copyWords(context.Background(), words); err != nil {
+		if err = d.Whole(m).copyWords(ctx, words); err != nil {
 			m.Close()
 		}
 	}

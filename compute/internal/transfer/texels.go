@@ -73,24 +73,32 @@ func (t *Texels) withPadded(ctx context.Context, f func(padded Span, box *driver
 	return f(padded, &driver.Texels{Size: t.Size, RowPitch: int(pitch)})
 }
 
-// store has fill put the rows in a padded buffer, and copies that to the image.
-func (t *Texels) store(fill func(padded Span) error) error {
+// store has fill put the rows in a padded buffer, and queues a copy of that to the image, which the end of ctx drops.
+func (t *Texels) store(ctx context.Context, fill func(padded Span) error) error {
 	return t.withPadded(t.device.Queue.Life(), func(padded Span, box *driver.Texels) error {
 		if err := fill(padded); err != nil {
 			return err
 		}
 		box.Dst = t.point()
-		return t.device.add(&driver.Command{Op: driver.OpBufferToImage, Src: padded.Memory.Buffer, Texels: box},
-			"writing an image", queue.Copy, t.Bytes(), padded.Use(queue.Reads), t.Written())
+		return t.device.Queue.AddUnder(ctx, &driver.Command{Op: driver.OpBufferToImage, Src: padded.Memory.Buffer, Texels: box},
+			t.step("writing an image"), padded.Use(queue.Reads), t.Written())
 	})
 }
 
-// load copies the rows to a padded buffer, and has take use that.
-func (t *Texels) load(ctx context.Context, take func(padded Span) error) error {
+// step returns that of a copy of the box.
+func (t *Texels) step(what string) queue.Step {
+	return queue.Step{What: what, Kind: queue.Copy, Amount: uint64(t.Bytes())}
+}
+
+// adder is the queue's Add or AddUnder.
+type adder func(context.Context, *driver.Command, queue.Step, ...queue.Use) error
+
+// load has add queue a copy of the rows to a padded buffer, and has take use that.
+func (t *Texels) load(ctx context.Context, add adder, take func(padded Span) error) error {
 	return t.withPadded(ctx, func(padded Span, box *driver.Texels) error {
 		box.Src = t.point()
-		err := t.device.Queue.Add(ctx, &driver.Command{Op: driver.OpImageToBuffer, Dst: padded.Memory.Buffer, Texels: box},
-			queue.Step{What: "reading an image", Kind: queue.Copy, Amount: uint64(t.Bytes())}, t.read(), padded.Use(queue.Writes))
+		err := add(ctx, &driver.Command{Op: driver.OpImageToBuffer, Dst: padded.Memory.Buffer, Texels: box},
+			t.step("reading an image"), t.read(), padded.Use(queue.Writes))
 		if err != nil {
 			return err
 		}
@@ -101,7 +109,7 @@ func (t *Texels) load(ctx context.Context, take func(padded Span) error) error {
 // Write queues the texels.
 func (t *Texels) Write(data []byte) error {
 	bytes, pitch, count := t.rows()
-	return t.store(func(padded Span) error {
+	return t.store(context.Background(), func(padded Span) error {
 		if bytes == pitch {
 			return padded.Write(data)
 		}
@@ -118,7 +126,7 @@ func (t *Texels) Read(ctx context.Context) (data []byte, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	err = t.load(ctx, func(padded Span) error {
+	err = t.load(ctx, t.device.Queue.Add, func(padded Span) error {
 		data = make([]byte, padded.Size)
 		return padded.download(ctx, data)
 	})
@@ -134,13 +142,14 @@ func (t *Texels) Read(ctx context.Context) (data []byte, err error) {
 
 // Fill queues the setting of every texel to the same bytes.
 func (t *Texels) Fill(value []byte) error {
-	return t.store(func(padded Span) error { return padded.Fill(context.Background(), value) })
+	return t.store(context.Background(), func(padded Span) error { return padded.Fill(context.Background(), value) })
 }
 
 // CopyFrom is as for a Span. The formats are equal.
 func (t *Texels) CopyFrom(ctx context.Context, src *Texels) error {
 	defer runtime.KeepAlive(t.Handle)
 	defer runtime.KeepAlive(src.Handle)
+	q, under := t.device.Queue, queue.DropsWith(ctx)
 	switch to, from := &t.Memory.Desc, &src.Memory.Desc; {
 	case src.device != t.device:
 		data, err := src.Read(ctx)
@@ -149,26 +158,26 @@ func (t *Texels) CopyFrom(ctx context.Context, src *Texels) error {
 		}
 		return t.Write(data)
 	case to == from || to.Dim != from.Dim || to.Arrayed != from.Arrayed: // drivers copy directly only between two images of one kind
-		return src.load(t.device.Queue.Life(), func(from Span) error {
-			return t.store(func(to Span) error { return to.copyWords(context.Background(), from) })
-		})
+		return q.Under(under, "copying an image", []queue.Use{t.Written()}, src.load(under, q.AddUnder, func(from Span) error {
+			return t.store(under, func(to Span) error { return to.copyWords(under, from) })
+		}))
 	}
-	return t.device.add(&driver.Command{Op: driver.OpCopyImage, Texels: &driver.Texels{Src: src.point(), Dst: t.point(), Size: t.Size}},
-		"copying an image", queue.Copy, t.Bytes(), src.read(), t.Written())
+	return q.AddUnder(under, &driver.Command{Op: driver.OpCopyImage, Texels: &driver.Texels{Src: src.point(), Dst: t.point(), Size: t.Size}},
+		t.step("copying an image"), src.read(), t.Written())
 }
 
 // CopyFromBuffer queues a copy of a range of the same size on the same device.
 func (t *Texels) CopyFromBuffer(src Span) error {
 	defer runtime.KeepAlive(src.Handle)
 	bytes, pitch, _ := t.rows()
-	return t.store(func(padded Span) error { return padded.move(Helper{Kind: queue.Copy}, pitch, src, bytes, bytes) })
+	return t.store(context.Background(), func(padded Span) error { return padded.move(Helper{Kind: queue.Copy}, pitch, src, bytes, bytes) })
 }
 
 // CopyToBuffer is the reverse of CopyFromBuffer.
 func (t *Texels) CopyToBuffer(dst Span) error {
 	defer runtime.KeepAlive(dst.Handle)
 	bytes, pitch, _ := t.rows()
-	return t.load(t.device.Queue.Life(), func(padded Span) error {
+	return t.load(t.device.Queue.Life(), t.device.Queue.Add, func(padded Span) error {
 		return t.device.Queue.InSteps(dst.written(), func() error { return dst.move(Helper{Kind: queue.Copy}, bytes, padded, pitch, bytes) })
 	})
 }
