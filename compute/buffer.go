@@ -6,7 +6,6 @@ import (
 	"math"
 	"reflect"
 	"runtime"
-	"unsafe"
 
 	"github.com/tandem-gpu/tandem/compute/inspect"
 	"github.com/tandem-gpu/tandem/compute/internal/alloc"
@@ -15,6 +14,7 @@ import (
 	"github.com/tandem-gpu/tandem/compute/internal/observe"
 	"github.com/tandem-gpu/tandem/compute/internal/queue"
 	"github.com/tandem-gpu/tandem/compute/internal/transfer"
+	"github.com/tandem-gpu/tandem/internal/raw"
 )
 
 // Buffer is device memory that holds elements of type T, or a view of part of it.
@@ -150,7 +150,7 @@ func Upload[T any](d *Device, data []T, options ...MemoryOption) (*Buffer[T], er
 	if err != nil {
 		return nil, err
 	}
-	if err := b.span.Write(bytesOf(data)); err != nil {
+	if err := b.span.Write(raw.Bytes(data)); err != nil {
 		b.span.Memory.Close()
 		return nil, err
 	}
@@ -172,11 +172,6 @@ func Reinterpret[U, T any](b *Buffer[T]) (*Buffer[U], error) {
 	}
 	s.view = true
 	return &Buffer[U]{s}, nil
-}
-
-func bytesOf[T any](data []T) []byte {
-	var zero T
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), len(data)*int(unsafe.Sizeof(zero)))
 }
 
 func (b *Buffer[T]) whole() (span, error) {
@@ -266,7 +261,7 @@ func (b *Buffer[T]) Write(at int, data []T) error {
 	if err != nil {
 		return err
 	}
-	return s.Write(bytesOf(data))
+	return s.Write(raw.Bytes(data))
 }
 
 // Append queues a copy of data onto the end of the buffer, and returns the index of the first new element.
@@ -279,7 +274,7 @@ func (b *Buffer[T]) Append(data []T) (at int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	return s.grow(len(data), bytesOf(data))
+	return s.grow(len(data), raw.Bytes(data))
 }
 
 // Grow adds n zeroed elements to the end of the buffer, and returns the index of the first. It does not wait
@@ -323,7 +318,7 @@ func (b *Buffer[T]) Read(ctx context.Context, at int, dst []T) error {
 	if err != nil {
 		return err
 	}
-	return s.Read(orBackground(ctx), bytesOf(dst))
+	return s.Read(orBackground(ctx), raw.Bytes(dst))
 }
 
 // Download returns all the elements, as Read does.
@@ -352,7 +347,7 @@ func (b *Buffer[T]) Fill(value T) error {
 	if err != nil {
 		return err
 	}
-	return s.Fill(context.Background(), bytesOf([]T{value}))
+	return s.Fill(context.Background(), raw.Bytes([]T{value}))
 }
 
 // CopyFrom queues a copy of src, which has the same length. The two may overlap.

@@ -8,6 +8,7 @@ import (
 	"github.com/tandem-gpu/tandem/compute/capture"
 	"github.com/tandem-gpu/tandem/compute/internal/fault"
 	"github.com/tandem-gpu/tandem/compute/internal/params"
+	"github.com/tandem-gpu/tandem/internal/raw"
 	"github.com/tandem-gpu/tandem/shaders/resource"
 )
 
@@ -59,7 +60,7 @@ func (g Grid) counted(ctx context.Context) (Grid, error) {
 		return g, errorf(ErrInvalid, "an indirect launch needs three counts, and %v has %d", from.Memory, from.Size/4)
 	}
 	counts := make([]uint32, 3)
-	err = from.Unseen().Cut(0, 12).Read(ctx, bytesOf(counts))
+	err = from.Unseen().Cut(0, 12).Read(ctx, raw.Bytes(counts))
 	return Groups(int(counts[0]), int(counts[1]), int(counts[2])), err
 }
 

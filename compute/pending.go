@@ -8,6 +8,7 @@ import (
 	"github.com/tandem-gpu/tandem/compute/internal/observe"
 	"github.com/tandem-gpu/tandem/compute/internal/queue"
 	"github.com/tandem-gpu/tandem/compute/internal/transfer"
+	"github.com/tandem-gpu/tandem/internal/raw"
 )
 
 // Pending is a read that has started.
@@ -36,7 +37,7 @@ func (b *Buffer[T]) StartRead() (*Pending[T], error) {
 	d := s.device
 	p := &Pending[T]{data: make([]T, s.Size/int64(s.Element.Size)), busy: make(chan struct{}, 1)}
 	if s.Words().Size <= driver.MaxInline {
-		p.event, err = d.event(s.StartRead(d.queue.Life(), bytesOf(p.data)))
+		p.event, err = d.event(s.StartRead(d.queue.Life(), raw.Bytes(p.data)))
 	} else if p.copied, err = s.Snapshot(observe.NewMemory("pending read", s.Element, true)); err == nil {
 		p.copied.Handle = p.copied.Memory.NewHandle()
 		if p.event, err = d.Mark(); err != nil {
@@ -75,7 +76,7 @@ func (p *Pending[T]) Wait(ctx context.Context) ([]T, error) {
 	}
 	defer func() { <-p.busy }()
 	if p.copied.Memory != nil && !p.fetched {
-		if err := p.copied.Read(ctx, bytesOf(p.data)); err != nil {
+		if err := p.copied.Read(ctx, raw.Bytes(p.data)); err != nil {
 			return nil, err
 		}
 		p.copied.Memory.Close()

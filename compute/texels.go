@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"github.com/tandem-gpu/tandem/compute/internal/queue"
+	"github.com/tandem-gpu/tandem/internal/raw"
 	"github.com/tandem-gpu/tandem/internal/shaders/texel"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
@@ -60,27 +61,27 @@ func WriteTexels[T any](im *Image, data []T) error {
 	if err != nil {
 		return err
 	}
-	f, raw := im.format(), bytesOf(data)
+	f, stored := im.format(), raw.Bytes(data)
 	each, count := f.Size(), im.texels.Bytes()/int64(f.Size())
 	if converted {
 		each = 4 * f.Channels
 	}
-	if want := count * int64(each); int64(len(raw)) != want {
+	if want := count * int64(each); int64(len(stored)) != want {
 		return im.device.refusef(ErrInvalid, "%d by %d by %d texels of %s take %d elements of %v, not %d",
 			im.texels.Size[0], im.texels.Size[1], im.texels.Size[2], f.Format, want/int64(reflect.TypeFor[T]().Size()), reflect.TypeFor[T](), len(data))
 	}
 	if converted {
-		floats := raw
-		raw = make([]byte, count*int64(f.Size()))
+		floats := stored
+		stored = make([]byte, count*int64(f.Size()))
 		for i := range int(count) {
 			var v texel.Value
 			for c := range f.Channels {
 				v[c] = binary.LittleEndian.Uint32(floats[i*each+4*c:])
 			}
-			texel.Encode(&f, raw[i*f.Size():], v)
+			texel.Encode(&f, stored[i*f.Size():], v)
 		}
 	}
-	return im.texels.Write(raw)
+	return im.texels.Write(stored)
 }
 
 // ReadTexels returns the texels of an image or view, as WriteTexels takes them.
@@ -89,21 +90,21 @@ func ReadTexels[T any](ctx context.Context, im *Image) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
-	raw, err := im.texels.Read(orBackground(ctx))
+	stored, err := im.texels.Read(orBackground(ctx))
 	if err != nil {
 		return nil, err
 	}
 	f, size := im.format(), int(reflect.TypeFor[T]().Size())
 	if !converted {
-		data := make([]T, len(raw)/size)
-		copy(bytesOf(data), raw)
+		data := make([]T, len(stored)/size)
+		copy(raw.Bytes(data), stored)
 		return data, nil
 	}
-	count := len(raw) / f.Size()
+	count := len(stored) / f.Size()
 	data := make([]T, count*4*f.Channels/size)
-	floats := bytesOf(data)
+	floats := raw.Bytes(data)
 	for i := range count {
-		v := texel.Decode(&f, raw[i*f.Size():])
+		v := texel.Decode(&f, stored[i*f.Size():])
 		for c := range f.Channels {
 			binary.LittleEndian.PutUint32(floats[4*(i*f.Channels+c):], v[c])
 		}
@@ -137,6 +138,7 @@ func (im *Image) Clear(r, g, b, a float64) error {
 
 // CopyFrom queues a copy of an image or view of the same format and size. The two
 // may overlap. If src is on another device, the copy goes through the host and waits for it.
+// Within a device, it is dropped when ctx ends if that comes from Cancellable.
 func (im *Image) CopyFrom(ctx context.Context, src *Image) error {
 	for _, each := range []*Image{im, src} {
 		if err := each.check(); err != nil {

@@ -4,6 +4,8 @@ import (
 	"io"
 	"math"
 	"unsafe"
+
+	"github.com/tandem-gpu/tandem/internal/raw"
 )
 
 // ReadNPY reads a .npy file as one number of type T for each of its own, in row-major order. Unlike Read it
@@ -34,7 +36,7 @@ func WriteNPY[T any](w io.Writer, values []T, shape []int) error {
 		return errorf("%d values cannot have the shape %s", len(values), tuple(shape))
 	}
 	if _, err = w.Write(e.npyStart(shape)); err == nil {
-		_, err = w.Write(bytesOf(values))
+		_, err = w.Write(raw.Bytes(values))
 	}
 	return err
 }
@@ -49,8 +51,4 @@ func numberFor[T any]() (*Element, error) {
 
 func sliceOf[T any](data []byte) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(*new(T))))
-}
-
-func bytesOf[T any](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(*new(T))))
 }

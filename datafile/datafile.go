@@ -22,6 +22,7 @@ import (
 	"unsafe"
 
 	"github.com/tandem-gpu/tandem/internal/atomicfile"
+	"github.com/tandem-gpu/tandem/internal/raw"
 )
 
 // Format is a file format, named by its usual extension.
@@ -124,7 +125,7 @@ func Save[T any](path string, values []T, shape ...int) error {
 	if err != nil {
 		return err
 	}
-	return WriteFile(path, e, bytesOf(values), shape...)
+	return WriteFile(path, e, raw.Bytes(values), shape...)
 }
 
 // ReadFile is [Read] on a file, whose extension gives the format.

@@ -25,7 +25,7 @@ var layers = map[string][]string{
 	"compute/inspect":      {"shaders"},
 	"compute":              {"internal", "shaders", "compute/driver", "compute/inspect"},
 	"backend_cpu/debugger": {"shaders", "compute/driver", "compute", "backend_cpu"},
-	"compute/internal/job": {"shaders", "compute"},
+	"compute/internal/job": {"internal", "shaders", "compute"},
 	"compute/algo":         {"shaders", "compute", "compute/internal/job", "compute/internal/product"},
 	"compute/array":        {"shaders", "compute", "compute/internal/job", "compute/internal/product", "compute/algo"},
 	"compute/array/npy":    {"internal", "compute", "compute/array", "datafile"},

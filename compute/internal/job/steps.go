@@ -4,12 +4,12 @@ import (
 	"context"
 	"maps"
 	"reflect"
-	"unsafe"
 
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/compute/internal/host"
 	"github.com/tandem-gpu/tandem/compute/internal/replay"
 	"github.com/tandem-gpu/tandem/compute/internal/transfer"
+	"github.com/tandem-gpu/tandem/internal/raw"
 )
 
 // Launch queues a kernel.
@@ -121,12 +121,12 @@ func (j *Job) transfer(buffer any, do func(*Job, transfer.Span)) {
 
 // Fill is Buffer.Fill.
 func Fill[T any](j *Job, b *compute.Buffer[T], value T) {
-	j.transfer(b, func(j *Job, s transfer.Span) { j.queued(s.Fill(j.Ctx, bytesOf([]T{value}))) })
+	j.transfer(b, func(j *Job, s transfer.Span) { j.queued(s.Fill(j.Ctx, raw.Bytes([]T{value}))) })
 }
 
 // Write is Buffer.Write for all of a scratch buffer. Nobody may change data afterwards.
 func Write[T any](j *Job, b *compute.Buffer[T], data []T) {
-	j.transfer(b, func(j *Job, s transfer.Span) { j.Note(s.Write(bytesOf(data))) })
+	j.transfer(b, func(j *Job, s transfer.Span) { j.Note(s.Write(raw.Bytes(data))) })
 }
 
 // CopyTo is Buffer.CopyFrom, on the job's device.
@@ -148,7 +148,7 @@ func Read[T any](j *Job, b *compute.Buffer[T]) {
 	n := b.Len()
 	j.transfer(b, func(j *Job, s transfer.Span) {
 		data := make([]T, n)
-		j.Note(s.Read(j.Ctx, bytesOf(data)))
+		j.Note(s.Read(j.Ctx, raw.Bytes(data)))
 		j.read = data
 	})
 }
@@ -159,8 +159,4 @@ func EndWith[T any](j *Job) ([]T, error) {
 		return make([]T, 1), err
 	}
 	return j.read.([]T), nil
-}
-
-func bytesOf[T any](data []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), len(data)*int(unsafe.Sizeof(data[0])))
 }

@@ -12,6 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/internal/raw"
 	"github.com/tandem-gpu/tandem/internal/remedy"
 	"github.com/tandem-gpu/tandem/shaders/diag"
 )
@@ -86,17 +87,13 @@ func texts(v js.Value) map[string]string {
 	return all
 }
 
-func bytesOf[T any](elements []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(elements))), len(elements)*sizeOf[T]())
-}
-
 func sizeOf[T any]() int { return int(unsafe.Sizeof(*new(T))) }
 
 // fromBytes copies a Uint8Array.
 func fromBytes[T any](array js.Value) []T {
 	checkTransfer(array.Length())
 	elements := make([]T, array.Length()/sizeOf[T]())
-	js.CopyBytesToGo(bytesOf(elements), array)
+	js.CopyBytesToGo(raw.Bytes(elements), array)
 	return elements
 }
 
@@ -106,7 +103,7 @@ func toBytes[T any](elements []T, err error) (any, error) {
 		return nil, err
 	}
 	array := js.Global().Get("Uint8Array").New(len(elements) * sizeOf[T]())
-	js.CopyBytesToJS(array, bytesOf(elements))
+	js.CopyBytesToJS(array, raw.Bytes(elements))
 	return array.Get("buffer"), nil
 }
 

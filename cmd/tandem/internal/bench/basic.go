@@ -8,7 +8,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"time"
-	"unsafe"
+
+	"github.com/tandem-gpu/tandem/internal/raw"
 )
 
 // sizes says how large the basic work is.
@@ -48,15 +49,15 @@ func trySaxpy(ctx context.Context, s subject, size sizes) (result sample, err er
 		bits := random.Uint64()
 		x[i], y[i] = float32(bits%1024+1)/2, float32(bits>>54)
 	}
-	err = withBuffer(s, bytesOf(x), func(bx buffer) error {
-		return withBuffer(s, bytesOf(y), func(by buffer) error {
+	err = withBuffer(s, raw.Bytes(x), func(bx buffer) error {
+		return withBuffer(s, raw.Bytes(y), func(by buffer) error {
 			if result, err = measure(ctx, func() error { return s.saxpy(a, bx, by, len(x), size.launches) }); err != nil {
 				return err
 			}
 			for i := range y {
 				y[i] += a * x[i] * float32(calls*size.launches)
 			}
-			return expect(s, by, bytesOf(y))
+			return expect(s, by, raw.Bytes(y))
 		})
 	})
 	return result, err
@@ -129,10 +130,6 @@ func noise(size int) []byte {
 		binary.LittleEndian.PutUint64(data[i:], random.Uint64())
 	}
 	return data
-}
-
-func bytesOf[T float32 | uint32](v []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(&v[0])), 4*len(v))
 }
 
 // expect checks a buffer's contents.

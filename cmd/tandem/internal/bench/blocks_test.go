@@ -9,6 +9,7 @@ import (
 	_ "github.com/tandem-gpu/tandem/backend_cpu"
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/compute/computetest"
+	"github.com/tandem-gpu/tandem/internal/raw"
 	"github.com/tandem-gpu/tandem/internal/textbook"
 )
 
@@ -38,7 +39,7 @@ func TestAWrongTextbookKernelIsCaught(t *testing.T) {
 	defer subject.close()
 	k := textbook.Named("transpose").Sized(32)
 	a, u := k.Inputs()
-	book := &bookTrial{kernel: &k, data: [3][]byte{bytesOf(a), bytesOf(u), make([]byte, 4*k.Floats)}, want: k.Want(a, u)}
+	book := &bookTrial{kernel: &k, data: [3][]byte{raw.Bytes(a), raw.Bytes(u), make([]byte, 4*k.Floats)}, want: k.Want(a, u)}
 	defer book.close()
 	k.Text = strings.Replace(k.Text, "t[LID.x][LID.y + j]", "t[LID.y + j][LID.x]", 1) // the same elements in another order
 	if err := book.add(subject); !errors.Is(err, errWrong) {

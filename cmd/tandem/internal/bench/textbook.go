@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tandem-gpu/tandem/compute"
+	"github.com/tandem-gpu/tandem/internal/raw"
 	"github.com/tandem-gpu/tandem/internal/textbook"
 )
 
@@ -50,7 +51,7 @@ func textbookWork(e textbook.Entry) work {
 	return work{"textbook " + e.Name, func(ctx context.Context, s *session) (Row, error) {
 		k := s.fitted(e)
 		a, u := k.Inputs()
-		book := &bookTrial{kernel: &k, data: [3][]byte{bytesOf(a), bytesOf(u), make([]byte, 4*k.Floats)}, want: k.Want(a, u)}
+		book := &bookTrial{kernel: &k, data: [3][]byte{raw.Bytes(a), raw.Bytes(u), make([]byte, 4*k.Floats)}, want: k.Want(a, u)}
 		defer book.close()
 		if err := book.export(s.export); err != nil {
 			return Row{}, err
@@ -119,7 +120,7 @@ func (b *bookTrial) add(s kernelRunner) (err error) {
 	}
 	b.frees = append(b.frees, free)
 	got := make([]float32, len(b.want))
-	if err := all(func() error { return run(1) }, func() error { return s.read(buffers[2], bytesOf(got)) }); err != nil {
+	if err := all(func() error { return run(1) }, func() error { return s.read(buffers[2], raw.Bytes(got)) }); err != nil {
 		return err
 	}
 	if err := b.kernel.Check(got, b.want); err != nil {
@@ -139,7 +140,7 @@ func (b *bookTrial) export(folder string) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	return errors.Join(os.WriteFile(name+".k", []byte(k.Text), 0o666), os.WriteFile(name+".f32", bytesOf(b.want[:k.Written]), 0o666))
+	return errors.Join(os.WriteFile(name+".k", []byte(k.Text), 0o666), os.WriteFile(name+".f32", raw.Bytes(b.want[:k.Written]), 0o666))
 }
 
 // measureInTurns is measure for rivals, which each make so many launches. They take turns, so that a change in the device's clocks falls on all.
