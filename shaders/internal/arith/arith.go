@@ -119,6 +119,9 @@ func Zero(m *tree.Module) tree.Expr {
 
 // opaque returns the floats e, of which a compiler then knows nothing.
 func (r *Rules) opaque(e tree.Expr) tree.Expr {
+	if r.fn.Helper && r.fn.Name == "opaque" { // which would call itself
+		return e
+	}
 	zero := r.zero()
 	if e.Type().Kind == tree.Double { // each has its own factor, as NVIDIA's compiler would take a common one out of a sum
 		r.doubles++

@@ -80,13 +80,18 @@ func (l *Linker) Flush() {
 		return
 	}
 	l.called = false
-	var list []*tree.Func
+	var begun, list []*tree.Func
 	var place func(*tree.Func)
 	place = func(fn *tree.Func) {
-		if !slices.Contains(list, fn) {
-			tree.Each(fn.Body, func(call *tree.Call) { place(call.Func) })
-			list = append(list, fn)
+		if slices.Contains(list, fn) {
+			return
 		}
+		if slices.Contains(begun, fn) { // A panic becomes an error, where a full stack would end the program.
+			panic("a pass made the helper " + fn.Name + " call itself")
+		}
+		begun = append(begun, fn)
+		tree.Each(fn.Body, func(call *tree.Call) { place(call.Func) })
+		list = append(list, fn)
 	}
 	for _, fn := range l.helpers {
 		place(fn)
