@@ -79,10 +79,7 @@ func resultsAndProgramAgree(b tab) {
 	for label, value := range map[string]string{"STEP": "7", "offset": "0, -3", "contents of type": "random", "contents of range": "index"} {
 		b.set(label, value)
 	}
-	b.shows("#clock", "frame")
-	b.click("#step")
-	b.click("#restart")
-	b.shows("#clock", "frame 1 ")
+	b.pauseAtStart()
 	for _, clock := range []string{"frame 2 ", "frame 3 "} {
 		b.click("#step")
 		b.shows("#clock", clock)

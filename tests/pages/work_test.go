@@ -75,6 +75,16 @@ func (b tab) control(key string) {
 	b.check(chromedp.Do(b.ctx, chromedp.KeyEvent(key, chromedp.KeyModifiers(chromedp.ModifierCtrl))))
 }
 
+// pauseAtStart holds an animation at its first frame. It waits for the last edit to compile, since that starts the run again.
+func (b tab) pauseAtStart() {
+	b.Helper()
+	b.is("false", `document.querySelector("#export-go").disabled`)
+	b.shows("#clock", "frame")
+	b.click("#step")
+	b.click("#restart")
+	b.shows("#clock", "frame 1 ")
+}
+
 // openOwn opens one of the user's shaders.
 func (b tab) openOwn(name string) {
 	b.Helper()
@@ -253,10 +263,7 @@ void draw() { imageStore(picture, ivec2(0), vec4(red, total / 255.0, 0, 1)); }`)
 	b.click("#add-pass")
 	b.set("function of pass 2", "draw")
 	b.shows("#inputs", "picture")
-	b.shows("#clock", "frame")
-	b.click("#step")
-	b.click("#restart")
-	b.shows("#clock", "frame 1 ")
+	b.pauseAtStart()
 	b.set("pace", "10")
 	b.set("red", "1")
 	b.pixel(0, 0, [4]int{255, 1, 0, 255})
