@@ -37,9 +37,10 @@ func strays(loop *tree.Loop, e tree.Expr) bool {
 			return true
 		}
 	case *tree.Binary:
-		if e.Op == tree.Lt || e.Op == tree.Le {
+		switch e.Op {
+		case tree.Lt, tree.Le:
 			return moves(loop, e.X, tree.Sub) || moves(loop, e.Y, tree.Add)
-		} else if e.Op == tree.Gt || e.Op == tree.Ge {
+		case tree.Gt, tree.Ge:
 			return moves(loop, e.X, tree.Add) || moves(loop, e.Y, tree.Sub)
 		}
 	case *tree.Unary:
