@@ -19,7 +19,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"unsafe"
 
 	"github.com/tandem-gpu/tandem/internal/atomicfile"
 	"github.com/tandem-gpu/tandem/internal/raw"
@@ -300,8 +299,7 @@ func (d *decoder) reserve(n int) {
 
 // allocate returns zeroed bytes that are aligned for any number.
 func allocate(length, capacity int) []byte {
-	words := make([]uint64, capacity/8+1)
-	return unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), capacity)[:length]
+	return raw.Bytes(make([]uint64, capacity/8+1))[:length:capacity]
 }
 
 // A meter counts the bytes read, and keeps the first error other than io.EOF.

@@ -7,9 +7,9 @@ import (
 	"errors"
 	"sync"
 	"syscall/js"
-	"unsafe"
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
+	"github.com/tandem-gpu/tandem/internal/raw"
 )
 
 // Device is a GPUDevice behind replay.js.
@@ -48,8 +48,7 @@ func (d *Device) Caps() *binding.Caps { return d.caps }
 
 // Run replays the commands.
 func (d *Device) Run(c *binding.Commands, data []byte, r *binding.Result) {
-	words := c.Words()
-	commands := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 4*len(words))
+	commands := raw.Bytes(c.Words())
 	d.calling.Lock()
 	defer d.calling.Unlock()
 	if !d.Expect(r) {

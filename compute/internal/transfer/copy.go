@@ -9,11 +9,11 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"unsafe"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/compute/internal/alloc"
 	"github.com/tandem-gpu/tandem/compute/internal/queue"
+	"github.com/tandem-gpu/tandem/internal/raw"
 )
 
 //go:embed move.comp
@@ -180,7 +180,7 @@ func (s Span) move(h Helper, pitch int64, from Span, fromPitch, rowBytes int64) 
 // repeat runs the move kernel, as h, with a row of at most maxPattern bytes as a uniform.
 func (s Span) repeat(h Helper, row []byte) error {
 	var words [maxPattern / 4]uint32
-	size := int64(copy(unsafe.Slice((*byte)(unsafe.Pointer(&words)), maxPattern), row))
+	size := int64(copy(raw.Bytes(words[:]), row))
 	h.Macros = map[string]string{"PATTERN": strconv.Itoa(maxPattern)}
 	h.Args = map[string]any{"from": words[:alloc.RoundUp(size, 16)/4], "fromStart": 0}
 	return s.move(h, size, Span{}, 0, size)
@@ -189,7 +189,7 @@ func (s Span) repeat(h Helper, row []byte) error {
 // fillQuads is Fill by the copy kernel.
 func (s Span) fillQuads(ctx context.Context, value []byte) (err error) {
 	var words [quad / 4]uint32
-	copy(unsafe.Slice((*byte)(unsafe.Pointer(&words)), quad), bytes.Repeat(value, quad/len(value)))
+	copy(raw.Bytes(words[:]), bytes.Repeat(value, quad/len(value)))
 	whole := s.Size - s.Size%quad
 	for at := int64(0); at < whole && err == nil; at += maxMoved {
 		err = s.Cut(at, min(whole-at, maxMoved)).setQuads(Helper{Kind: queue.Fill, Context: ctx, Macros: map[string]string{"PATTERN": ""}, Args: map[string]any{"from": words}})
