@@ -11,6 +11,7 @@ import (
 	"github.com/tandem-gpu/tandem/backend_vk/internal/hazard"
 	"github.com/tandem-gpu/tandem/backend_vk/internal/vk"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/backend/compiler"
 	"github.com/tandem-gpu/tandem/internal/backend/probe"
 	"github.com/tandem-gpu/tandem/internal/backend/staging"
 )
@@ -36,6 +37,7 @@ type Device struct {
 	owned     map[object]struct{}
 	graveyard []grave
 	submitted uint64 // the number of the last batch
+	compiler  compiler.Thread
 
 	completed atomic.Uint64 // no batch up to this one is running
 	lost      atomic.Pointer[error]
@@ -186,6 +188,7 @@ func (d *Device) tidy() error {
 // if one is slow to end, the device is destroyed later.
 func (d *Device) Close() error {
 	const patience = 2 * time.Second
+	d.compiler.Close()
 	done := make(chan struct{})
 	go func() {
 		defer close(done)

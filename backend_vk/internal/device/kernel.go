@@ -156,7 +156,9 @@ func (k *kernel) buildUnless(ctx context.Context, cache driver.BinaryCache) erro
 		}
 	}
 	done := make(chan error)
-	k.d.compiling.Go(func() {
+	k.d.compiling.Add(1)
+	k.d.compiler.Go(func() {
+		defer k.d.compiling.Done()
 		var err error
 		if fresh, err = k.build(stored, cache != nil && stored == nil); err != nil && stored != nil {
 			fresh, err = k.build(nil, true)

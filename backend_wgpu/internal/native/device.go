@@ -26,6 +26,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/backend_wgpu/internal/binding"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/backend/compiler"
 	"github.com/tandem-gpu/tandem/shaders/quirk"
 )
 
@@ -40,8 +41,8 @@ type device struct {
 	c        *C.tandem_device // nil after Close
 	lost     *binding.Error
 	waiting  []waiter
-	compiles int         // under way without mu; the last to end frees a closed device
-	compiler chan func() // to the thread that compiles, until the device is freed
+	compiles int // under way without mu; the last to end frees a closed device
+	compiler compiler.Thread
 	closed   bool
 	sweeper  *time.Timer // polls after releases
 }
@@ -265,8 +266,7 @@ func (d *device) detach() {
 func (d *device) freeIfUnused() {
 	if d.closed && d.compiles == 0 && d.c != nil {
 		_ = takeError(C.tandem_detach(d.c)) // A lost device reports its loss again.
-		if d.c = nil; d.compiler != nil {
-			close(d.compiler)
-		}
+		d.c = nil
+		d.compiler.Close()
 	}
 }

@@ -8,7 +8,6 @@ import "C"
 
 import (
 	"context"
-	"runtime"
 	"strings"
 	"unsafe"
 
@@ -35,7 +34,7 @@ func (d *device) NewPipeline(ctx context.Context, id binding.ID, wgsl, entry str
 	}
 	d.compiles++
 	result := make(chan C.tandem_made)
-	d.goCompile(func() { d.compileApart(ctx, wgsl, entry, group, result) })
+	d.compiler.Go(func() { d.compileApart(ctx, wgsl, entry, group, result) })
 	d.mu.Unlock()
 	select {
 	case made := <-result:
@@ -44,29 +43,6 @@ func (d *device) NewPipeline(ctx context.Context, id binding.ID, wgsl, entry str
 	case <-ctx.Done():
 		d.mu.Lock()
 		return ctx.Err()
-	}
-}
-
-// goCompile starts job on the device's compiling thread, or on any other while that is
-// busy. glibc gives each thread a heap, and keeps what is freed there for that heap. On
-// whichever thread Go picked, pipelines would grow every heap to the size of them all.
-// The caller holds mu.
-func (d *device) goCompile(job func()) {
-	if d.compiler == nil {
-		d.compiler = make(chan func())
-		go func(jobs <-chan func()) {
-			runtime.LockOSThread()
-			defer runtime.UnlockOSThread()
-			for ; job != nil; job = <-jobs {
-				job()
-			}
-		}(d.compiler)
-		return
-	}
-	select {
-	case d.compiler <- job:
-	default:
-		go job()
 	}
 }
 
