@@ -29,6 +29,7 @@ const (
 	NegatedBits
 	DeadIndices
 	DroppedBranches
+	WrappedCounters
 
 	LoopBudget
 	LateLanes
@@ -56,6 +57,8 @@ const (
 	FiniteFunctions
 	FiniteFloats
 	FlushedDoubles
+	MergedSteps
+	UndoneHalves
 	UndoneConversions
 	TwiceRounded
 	UnfusedFma
@@ -125,6 +128,8 @@ var table = [...]entry{
 		symptom: "an index that turns out to be a constant out of range is refused, though it is never reached"},
 	DroppedBranches: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
 		symptom: "a branch is dropped if it stores to a vector's component, and then copies the vector's parts to a local array"},
+	WrappedCounters: {drivers: nvidia, seen: 580_00, harmful: true, test: "TestCountersThatRoundOrWrap",
+		symptom: "a loop with constant bounds is miscounted if its counter wraps round, and on OpenGL refused if they are 2³¹ apart"},
 
 	LoopBudget: {drivers: mesa, seen: 22_03, fixed: 26_01, harmful: true, test: "TestCases",
 		symptom: "all of a thread's loops share 65,535 rounds, and then end without a word"},
@@ -175,6 +180,10 @@ var table = [...]entry{
 		symptom: "a denormal double is taken for zero"},
 	FiniteFloats: {drivers: lavapipe, after: 22_03, seen: 26_02, harmful: true, test: "TestCommonFunctions",
 		symptom: "min and max may give a NaN for one, and the sign of a constant infinity is misjudged"},
+	MergedSteps: {drivers: nvidia, seen: 580_00, test: "TestCountersThatRoundOrWrap",
+		symptom: "several steps of a float that counts a loop's rounds are taken as one, which changes their number"},
+	UndoneHalves: {drivers: nvidia | mesa, test: "TestAConversionRoundsThoughItIsUndone",
+		symptom: "a conversion to a half and back is left out, with its rounding"},
 	UndoneConversions: {drivers: mesa, seen: 22_03, harmful: true, test: "TestAConversionRoundsThoughItIsUndone",
 		symptom: "two conversions in a row are taken for one, so a value is not rounded, or an integer's zero has a sign"},
 	TwiceRounded: {drivers: swiftShader, harmful: true, test: "TestAConversionRoundsThoughItIsUndone",

@@ -18,9 +18,10 @@ func rounds[T any](first T, goesOn func(T) bool, step func(T) T) (n uint32) {
 	return n
 }
 
-// Mesa would count these by a division.
+// Drivers would count these by a division. z is a zero that they cannot know.
 func TestCountersThatRoundOrWrap(t *testing.T) {
 	half := func(x float32) float32 { return compute.ToHalf(x).Float32() }
+	const ten = " if (n > 9u + z) break; else"
 	loops := []struct {
 		head string // n++ follows it
 		want uint32
@@ -46,17 +47,43 @@ func TestCountersThatRoundOrWrap(t *testing.T) {
 		{"uint t = 5u; do { n++; t += 0x10000000u; } while (t != 5u);", 16 + 1},
 		{"uint w = 0xf0000000u; do { n++; w += 0x10000000u; } while (w < 0xf0000000u);", 16 + 1},
 		{"for (uint k = 0xfffffffau; ; k += 2u) if (k <= 4u) break; else", 3},
+		{"for (float k = 3.0 + float(z); k > 0.0; k -= 0.3)", rounds(3, func(k float32) bool { return k > 0 }, func(k float32) float32 { return k - 0.3 })},
+		{"for (uint k = 9u; k < 10u; k--)", 10},
+		{"for (uint k = 9u; k < 10u && n < 50u + z; k = k - 1u)", 10},
+		{"for (uint k = 999u; k < 1000u; k -= 7u)", 999/7 + 1},
+		{"int s = -3; for (uint k = 9u; k < 10u; k += uint(s))", 4},
+		{"for (uint k = 9u; k < 10u; k--) for (uint j = k; j < 10u; j--)", 55},
+		{"for (uint k = 0xfffffffau; k > 4u; k++)", 6},
+		{"for (uint k = 0u; k < 0xf0000000u; k += 0x70000000u)", rounds(0, func(k uint32) bool { return k < 0xf0000000 }, func(k uint32) uint32 { return k + 0x70000000 })},
+		{"for (int k = -0x70000000; k < 0x70000000; k += 0x10000000)", 14},
+		{"for (uint k = 0u; k < 0xffffffffu; k++)" + ten, 10},
+		{"for (int k = 0; k <= 0x7fffffff; k++)" + ten, 10},
+		{"for (uint k = 7u; k > 2u; k -= 4u)" + ten, 10},
+		{"for (uint k = 5u; k >= 0u; k--)" + ten, 10},
+		{"for (uint k = 5u; k > 0u; k -= 2u)" + ten, 10},
+		{"for (uint64_t k = 7ul; k > 2ul; k -= 4ul)" + ten, 10},
+		{"for (uint k = 7u; k > 2u; k += -4)" + ten, 10},
+		{"for (uint k = 5u; k > 4u; k++)" + ten, 10},
+		{"for (uint k = 7u; ; k -= 4u) if (k <= 2u) break; else" + ten, 10},
+		{"uint k = 7u; while (k > 2u && n < 9u + z) { n++; k -= 4u; }", 10},
+		{"uint k = 7u; while (k > 2u) { if (n > 8u + z) break; n++; k -= 4u; }", 10},
+		{"int s = -1; for (uint k = 0u; k < uint(s); k++)" + ten, 10},
+		{"uint s = 0u; for (uint k = 0u; k < s - 1u; k++)" + ten, 10},
+		{"uint s = 1u; for (uint k = 0u; k <= s << 31; k++)" + ten, 10},
+		{"for (uint k = 0u; k < 4u; k++) for (uint j = 0u; j <= k - 1u; j++) if (j > 5u + z) break; else", 6 + 1 + 2 + 3},
 	}
 	var body strings.Builder
-	var want []uint32
 	for i, loop := range loops {
-		fmt.Fprintf(&body, "n = 0u; %s n++; counts[%d] = n;\n", loop.head, i)
-		want = append(want, loop.want)
+		fmt.Fprintf(&body, "n = 0u; { %s n++; } counts[%d] = n;\n", loop.head, i)
 	}
 	backends.Each(t, func(t *testing.T, dev *compute.Device) {
-		counts := zeros[uint32](t, dev, len(want))
-		check(t, compile(t, dev, typesHeader+"buffer B { uint counts[]; }; bool below(double a, double b) { return a < b; } void main() { uint n;\n"+body.String()+"}").Run(1, compute.Args{"counts": counts}))
-		holds(t, counts, want)
+		counts := zeros[uint32](t, dev, len(loops))
+		check(t, compile(t, dev, typesHeader+"buffer B { uint counts[]; }; uniform uint z; bool below(double a, double b) { return a < b; } void main() { uint n;\n"+body.String()+"}").Run(1, compute.Args{"counts": counts, "z": 0}))
+		for i, got := range must(counts.Download(t.Context())) {
+			if got != loops[i].want {
+				t.Errorf("%s n++; gives %d, want %d", loops[i].head, got, loops[i].want)
+			}
+		}
 	})
 }
 

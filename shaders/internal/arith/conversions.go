@@ -51,30 +51,59 @@ func (r *Rules) HalfConversions() {
 	})
 }
 
-// HideRoundings hides the result of each conversion that a driver with quirk.UndoneConversions would join to the next. It takes
-// float(int(x)) for trunc(x), which may be minus zero, and leaves out the rounding to a half, or that beside a 64-bit integer.
+// HideHalves hides each conversion to halves. A driver with quirk.UndoneHalves would leave out its rounding if it is converted back.
+func (r *Rules) HideHalves() {
+	r.rewrite(authors|helpers, func(e tree.Expr) tree.Expr {
+		switch from, to := converted(e); {
+		case from == tree.NoKind || to != tree.Half:
+			return e
+		case e.Type().Class == tree.Cooperative:
+			return r.timesOne(e, to)
+		}
+		return r.lib.Call(library.Float, "opaque_half", e.Type(), e, r.zero())
+	})
+}
+
+// HideRoundings hides the result of each other conversion that a driver with quirk.UndoneConversions would join to the next. It takes
+// float(int(x)) for trunc(x), which may be minus zero, and leaves out the rounding beside a 64-bit integer.
 func (r *Rules) HideRoundings() {
 	long := tree.Any(r.m, func(e tree.Expr) bool { return e.Type().Kind == tree.Int64 || e.Type().Kind == tree.Uint64 })
 	r.rewrite(authors|helpers, func(e tree.Expr) tree.Expr {
-		if b, ok := e.(*tree.Builtin); ok && b.Fn == tree.FnCoopMatConvert {
-			if to := b.T.Elem.Kind; to == tree.Half || to.IsFloat() && b.Args[0].Type().Elem.Kind.IsInteger() && long {
-				b.Args = append(b.Args, tree.NewConvert(to, r.opaque(number(tree.Float, 1))))
+		from, to := converted(e)
+		switch rounds := to.IsFloat() && to != tree.Half && from.IsInteger() && long; {
+		case e.Type().Class == tree.Cooperative:
+			if rounds {
+				return r.timesOne(e, to)
 			}
-		}
-		c, ok := e.(*tree.Convert)
-		if !ok || c.T.Class != tree.Scalar && c.T.Class != tree.Vector || pass.IsConst(c.X) {
-			return e
-		}
-		switch from, to := c.X.Type().Kind, c.T.Kind; {
-		case to == tree.Half:
-			return r.lib.Call(library.Float, "opaque_half", c.T, e, r.zero())
-		case to.IsFloat() && from.IsInteger() && long:
+		case rounds:
 			return r.opaque(e)
 		case to.IsInteger() && from.IsFloat():
 			return tree.NewBinary(tree.Add, e, tree.NewConvert(to, r.zero()))
 		}
 		return e
 	})
+}
+
+// converted returns the kinds between which e converts a scalar or vector that is no constant, or a cooperative matrix; or NoKind.
+func converted(e tree.Expr) (from, to tree.Kind) {
+	switch e := e.(type) {
+	case *tree.Builtin:
+		if e.Fn == tree.FnCoopMatConvert {
+			return e.Args[0].Type().Elem.Kind, e.T.Elem.Kind
+		}
+	case *tree.Convert:
+		if (e.T.Class == tree.Scalar || e.T.Class == tree.Vector) && !pass.IsConst(e.X) {
+			return e.X.Type().Kind, e.T.Kind
+		}
+	}
+	return tree.NoKind, tree.NoKind
+}
+
+// timesOne gives the conversion of a cooperative matrix a factor that no driver can see through.
+func (r *Rules) timesOne(e tree.Expr, to tree.Kind) tree.Expr {
+	b := e.(*tree.Builtin)
+	b.Args = append(b.Args, tree.NewConvert(to, r.opaque(number(tree.Float, 1))))
+	return b
 }
 
 // UnsignedFloats converts each uint to a float in two exact parts, whose sum is rounded once.

@@ -39,7 +39,9 @@ func (r *Rules) Identities() {
 			if hidden(e.Y) || same && (e.Op == tree.Sub || e.Op == tree.Div) {
 				e.Y = r.opaque(e.Y)
 			}
-			if hidden(e.X) || same && e.Op == tree.Div { // which the driver may know to be zero
+			if same && e.Op == tree.Div { // the driver may know it to be zero, and must not see that both are hidden alike
+				e.X = r.opaque(r.opaque(e.X))
+			} else if hidden(e.X) {
 				e.X = r.opaque(e.X)
 			}
 		case *tree.Builtin:

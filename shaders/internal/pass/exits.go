@@ -14,9 +14,14 @@ func HideExits(m *tree.Module) {
 	suspects := map[*tree.Expr]bool{}
 	tree.EachStmt(m, func(loop *tree.Loop) {
 		for _, test := range exitTests(loop) {
-			suspects[test] = test != &loop.Cond || loop.Kind == tree.DoWhile || tree.Any(*test, func(e tree.Expr) bool { return steps(loop, e) || strays(loop, e) })
+			suspects[test] = test != &loop.Cond || loop.Kind == tree.DoWhile || tree.Any(*test, func(e tree.Expr) bool { return steps(loop, e) || Strays(loop, e) || e.Type().Kind.IsFloat() })
 		}
 	})
+	HideTests(m, suspects)
+}
+
+// HideTests hides those of the suspects that a driver may work out.
+func HideTests(m *tree.Module, suspects map[*tree.Expr]bool) {
 	if len(suspects) == 0 {
 		return
 	}
@@ -29,8 +34,8 @@ func HideExits(m *tree.Module) {
 	}
 }
 
-// strays reports whether the node e of a loop's condition is a float, or compares an integer that may step away from its end.
-func strays(loop *tree.Loop, e tree.Expr) bool {
+// Strays reports whether the node e of a loop's condition compares a number that may step away from its end.
+func Strays(loop *tree.Loop, e tree.Expr) bool {
 	switch e := e.(type) {
 	case *tree.Builtin:
 		if e.Fn.Comparison() != "" {
@@ -46,7 +51,7 @@ func strays(loop *tree.Loop, e tree.Expr) bool {
 	case *tree.Unary:
 		return true // as each turns the direction round
 	}
-	return e.Type().Kind.IsFloat()
+	return false
 }
 
 // moves reports whether a loop may raise, with Add, or lower, with Sub, a variable in e. A step that is no constant counts as positive.

@@ -94,6 +94,7 @@ var passes = []Pass{
 	// The same values on every device. These follow the guards of indices, which can bound x % 4 but not a call.
 	{Name: "integers", For: code, After: "flatten", Guard: true, Quirk: quirk.UndefinedIntegers, Run: func(u *Unit) { u.arith.Integers() }},
 	{Name: "identities", For: code, After: "flatten", Run: func(u *Unit) { u.arith.Identities() }},
+	{Name: "hide-steps", For: code, After: "flatten", Guard: true, Quirk: quirk.MergedSteps, Run: func(u *Unit) { u.arith.HideSteps() }},
 	{Name: "precise", For: code, After: "identities", When: func(u *Unit) bool { return u.Module.Precise }, Run: func(u *Unit) { u.arith.Precise() }},
 	{Name: "hide-zeros", For: code, After: "precise", When: func(u *Unit) bool { return u.Module.Precise }, Run: func(u *Unit) { u.arith.HideZeros() }},
 	{Name: "formulas", For: code, After: "precise", Run: func(u *Unit) { u.arith.Formulas() }},
@@ -106,6 +107,7 @@ var passes = []Pass{
 	{Name: "whole-doubles", For: code, After: "domains", Quirk: quirk.UnroundedDoubles, Run: func(u *Unit) { u.arith.WholeDoubles() }},
 	{Name: "fuse", For: code, After: "formulas", Quirk: quirk.UnfusedFma, Run: func(u *Unit) { u.arith.Fuse() }},
 	{Name: "hide-roundings", For: code, After: "fuse", Quirk: quirk.UndoneConversions, Run: func(u *Unit) { u.arith.HideRoundings() }},
+	{Name: "hide-halves", For: code, After: "fuse", Quirk: quirk.UndoneHalves, Run: func(u *Unit) { u.arith.HideHalves() }},
 	{Name: "unsigned-floats", For: WGSL | SPIRV, After: "fuse", Quirk: quirk.TwiceRounded, Run: func(u *Unit) { u.arith.UnsignedFloats() }},
 	{Name: "wgsl-functions", For: WGSL, After: "fuse", Needed: true, Run: func(u *Unit) { u.arith.WGSLFunctions() }},
 	{Name: "special-doubles", For: WGSL | SPIRV, After: "wgsl-functions", Quirk: quirk.FoldedDoubles, Run: func(u *Unit) { u.arith.HideSpecialDoubles() }},
@@ -116,6 +118,7 @@ var passes = []Pass{
 	{Name: "scalar-division", For: WGSL | SPIRV, After: "flatten", Quirk: quirk.VectorDivision, Run: func(u *Unit) { pass.ScalarDivision(u.Module) }},
 	{Name: "hide-vectors", For: WGSL | SPIRV, After: "flatten", Quirk: quirk.FoldedZeros, Run: func(u *Unit) { u.arith.HideVectors() }},
 	{Name: "hide-negation", For: code, After: "flatten", Quirk: quirk.NegatedLargest, Run: func(u *Unit) { u.arith.HideNegation() }},
+	{Name: "hide-wraps", For: code, After: "guard-indices", Quirk: quirk.WrappedCounters, Run: func(u *Unit) { ranges.HideWraps(u.Module) }},
 	{Name: "bypass-forks", For: WGSL | SPIRV, After: "guard-indices", Quirk: quirk.SearchedForks, Run: func(u *Unit) { pass.BypassForks(u.Module) }},
 
 	{Name: "join-rounds", For: WGSL, After: "guard-indices", When: isTuned, Run: func(u *Unit) { tune.JoinRounds(u.Module, true) }},

@@ -55,11 +55,14 @@ func (w *walker) eval(e tree.Expr) value {
 		v = spread(Range{0, math.MaxInt32})
 	case *tree.Convert:
 		v = w.eval(e.X)
+		w.noteFar(e, v, v)
 	case *tree.Select:
 		w.eval(e.Cond)
 		v = w.eval(e.Then).join(w.eval(e.Else)) // a side may be evaluated though it is not chosen
 	case *tree.Binary:
-		if v = w.operate(e.X, e.Op, e.Y); w.guessing == 0 && e.X.Type().Class == tree.Scalar && t.Class == tree.Scalar && v[0].Lo == v[0].Hi && v[0] == fit(v[0], t.Kind) {
+		x, y := w.operands(e.X, e.Op, e.Y)
+		v = combined(e.X, e.Op, e.Y, x, y)
+		if w.noteFar(e, v, x, y); w.guessing == 0 && e.X.Type().Class == tree.Scalar && t.Class == tree.Scalar && v[0].Lo == v[0].Hi && v[0] == fit(v[0], t.Kind) {
 			w.settled[e] = v[0].Lo
 		}
 	case *tree.Construct:
@@ -103,11 +106,20 @@ func (w *walker) variable(v *tree.Var) value {
 }
 
 func (w *walker) operate(left tree.Expr, op tree.Op, right tree.Expr) value {
+	x, y := w.operands(left, op, right)
+	return combined(left, op, right, x, y)
+}
+
+func (w *walker) operands(left tree.Expr, op tree.Op, right tree.Expr) (x, y value) {
 	of := w.eval
 	if op == tree.Div || op == tree.Rem || op == tree.Shl || op == tree.Shr {
 		of = w.note
 	}
-	x, y := of(left), of(right)
+	return of(left), of(right)
+}
+
+// combined bounds an operation whose operands have the bounds x and y.
+func combined(left tree.Expr, op tree.Op, right tree.Expr, x, y value) value {
 	if !followed(left.Type()) || !followed(right.Type()) {
 		return spread(all(tree.NoKind))
 	}

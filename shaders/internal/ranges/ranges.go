@@ -75,6 +75,10 @@ func followed(t *tree.Type) bool {
 type Facts struct {
 	known   map[tree.Expr]Range
 	settled map[*tree.Binary]int64 // the operations on scalars that can have only one result
+
+	// These are for HideWraps.
+	far        map[tree.Expr]bool
+	underflows map[stepping]bool
 }
 
 // Of returns bounds on every component of e. They are known for constants, indices,
@@ -93,8 +97,8 @@ func (f *Facts) Of(e tree.Expr) Range {
 // Find analyses a flattened module.
 func Find(m *tree.Module) *Facts {
 	w := &walker{
-		Facts: &Facts{known: map[tree.Expr]Range{}, settled: map[*tree.Binary]int64{}}, size: m.LocalSize,
-		vars: map[*tree.Var]value{}, globals: map[*tree.Var]value{}, stores: map[*tree.Var]int{},
+		Facts: &Facts{known: map[tree.Expr]Range{}, settled: map[*tree.Binary]int64{}, far: map[tree.Expr]bool{}, underflows: map[stepping]bool{}},
+		size:  m.LocalSize, vars: map[*tree.Var]value{}, globals: map[*tree.Var]value{}, stores: map[*tree.Var]int{},
 	}
 	for _, fn := range m.Funcs {
 		eachStore(fn.Body, func(target tree.Expr, _ *tree.Assign, _ bool) { w.stores[tree.Root(target)]++ })
