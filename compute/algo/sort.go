@@ -2,6 +2,7 @@ package algo
 
 import (
 	"context"
+	"maps"
 	"math"
 	"math/bits"
 
@@ -65,7 +66,7 @@ type sorter struct {
 	few                     bool // the blocks are so few that their counts need no scan
 }
 
-// sort orders by the lowest width bits or more, in passes, each of which counts, scans and moves
+// sort orders by the lowest width bits or more, in passes, each of which moves
 // by one digit, from the buffers to their copies or back. values may be nil.
 func sort[K Number](j *job.Job, keys *compute.Buffer[K], values *compute.Buffer[uint32], order Order, width int) {
 	j.Require(order <= Descending, "%d is not an Order; use Ascending or Descending", order)
@@ -82,9 +83,9 @@ func sort[K Number](j *job.Job, keys *compute.Buffer[K], values *compute.Buffer[
 		j.Launch(s.kernel(j, "", "ALONE"), j.Runs(1), s.moving(j, compute.Args{"n": n, "flip": s.flip}, 0, n, 0, n))
 		return
 	}
-	counts, copied := job.Scratch[uint32](j, ceilDiv(n, s.block)<<j.SortBits), false
+	pass, copied := s.prepare(j, ceilDiv(width, j.SortBits)), false
 	for shift := 0; shift < width; shift += j.SortBits {
-		j.Releasing(func() { s.pass(j, counts, shift) })
+		j.Releasing(func() { pass(shift) })
 		if s.span >= n {
 			s.swap()
 			copied = !copied
@@ -99,10 +100,9 @@ func sort[K Number](j *job.Job, keys *compute.Buffer[K], values *compute.Buffer[
 
 func sorterFor(j *job.Job, n int) sorter {
 	// A short sort takes as long as its launches and its workgroups' latency, so it gets more of those and no scan.
-	const fewBlocks = 128
 	s := sorter{n: n, block: job.Grain, each: j.SortKeys} // which keeps the counts to 3.2% of the keys
-	if s.few = !j.Processor && n <= min(fewBlocks*s.block, j.Most); s.few {
-		s.block = max(job.PowerOfTwo(ceilDiv(n, fewBlocks)), 4*job.Threads)
+	if s.few = !j.Processor && n <= min(j.FewBlocks*s.block, j.Most); s.few {
+		s.block = max(job.PowerOfTwo(ceilDiv(n, j.FewBlocks)), 4*job.Threads)
 		s.each = min(s.each, s.block/job.Threads)
 	}
 	for ceilDiv(n, s.block)<<j.SortBits > j.Most && 2*s.block <= j.Piece() {
@@ -112,12 +112,40 @@ func sorterFor(j *job.Job, n int) sorter {
 	return s
 }
 
+// prepare returns the function that makes a pass. Where it can, it counts the digits of all passes now, and each then reads its keys once.
+func (s *sorter) prepare(j *job.Job, passes int) (pass func(shift int)) {
+	if s.few || s.span < s.n || j.Sweep.Window == 0 || passes < 2 {
+		counts := job.Scratch[uint32](j, ceilDiv(s.n, s.block)<<j.SortBits)
+		return func(shift int) { s.pass(j, counts, shift) }
+	}
+	s.each = j.Sweep.Keys
+	tiles := ceilDiv(s.n, s.each*job.Threads)
+	states, totals := job.Scratch[uint32](j, tiles<<j.SortBits), job.Scratch[uint32](j, passes<<j.SortBits)
+	mapTo(j, states, "0u", nil)
+	mapTo(j, totals, "0u", nil)
+	launch := func(k job.Kernel, tilesEach, shift int, args compute.Args) {
+		maps.Copy(args, compute.Args{"src": s.src, "n": s.n, "tiles": tilesEach, "shift": shift, "flip": s.flip})
+		k.Bare = true
+		j.Launch(k, groups(ceilDiv(tiles, tilesEach)), args)
+	}
+	k := s.kernel(j, "sort_totals.comp", "COUNTS")
+	k.Macros["PASSES"] = passes
+	launch(k, ceilDiv(tiles, job.Busy), 0, compute.Args{"quads": s.src, "totals": totals})
+	scan(j, totals, totals, operatorOf[uint32](j, OpAdd), false)
+	return func(shift int) {
+		k := s.kernel(j, "sort_move.comp", "MOVE")
+		k.Macros["WINDOW"], k.Macros["VOLATILE"] = j.Sweep.Window, j.Sweep.Volatile
+		launch(k, 1, shift, s.moving(j, compute.Args{"counts": totals, "states": states, "spins": j.Spins}, 0, s.n, 0, s.n))
+	}
+}
+
 func (s *sorter) swap() { s.src, s.dst, s.values, s.spare = s.dst, s.src, s.spare, s.values }
 
 // kernel returns a GPU's kernel, or the form of a processor's that a macro chooses.
 func (s *sorter) kernel(j *job.Job, file, form string) job.Kernel {
 	macros := job.Macros{"BITS": j.SortBits, "KEYS": s.each, "FEW": s.few, s.key: true, form: true}
 	if form != "COUNTS" {
+		macros["CREWS_APART"] = j.CrewsApart
 		macros["VALUES"], macros["PIECES"], macros["WHOLE"] = s.values != nil, s.span < s.n, !j.Processor && s.n%(s.each*job.Threads) == 0
 	}
 	return job.Kernel{File: choose(j.Processor, "sort_cpu.comp", file), Macros: macros}

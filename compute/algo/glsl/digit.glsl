@@ -1,6 +1,6 @@
-// What the two kernels of a radix sort's pass share. A workgroup owns a block of
+// What the kernels of a radix sort share. A workgroup owns a block of
 // `tiles` tiles, and counts holds a number for each digit and block, digit by digit. If there
-// are FEW blocks it holds them block by block, and each workgroup of the second kernel adds them up for itself.
+// are FEW blocks it holds them block by block, and each workgroup that moves keys adds them up for itself.
 
 #include "counting.glsl"
 #include "order.glsl"
@@ -12,7 +12,8 @@ readonly buffer Src { uint src[]; };
 uniform uint n, tiles, shift, flip;
 uniform uint firstBlock, blocks; // of all the keys, of which src may be a piece
 
-uint digitOf(uint key) { return ((ascending(key) ^ flip) >> shift) & (RADIX - 1u); }
+uint digitAt(uint key, uint bit) { return ((ascending(key) ^ flip) >> bit) & (RADIX - 1u); }
+uint digitOf(uint key) { return digitAt(key, shift); }
 
 uint blockStart() { return gl_WorkGroupID.x * tiles * TILE; }
 uint blockEnd() { return min(n, blockStart() + tiles * TILE); }

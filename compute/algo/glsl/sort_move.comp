@@ -1,5 +1,6 @@
 // Moves each key, and with VALUES its value, to its place by one digit, keeping equal
-// digits in order. counts is what sort_count.comp wrote, and unless FEW its exclusive scan. A tile
+// digits in order. counts is what sort_count.comp wrote, and unless FEW its exclusive scan. With WINDOW
+// it is the exclusive scan of what sort_totals.comp wrote, and a block is one tile. A tile
 // is first sorted in shared memory, so that the stores run in sequence.
 
 #include "digit.glsl"
@@ -14,9 +15,18 @@ readonly buffer SrcValues { uint srcValues[]; };
 writeonly buffer DstValues { uint dstValues[]; };
 #endif
 
+#ifdef WINDOW
+#include "sort_lookback.glsl"
+#endif
+
 // A crew of threads ranks a run of the tile's keys, one for each thread in a round.
 #define CREW 16u
 #define CREWS (THREADS / CREW)
+#if CREWS_APART && SUBGROUP >= CREW
+#define CREW_BARRIER subgroupBarrier
+#else
+#define CREW_BARRIER barrier
+#endif
 
 // First a counter for each crew and digit, in the upper 16 bits; later the sorted tile.
 shared uint table[TILE > CREWS * RADIX ? TILE : CREWS * RADIX];
@@ -33,36 +43,39 @@ uint own = 1u << (THREAD % CREW);
 // is faster than one for each bit of the digit: each thread sets its bit, looks, and trades the bit for a count.
 uint rank(uint digit) {
     uint bit = 1u << (THREAD % CREW), seen = atomicAdd(table[counterOf(digit)], own);
-    barrier();
+    CREW_BARRIER();
     uint counter = table[counterOf(digit)] | seen & bit;
-    barrier();
+    CREW_BARRIER();
     own = atomicAdd(table[counterOf(digit)], 0x10000u - bit) & bit;
     return (counter >> 16) + uint(bitCount(counter & (bit - 1u)));
 }
 
 // startCounters turns each counter into the place in the tile of the first key that
-// it counted. next is where the keys with this thread's digit go on in dst.
-void startCounters(inout uint next) {
+// it counted. It returns that of the first key with this thread's digit, and how many have it.
+uvec2 startCounters() {
     uint total = 0u;
     if (THREAD < RADIX) {
         [[unroll]] for (uint c = 0u; c < CREWS; c++) total += table[c * RADIX + THREAD] >> 16;
+#ifdef WINDOW
+        publish(OWN, total);
+#endif
     }
-    uint start = groupScan(total);
+    uint first = groupScan(total), start = first;
     if (THREAD < RADIX) {
-        moved[THREAD] = next - start;
-        next += total;
         [[unroll]] for (uint c = 0u; c < CREWS; c++) {
             uint count = table[c * RADIX + THREAD] >> 16;
             table[c * RADIX + THREAD] = start;
             start += count;
         }
     }
+    return uvec2(first, total);
 }
 
 // WHOLE says that every tile is full.
 #define INSIDE(test) (WHOLE != 0 || test)
 #define WITHIN(i) (WHOLE != 0 ? i : min(i, n - 1u))
 
+// next is where the keys with this thread's digit go on in dst.
 void moveTile(uint base, inout uint next) {
     uint from = base + THREAD / CREW * (CREW * KEYS) + THREAD % CREW;
     uint keys[KEYS], places[KEYS];
@@ -75,7 +88,7 @@ void moveTile(uint base, inout uint next) {
         places[k] = rank(digit) << BITS | digit;
     }
     barrier();
-    startCounters(next);
+    uvec2 run = startCounters();
     barrier();
     [[unroll]] for (uint k = 0u; k < KEYS; k++) places[k] = (places[k] >> BITS) + table[counterOf(places[k] & (RADIX - 1u))];
     barrier();
@@ -84,6 +97,13 @@ void moveTile(uint base, inout uint next) {
     uint targets[KEYS];
     [[unroll]] for (uint k = 0u; k < KEYS; k++) keys[k] = srcValues[WITHIN(from + k * CREW)];
 #endif
+    if (THREAD < RADIX) {
+#ifdef WINDOW
+        next += lookBack(run.y);
+#endif
+        moved[THREAD] = next - run.x;
+        next += run.y;
+    }
     barrier();
     [[unroll]] for (uint k = 0u; k < KEYS; k++) {
         uint j = k * THREADS + THREAD, key = table[j], target = moved[digitOf(key)] + j;
@@ -116,6 +136,8 @@ void main() {
         }
     }
     next += groupScan(total);
+#elif defined(WINDOW)
+    if (THREAD < RADIX) next = counts[shift / BITS * RADIX + THREAD] - shift / BITS * n;
 #elif PIECES
     if (THREAD < RADIX) next = counts[countIndex()] - shifts[THREAD];
 #else

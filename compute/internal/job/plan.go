@@ -23,6 +23,10 @@ type Plan struct {
 	FewTiles int
 
 	SortBits, SortKeys int // of a digit; for each thread
+	// A GPU's sort has up to FewBlocks workgroups that add up all their counts for themselves. A longer one is a Sweep, if that has a Window.
+	FewBlocks  int
+	Sweep      Sweep
+	CrewsApart bool // a sort gains by a subgroup's barrier in place of the workgroup's
 
 	// Matrix products take Large tiles if they have at least ManyTiles of those, and else Small ones, or narrower ones like them.
 	Large, Small Tiling
@@ -48,6 +52,13 @@ type Plan struct {
 	ScanAlone int // the most integers that one workgroup scans sooner than all the cores, which read them twice
 }
 
+// A Sweep is the shape of a sort that looks back as a scan does, and so reads its keys once a pass.
+type Sweep struct {
+	Window, Keys int // as in a Plan
+	// Volatile loads and stores stand in for atomic ones, which OpenGL has only as additions and exchanges.
+	Volatile bool
+}
+
 // Lanes is how many neighbouring threads a processor runs as vectors, or a multiple of that.
 const Lanes = 16
 
@@ -60,7 +71,7 @@ const Busy = 1024
 
 // Fastest is the best of the shapes that were measured on an NVIDIA H100.
 var Fastest = Plan{
-	Quads: 8, Window: 16, Spins: 64, FewTiles: Threads, SortBits: 8, SortKeys: 16,
+	Quads: 8, Window: 16, Spins: 64, FewTiles: Threads, SortBits: 8, SortKeys: 16, FewBlocks: 128,
 	Large: Tiling{128, 128, 8, 8, 8}, Small: Tiling{64, 64, 4, 4, 16}, ManyTiles: Busy / 8, Terms: 4096, Points: 16 * Threads, Worthwhile: 1 << 31,
 }
 
@@ -76,7 +87,11 @@ func PlanFor(info compute.Info) Plan {
 	case nvidia && info.Backend == "wgpu":
 		p.Large.HoldN = 16
 	case nvidia && info.Backend == "vk":
-		p.Large.HoldM = 16
+		p.Large.HoldM, p.CrewsApart = 16, true
+	}
+	// Elsewhere it is not known how often a workgroup would wait in vain, which costs a sort far more than a scan.
+	if info.VendorID == 0x10DE && info.Limits.SharedBytes >= 36<<10 {
+		p.Sweep = Sweep{Window: 4, Keys: 32, Volatile: info.Backend == "gl"}
 	}
 	p.Measures = info.Timers && info.Type != compute.CPU && info.Limits.SharedBytes >= 20<<10
 	if info.Limits.SharedBytes < 20<<10 {
@@ -87,7 +102,7 @@ func PlanFor(info compute.Info) Plan {
 		p.Points *= 2
 	}
 	if info.Type == compute.CPU || info.Limits.LoopRounds > 0 {
-		p.Window = 0 // there is no bandwidth to save, and a long look back could use up the rounds
+		p.Window, p.Sweep = 0, Sweep{} // there is no bandwidth to save, and a long look back could use up the rounds
 	}
 	if info.Type == compute.CPU {
 		p.Processor, p.Driver, p.Budgeted, p.Subgroup, p.SortBits = true, !info.Interprets, info.Limits.LoopRounds > 0, 0, 8
