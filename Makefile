@@ -21,7 +21,7 @@ PORTABLE = ./tests/conformance ./compute/algo
 # The tests that each of the CPU device's targets takes.
 COMPILED = ^Test(Cases|BuiltIns|Execution|WildPrograms|RandomCooperationCompiled)$$
 # What runs on the backend vk. `make test-vk VK_FLAGS= VK_PROGRAMS=` runs all of it.
-VULKAN = ./tests/conformance ./compute/algo ./compute/array ./tests/piglit ./tests/differential ./tests/faults ./tests/load ./tests/lowering ./backend_vk/...
+VULKAN = ./tests/conformance ./compute/algo ./compute/array ./tests/piglit ./tests/differential ./tests/faults ./tests/load ./tests/lowering ./backend_vk/... ./internal/backend/vk
 VK_FLAGS = -short -skip 'SPIRVOf|Reducer|HaveEveryBug|Compiled$$|^TestLongChains'
 VK_PROGRAMS = 16
 
@@ -71,7 +71,7 @@ test-mesa:
 	for device in gl wgpu; do \
 		TANDEM_DEVICE=$$device TANDEM_TEST_DEVICES=$$device $(TEST) -exec "'$(CURDIR)/scripts/current-mesa.sh'" $(PORTABLE) || exit; \
 	done
-	TANDEM_DEVICE=vk TANDEM_TEST_DEVICES=vk $(TEST) -exec "'$(CURDIR)/scripts/current-mesa.sh'" -run 'Cooperative|InOneSubgroup|ItIsUndone|UnequalFences|TheHeader' $(PORTABLE) ./backend_vk/internal/vk
+	TANDEM_DEVICE=vk TANDEM_TEST_DEVICES=vk $(TEST) -exec "'$(CURDIR)/scripts/current-mesa.sh'" -run 'Cooperative|InOneSubgroup|ItIsUndone|UnequalFences|TheHeader' $(PORTABLE) ./internal/backend/vk
 
 # A Cortex-A53 has nothing past ARMv8.0. With Vulkan the tests would need a C library for it.
 ARM64 = GOOS=linux GOARCH=arm64 CGO_ENABLED=0 TANDEM_DEVICE=cpu TANDEM_TEST_DEVICES=cpu TANDEM_PROGRAMS=24 \

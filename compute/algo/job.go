@@ -61,7 +61,7 @@ func inPlace(j *job.Job, dst *compute.Buffer[uint32], srcName string, src *compu
 // result waits for the one element that produce returns, and ends the job. The rest is as for job.RecallWith.
 func result[T any](j *job.Job, produce func() *compute.Buffer[T], args *compute.Args, params ...any) (T, error) {
 	if !j.RecallWith(args, params...) {
-		job.Read(j, produce())
+		job.Read(j, produce(), false)
 	}
 	values, err := job.EndWith[T](j)
 	return values[0], err

@@ -49,11 +49,13 @@ func reduced[T Number](j *job.Job, x, y *compute.Buffer[T], op Op) (T, error) {
 	if !j.Recall(op) {
 		o := operatorOf[T](j, op)
 		most := choose(o.addsIntegers || o.adds && !j.Processor, 2*quads, 1)
+		before := j.Launches
 		totals := reduceTiles(j, nil, x, y, o)
 		for j.Err == nil && totals.Len() > most {
+			before = j.Launches
 			totals = reduceTiles(j, nil, totals, nil, o)
 		}
-		job.Read(j, totals)
+		job.Read(j, totals, j.Launches == before+1)
 	}
 	sums, err := job.EndWith[T](j)
 	for apart := 1; apart < len(sums); apart *= 2 {

@@ -32,6 +32,9 @@ const BindAlign = 256
 type Command struct {
 	Op    Op
 	Timed bool // fill in Start and End, if the device has Timers
+	// Result, of an OpRead, says that the last dispatch to bind Src wrote every byte of the range and read none,
+	// and that nothing else will look at them. See ResultOf.
+	Result bool
 
 	Kernel   Kernel
 	Bindings []Binding // parallel to the program's Resources; zero for one that is not Used
@@ -48,6 +51,24 @@ type Command struct {
 	// The results, which the backend fills in.
 	Err        error
 	Start, End time.Duration // on the device's own clock
+}
+
+// ResultOf returns the binding of the dispatch commands[i] that the next command reads as a Result, or -1. A backend
+// may bind memory that the host can read in its place, and leave out the copy.
+func ResultOf(commands []Command, i int) int {
+	if i+1 == len(commands) || !commands[i+1].Result || commands[i].Op != OpDispatch || commands[i].Again.Count > 0 {
+		return -1
+	}
+	read, found := &commands[i+1], -1
+	for n := range commands[i].Bindings {
+		if b := &commands[i].Bindings[n]; b.Buffer == read.Src {
+			if found >= 0 || b.Offset != read.SrcOffset || b.Size < read.Size || b.Size > MaxInline {
+				return -1
+			}
+			found = n
+		}
+	}
+	return found
 }
 
 // Again is further runs of a dispatch that is neither indirect nor timed.

@@ -21,7 +21,7 @@ type batch struct {
 
 	pages    pages
 	uniforms []span // in the order of their use
-	spans    []span // by command: where a read lands, or a write starts
+	spans    []span // by command: where a read or a result lands, or a write starts
 	timers   []timer
 }
 
@@ -112,7 +112,7 @@ func (b *batch) execute() {
 	for i := 0; i < len(b.commands) && d.err() == nil; i++ {
 		c := &b.commands[i]
 		if c.Op == driver.OpDispatch {
-			uniforms = d.bind(c, uniforms)
+			uniforms = d.bind(c, uniforms, b.resultOf(i), b.spans[i])
 		}
 		if c.Timed {
 			start := d.timestamp()
@@ -132,9 +132,15 @@ func (b *batch) place() (err error) {
 		var s span
 		switch c := &b.commands[i]; c.Op {
 		case driver.OpDispatch:
-			err = b.placeUniforms(c)
+			if err = b.placeUniforms(c); err == nil && b.resultOf(i) >= 0 {
+				s, err = d.reserve(&b.pages, fromDevice, int(c.Bindings[b.resultOf(i)].Size))
+			}
 		case driver.OpRead:
-			s, err = d.reserve(&b.pages, fromDevice, int(c.Size))
+			if b.resultOf(i-1) >= 0 {
+				s = span{b.spans[i-1].page, b.spans[i-1].offset, int(c.Size)}
+			} else {
+				s, err = d.reserve(&b.pages, fromDevice, int(c.Size))
+			}
 		case driver.OpWrite:
 			s, err = b.placeData(toDevice, c.Data)
 		default:
@@ -150,6 +156,14 @@ func (b *batch) place() (err error) {
 		}
 	}
 	return nil
+}
+
+// resultOf returns the binding through which command i writes to a mapped page what the next one reads, or -1.
+func (b *batch) resultOf(i int) int {
+	if i < 0 || !b.d.can.persistent {
+		return -1
+	}
+	return driver.ResultOf(b.commands, i)
 }
 
 // outward returns the route of the batch's uniforms. On a discrete GPU, reading
@@ -201,7 +215,11 @@ func (b *batch) issue(i int) {
 		s := b.spans[i]
 		copyBytes(s.id, d.forUpdate(c.Dst), int64(s.offset), c.DstOffset, int64(s.size))
 	case driver.OpRead:
-		copyBytes(d.forUpdate(c.Src), b.spans[i].id, c.SrcOffset, int64(b.spans[i].offset), c.Size)
+		if b.resultOf(i-1) >= 0 {
+			gl.MemoryBarrier(gl.CLIENT_MAPPED_BUFFER_BARRIER_BIT)
+		} else {
+			copyBytes(d.forUpdate(c.Src), b.spans[i].id, c.SrcOffset, int64(b.spans[i].offset), c.Size)
+		}
 	case driver.OpCopy:
 		copyBytes(d.forUpdate(c.Src), d.forUpdate(c.Dst), c.SrcOffset, c.DstOffset, c.Size)
 	case driver.OpClear:

@@ -35,15 +35,20 @@ func bindRange(bound *[]bufferRange, target, point uint32, r bufferRange) {
 }
 
 // bind sets up a dispatch and issues its barrier. It takes the dispatch's
-// uniforms from the front of placed, and returns the rest.
-func (d *Device) bind(c *driver.Command, placed []span) []span {
+// uniforms from the front of placed, and returns the rest. The binding result, if any, gets a span for its buffer.
+func (d *Device) bind(c *driver.Command, placed []span, result int, lands span) []span {
 	k := c.Kernel.(*kernel)
 	if d.bound.program != k.program {
 		d.bound.program = k.program
 		gl.UseProgram(k.program)
 	}
 	for _, s := range k.storage {
-		r := d.rangeOf(&c.Bindings[s.resource], asStorage, s.stores)
+		var r bufferRange
+		if s.resource == result {
+			r = bufferRange{lands.id, lands.offset, lands.size}
+		} else {
+			r = d.rangeOf(&c.Bindings[s.resource], asStorage, s.stores)
+		}
 		bindRange(&d.bound.storage, gl.SHADER_STORAGE_BUFFER, s.point, r)
 	}
 	for _, s := range k.uniforms {

@@ -28,9 +28,7 @@ func (d *Device) NewBuffer(size int64) (driver.Buffer, error) {
 	b := &buffer{resource{d: d}}
 	doing := fmt.Sprintf("allocating %d bytes", size)
 	err := d.do(func() error {
-		b.object = object{gl.BUFFER, d.generate(gl.BUFFER)}
-		gl.BindBuffer(gl.COPY_WRITE_BUFFER, b.id)
-		d.deviceStorage(int(size), d.shared)
+		b.object = object{gl.BUFFER, d.newStorage(size)}
 		return d.initialize(b.object, doing, func() { zero(b.id, 0, size) })
 	})
 	if err != nil {

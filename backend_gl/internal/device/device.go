@@ -42,6 +42,7 @@ type Device struct {
 	queries  []uint32 // timer queries that are free
 	scratch  int32    // for answers on the hot path: a local passed to C is allocated
 	idle     pages
+	loans    loans
 }
 
 // abilities are the parts of OpenGL beyond 4.3 that the device uses if it can.
@@ -52,7 +53,7 @@ type abilities struct {
 	binaries     bool
 	robust       bool // an access past a bound range touches no other buffer
 	resetStatus  func() uint32
-	uniformAlign int
+	bindAlign    int
 }
 
 func abilitiesOf(info *driver.Info) abilities {
@@ -66,7 +67,7 @@ func abilitiesOf(info *driver.Info) abilities {
 		binaries:     integer(gl.NUM_PROGRAM_BINARY_FORMATS) > 0,
 		robust:       integer(gl.CONTEXT_FLAGS)&gl.CONTEXT_FLAG_ROBUST_ACCESS_BIT_ARB != 0,
 		resetStatus:  func() uint32 { return gl.NO_ERROR },
-		uniformAlign: max(integer(gl.UNIFORM_BUFFER_OFFSET_ALIGNMENT), 16),
+		bindAlign:    max(integer(gl.UNIFORM_BUFFER_OFFSET_ALIGNMENT), integer(gl.SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT), 16),
 	}
 	switch {
 	case has(5, "GL_KHR_robustness"):
@@ -98,7 +99,7 @@ func (d *Device) start(source glcontext.Source) (err error) {
 	if d.info, err = describe(source, d.context); err != nil {
 		return err
 	}
-	d.can = abilitiesOf(&d.info)
+	d.can, d.loans = abilitiesOf(&d.info), loansFor(&d.info)
 	// WebGPU filters across the edges of a cube's faces, and has no choice.
 	gl.Enable(gl.TEXTURE_CUBE_MAP_SEAMLESS)
 	gl.PixelStorei(gl.PACK_ALIGNMENT, 1)
@@ -168,6 +169,7 @@ func (d *Device) Close() error {
 		gl.UseProgram(0)
 		d.context.Destroy()
 		d.context = nil
+		d.loans.close()
 	})
 	if queued && !d.shared {
 		select {
@@ -214,6 +216,7 @@ func (d *Device) free(o object) {
 	switch o.kind {
 	case gl.BUFFER:
 		gl.DeleteBuffers(1, &o.id)
+		d.loans.forget(o.id)
 	case gl.TEXTURE:
 		gl.DeleteTextures(1, &o.id)
 	case gl.SAMPLER:

@@ -19,7 +19,7 @@ import (
 
 func TestEachDispatchSeesItsOwnUniformsAcrossPages(t *testing.T) {
 	onBothPaths(t, func(t *testing.T, d *Device) {
-		d.thread.Do(func() { d.can.uniformAlign, d.info.UnifiedMemory = pageSize/2, driver.No })
+		d.thread.Do(func() { d.can.bindAlign, d.info.UnifiedMemory = pageSize/2, driver.No })
 		k, b := must(addKernel(t, d, addSource, nil)), must(d.NewBuffer(16))
 		var want uint32
 		for _, runs := range []uint32{30, 3, 30, 3} { // long and short batches take different routes

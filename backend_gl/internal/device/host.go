@@ -117,7 +117,7 @@ func (d *Device) reserve(held *pages, way route, size int) (span, error) {
 		held[way] = list
 	}
 	p := list[len(list)-1]
-	s, align := span{p, p.used, size}, d.can.uniformAlign
+	s, align := span{p, p.used, size}, d.can.bindAlign
 	p.used = min(p.used+(size+align-1)/align*align, len(p.bytes))
 	return s, nil
 }

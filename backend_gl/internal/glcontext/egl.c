@@ -108,3 +108,26 @@ void tandem_egl_device_uuid(unsigned index, uint8_t *uuid) {
 	void (*get)(unsigned, unsigned, uint8_t *) = egl.GetProcAddress("glGetUnsignedBytei_vEXT");
 	if (get != NULL) get(GL_DEVICE_UUID_EXT, index, uuid);
 }
+
+void tandem_egl_driver_uuid(uint8_t *uuid) {
+	enum { GL_DRIVER_UUID_EXT = 0x9598 };
+	void (*get)(unsigned, uint8_t *) = egl.GetProcAddress("glGetUnsignedBytevEXT");
+	if (get != NULL) get(GL_DRIVER_UUID_EXT, uuid);
+}
+
+unsigned tandem_egl_import_storage(unsigned target, int64_t size, int fd, uint64_t whole) {
+	enum { GL_HANDLE_TYPE_OPAQUE_FD_EXT = 0x9586 };
+	void (*create)(int, unsigned *) = egl.GetProcAddress("glCreateMemoryObjectsEXT");
+	void (*import)(unsigned, uint64_t, unsigned, int) = egl.GetProcAddress("glImportMemoryFdEXT");
+	void (*storage)(unsigned, ptrdiff_t, unsigned, uint64_t) = egl.GetProcAddress("glBufferStorageMemEXT");
+	unsigned object = 0;
+	create(1, &object);
+	import(object, whole, GL_HANDLE_TYPE_OPAQUE_FD_EXT, fd);
+	storage(target, size, object, 0);
+	return object;
+}
+
+void tandem_egl_delete_memory(unsigned object) {
+	void (*delete)(int, const unsigned *) = egl.GetProcAddress("glDeleteMemoryObjectsEXT");
+	delete(1, &object);
+}

@@ -133,6 +133,23 @@ func DeviceUUID(index int) (uuid UUID) {
 	return uuid
 }
 
+// DriverUUID is the same for the context's driver.
+func DriverUUID() (uuid UUID) {
+	if loadEGL() == nil {
+		C.tandem_egl_driver_uuid((*C.uint8_t)(&uuid[0]))
+	}
+	return uuid
+}
+
+// ImportStorage gives the buffer bound to target the first size bytes of the memory behind an opaque file descriptor,
+// which it takes over. It returns the memory object. The context has GL_EXT_memory_object_fd, and DriverUUID has answered.
+func ImportStorage(target uint32, size int64, fd int32, whole int64) uint32 {
+	return uint32(C.tandem_egl_import_storage(C.unsigned(target), C.int64_t(size), C.int(fd), C.uint64_t(whole)))
+}
+
+// DeleteMemory deletes a memory object.
+func DeleteMemory(object uint32) { C.tandem_egl_delete_memory(C.unsigned(object)) }
+
 func eglProcAddress(name string) unsafe.Pointer {
 	s := C.CString(name)
 	defer C.free(unsafe.Pointer(s))

@@ -18,3 +18,6 @@ void tandem_egl_destroy(void *display, void *context);
 void *tandem_egl_current_context(void);
 void *tandem_egl_current_display(void);
 void tandem_egl_device_uuid(unsigned index, uint8_t *uuid);
+void tandem_egl_driver_uuid(uint8_t *uuid);
+unsigned tandem_egl_import_storage(unsigned target, int64_t size, int fd, uint64_t whole);
+void tandem_egl_delete_memory(unsigned object);

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tandem-gpu/tandem/backend_vk/internal/vk"
+	"github.com/tandem-gpu/tandem/internal/backend/vk"
 	"github.com/tandem-gpu/tandem/shaders/vulkan"
 )
 

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tandem-gpu/tandem/backend_vk/internal/vk"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/backend/vk"
 )
 
 // A batch is one submission with all that it needs, and is its driver.Fence.
@@ -51,7 +51,7 @@ const (
 	poolDescriptors = 1024 // of each type, and in all
 )
 
-// prepareBatch makes sure that a batch is ready.
+// prepareBatch makes sure that a batch is ready for its first command.
 func (d *Device) prepareBatch() (err error) {
 	var b *batch
 	switch n := len(d.idle); {
@@ -64,6 +64,9 @@ func (d *Device) prepareBatch() (err error) {
 		b = &batch{d: d}
 		d.owned[b] = struct{}{}
 		err = b.create()
+	}
+	if err == nil {
+		err = d.check(d.fn.BeginCommandBuffer.Call(vk.N(b.buffer), vk.P(&d.recorder.beginInfo)), "recording commands")
 	}
 	if err != nil {
 		d.free(b, 0)

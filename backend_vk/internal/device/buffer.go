@@ -5,8 +5,8 @@ import (
 	"unsafe"
 
 	"github.com/tandem-gpu/tandem/backend_vk/internal/hazard"
-	"github.com/tandem-gpu/tandem/backend_vk/internal/vk"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/backend/vk"
 )
 
 // A resource is what buffers and images have in common.
@@ -85,7 +85,7 @@ func (d *Device) newHostBuffer(size int, p purpose) (*hostBuffer, error) {
 		h.destroy()
 		return nil, err
 	}
-	h.bytes = unsafe.Slice(start, size)
+	h.bytes, h.defined = unsafe.Slice(start, size), h.size // it is read only where it was written
 	if block := h.memory.block; d.memory.properties.MemoryTypes[block.kind].PropertyFlags&coherent != coherent {
 		h.stale = vk.Typed(&vk.MappedMemoryRange{Memory: block.memory, Size: vk.WholeSize})
 	}

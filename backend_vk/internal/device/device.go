@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/tandem-gpu/tandem/backend_vk/internal/hazard"
-	"github.com/tandem-gpu/tandem/backend_vk/internal/vk"
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/internal/backend/compiler"
 	"github.com/tandem-gpu/tandem/internal/backend/probe"
 	"github.com/tandem-gpu/tandem/internal/backend/staging"
+	"github.com/tandem-gpu/tandem/internal/backend/vk"
 )
 
 // Device is an open device. Its methods are called one at a time, so only what a

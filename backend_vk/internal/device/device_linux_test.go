@@ -19,8 +19,8 @@ import (
 	"github.com/ebitengine/purego"
 
 	"github.com/tandem-gpu/tandem/backend_vk/internal/hazard"
-	"github.com/tandem-gpu/tandem/backend_vk/internal/vk"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/backend/vk"
 	"github.com/tandem-gpu/tandem/internal/prereq"
 	"github.com/tandem-gpu/tandem/internal/rerun"
 	"github.com/tandem-gpu/tandem/shaders"

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/tandem-gpu/tandem/backend_vk/internal/vk"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/backend/vk"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 	"github.com/tandem-gpu/tandem/shaders/vulkan"
 )

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tandem-gpu/tandem/backend_vk/internal/vk"
 	"github.com/tandem-gpu/tandem/compute/driver"
 	"github.com/tandem-gpu/tandem/internal/backend/hardware"
+	"github.com/tandem-gpu/tandem/internal/backend/vk"
 	"github.com/tandem-gpu/tandem/shaders/quirk"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 	"github.com/tandem-gpu/tandem/shaders/vulkan"
@@ -41,7 +41,7 @@ func (in *instance) describe(handle vk.Handle) (*adapter, error) {
 		Type:       cmp.Or(deviceTypes[p.DeviceType], driver.OtherGPU),
 		API:        driver.Version{Text: fmt.Sprintf("Vulkan %d.%d.%d", major, minor, patch), Major: major, Minor: minor},
 		Language:   driver.Version{Text: "SPIR-V 1.3", Major: 1, Minor: 3},
-		Extensions: names(extensions),
+		Extensions: vk.Names(extensions),
 		Available:  driver.Yes, CompilerAvailable: driver.Yes,
 		LittleEndian: driver.Yes, // a device has its host's order
 		Timers:       a.timerBits > 0, Images: true, Writable3D: true,

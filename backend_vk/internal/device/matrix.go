@@ -3,7 +3,7 @@ package device
 import (
 	"slices"
 
-	"github.com/tandem-gpu/tandem/backend_vk/internal/vk"
+	"github.com/tandem-gpu/tandem/internal/backend/vk"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 	"github.com/tandem-gpu/tandem/shaders/vulkan"
 )
@@ -23,7 +23,7 @@ func (a *adapter) findMatrices() {
 	unusable := func(component uint32) bool {
 		return component >= uint32(len(componentKinds)) || !features.Has(componentKinds[component].Feature())
 	}
-	for _, p := range loader.CooperativeMatrices(a.in.handle, a.handle) {
+	for _, p := range loader.CooperativeMatrices(a.in.fn.Handle, a.handle) {
 		if p.Scope == vk.ScopeSubgroupKHR && p.CType == p.ResultType && !slices.ContainsFunc([]uint32{p.AType, p.BType, p.CType}, unusable) {
 			a.info.Matrices = append(a.info.Matrices, tree.MatrixShape{
 				M: int(p.MSize), N: int(p.NSize), K: int(p.KSize), Saturating: p.SaturatingAccumulation != 0,

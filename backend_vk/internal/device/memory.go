@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/tandem-gpu/tandem/backend_vk/internal/arena"
-	"github.com/tandem-gpu/tandem/backend_vk/internal/vk"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/backend/vk"
 )
 
 // purpose is what memory is for.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tandem-gpu/tandem/backend_vk/internal/vk"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/backend/vk"
 )
 
 // heaps is a driver's memory, which is only counted.

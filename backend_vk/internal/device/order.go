@@ -2,7 +2,7 @@ package device
 
 import (
 	"github.com/tandem-gpu/tandem/backend_vk/internal/hazard"
-	"github.com/tandem-gpu/tandem/backend_vk/internal/vk"
+	"github.com/tandem-gpu/tandem/internal/backend/vk"
 )
 
 // stages holds Vulkan's masks for each stage.
@@ -13,8 +13,27 @@ var stages = [...]struct{ stage, reads, writes uint32 }{
 	hazard.Indirect: {vk.PipelineStageDrawIndirect, vk.AccessIndirectCommandRead, 0},
 }
 
-func (r *recorder) memoryBarrier(from, to uint32, barrier *vk.MemoryBarrier) {
-	r.fn.CmdPipelineBarrier.Do(r.to, vk.N(from), vk.N(to), vk.Null, vk.N(1), vk.P(barrier), vk.N(0), vk.Null, vk.N(0), vk.Null)
+// memoryBarrier makes what some stages wrote visible to the accesses of others.
+func (r *recorder) memoryBarrier(writers hazard.Stages, to, used uint32) {
+	var from, written uint32
+	for i, s := range stages {
+		if writers.Has(hazard.Stage(i)) {
+			from, written = from|s.stage, written|s.writes
+		}
+	}
+	r.barrier.SrcAccessMask, r.barrier.DstAccessMask, r.between = written, used, [2]uint32{from, to}
+	r.repeatBarrier()
+}
+
+func (r *recorder) repeatBarrier() {
+	r.fn.CmdPipelineBarrier.Do(r.to, vk.N(r.between[0]), vk.N(r.between[1]), vk.Null, vk.N(1), vk.P(&r.barrier), vk.N(0), vk.Null, vk.N(0), vk.Null)
+}
+
+// showHost ends a batch that is read back.
+func (r *recorder) showHost() {
+	if r.toHost != 0 {
+		r.memoryBarrier(r.toHost, vk.PipelineStageHost, vk.AccessHostRead)
+	}
 }
 
 // separate records the barrier that a command with these uses needs, if any.
@@ -23,17 +42,13 @@ func (r *recorder) separate(uses []hazard.Use, alone bool) {
 	if b.To == 0 {
 		return
 	}
-	var from, to, written, used uint32
+	var to, used uint32
 	for i, s := range stages {
-		if b.From.Has(hazard.Stage(i)) {
-			from, written = from|s.stage, written|s.writes
-		}
 		if b.To.Has(hazard.Stage(i)) {
 			to, used = to|s.stage, used|s.reads|s.writes
 		}
 	}
-	r.barrier.SrcAccessMask, r.barrier.DstAccessMask = written, used
-	r.memoryBarrier(from, to, &r.barrier)
+	r.memoryBarrier(b.From, to, used)
 }
 
 // order puts a barrier before the command whose uses have been noted, if it needs one, and starts its timer.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/tandem-gpu/tandem/backend_vk/internal/hazard"
-	"github.com/tandem-gpu/tandem/backend_vk/internal/vk"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/backend/vk"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 
@@ -21,19 +21,23 @@ type recorder struct {
 	uses    []hazard.Use
 	changes []change // what to take back if the batch is not submitted
 	timed   bool
-	toHost  bool // the host will read what the batch copies
+	toHost  hazard.Stages // those whose writes the host will read
+	// result is the read whose bytes the last dispatch wrote to a page itself, or 0.
+	result   int
+	bindings []driver.Binding // of a dispatch that differs from its command
 
 	kernel                *kernel // the one that is bound
 	setsLeft, entriesLeft int     // in the batch's last descriptor pool
 
 	// What the driver is given lives here, so that recording allocates nothing.
-	beginInfo       vk.CommandBufferBeginInfo
-	submitInfo      vk.SubmitInfo
-	setInfo         vk.DescriptorSetAllocateInfo
-	barrier, toRead vk.MemoryBarrier
-	region          vk.BufferCopy
-	texels          vk.BufferImageCopy
-	images          vk.ImageCopy
+	beginInfo  vk.CommandBufferBeginInfo
+	submitInfo vk.SubmitInfo
+	setInfo    vk.DescriptorSetAllocateInfo
+	barrier    vk.MemoryBarrier
+	between    [2]uint32 // the stages of the last barrier
+	region     vk.BufferCopy
+	texels     vk.BufferImageCopy
+	images     vk.ImageCopy
 }
 
 const general = uint32(vk.ImageLayoutGeneral)
@@ -44,7 +48,6 @@ func (r *recorder) init(d *Device) {
 	vk.Typed(&r.submitInfo).CommandBufferCount = 1
 	vk.Typed(&r.setInfo).DescriptorSetCount = 1
 	vk.Typed(&r.barrier)
-	r.toRead = *vk.Typed(&vk.MemoryBarrier{SrcAccessMask: vk.AccessTransferWrite, DstAccessMask: vk.AccessHostRead})
 }
 
 // Submit implements driver.Device.
@@ -85,7 +88,7 @@ func (r *recorder) begin(commands []driver.Command) error {
 	b.commands, b.number = commands, d.submitted+1
 	b.reads = slices.Grow(b.reads[:0], len(commands))[:len(commands)]
 	r.batch, r.to, r.count = b, vk.N(b.buffer), r.count+1
-	r.uses, r.timed, r.toHost, r.kernel, r.setsLeft = r.uses[:0], false, false, nil, 0
+	r.uses, r.timed, r.toHost, r.result, r.kernel, r.setsLeft = r.uses[:0], false, 0, 0, nil, 0
 	queries := 0
 	for i := range commands {
 		if commands[i].Timed && d.info.Timers {
@@ -98,9 +101,6 @@ func (r *recorder) begin(commands []driver.Command) error {
 		if b.queries, err = create(d, r.fn.CreateQueryPool, &vk.QueryPoolCreateInfo{QueryType: vk.QueryTypeTimestamp, QueryCount: uint32(2 * queries)}, "making timers"); err == nil {
 			b.ticks = make([]uint64, 2*queries)
 		}
-	}
-	if err == nil {
-		err = d.check(r.fn.BeginCommandBuffer.Call(r.to, vk.P(&r.beginInfo)), "recording commands")
 	}
 	if err != nil {
 		d.recycle(b)
@@ -115,9 +115,7 @@ func (r *recorder) begin(commands []driver.Command) error {
 // submit starts the batch. After an error it is as if nothing had been recorded.
 func (r *recorder) submit() (*batch, error) {
 	d, b := r.d, r.batch
-	if r.toHost {
-		r.memoryBarrier(vk.PipelineStageTransfer, vk.PipelineStageHost, &r.toRead)
-	}
+	r.showHost()
 	err := d.check(r.fn.EndCommandBuffer.Call(r.to), "recording commands")
 	if err == nil {
 		r.submitInfo.PCommandBuffers = &b.buffer
@@ -156,6 +154,12 @@ func (r *recorder) command(i int, c *driver.Command) error {
 	dst, _ := c.Dst.(*buffer)
 	switch c.Op {
 	case driver.OpDispatch:
+		if c.Again.Count > 0 {
+			return r.dispatchAgain(c)
+		}
+		if n := driver.ResultOf(r.batch.commands, i); n >= 0 {
+			return r.dispatchToHost(c, src, n, i+1)
+		}
 		return r.dispatch(c, src)
 	case driver.OpWrite:
 		page, offset, err := r.batch.send(toDevice, c.Data)
@@ -166,11 +170,15 @@ func (r *recorder) command(i int, c *driver.Command) error {
 		r.order(r.timed)
 		r.copy(dst, c.DstOffset, page, offset, int64(len(c.Data)))
 	case driver.OpRead:
+		if i > 0 && i == r.result {
+			r.order(r.timed)
+			break
+		}
 		page, offset, err := r.batch.reserve(fromDevice, int(c.Size))
 		if err != nil {
 			return err
 		}
-		r.batch.reads[i], r.toHost = page.bytes[offset:][:c.Size], true
+		r.batch.reads[i], r.toHost = page.bytes[offset:][:c.Size], r.toHost|1<<hazard.Transfer
 		r.useBuffer(src, c.SrcOffset, c.Size, hazard.Transfer, false)
 		r.use(&page.resource, int64(offset), c.Size, hazard.Transfer, true)
 		r.order(r.timed)

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tandem-gpu/tandem/backend_vk/internal/vk"
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/backend/vk"
 	"github.com/tandem-gpu/tandem/shaders/tree"
 )
 

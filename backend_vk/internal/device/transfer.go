@@ -33,7 +33,7 @@ func (d *Device) Read(ctx context.Context, src driver.Buffer, offset int64, data
 			r.use(&h.resource, 0, int64(size), hazard.Transfer, true)
 			r.order(false)
 			r.copy(&h.buffer, 0, src.(*buffer), offset+int64(at), int64(size))
-			r.toHost = true
+			r.toHost = 1 << hazard.Transfer
 		})
 	})
 }

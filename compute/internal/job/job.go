@@ -22,6 +22,8 @@ type Job struct {
 	Ctx    context.Context
 	Device *compute.Device
 	Err    error
+	// Launches counts the calls of Launch.
+	Launches int
 
 	folder   *Folder
 	name     string

@@ -17,6 +17,7 @@ func (j *Job) Launch(k Kernel, grid compute.Grid, args compute.Args) {
 	if j.Err != nil {
 		return
 	}
+	j.Launches++
 	compiled, err := j.Compile(k)
 	if j.Note(err); err == nil {
 		j.CheckScalars(k.Scalars, compiled.Program().Module)
@@ -143,12 +144,13 @@ func CopyTo[T any](j *Job, dst, src *compute.Buffer[T]) {
 	})
 }
 
-// Read waits for the elements of a scratch buffer, which EndWith returns.
-func Read[T any](j *Job, b *compute.Buffer[T]) {
+// Read waits for the elements of a scratch buffer, which EndWith returns. fresh says that the last launch
+// wrote them all and read none, so that it may as well write them where the host reads.
+func Read[T any](j *Job, b *compute.Buffer[T], fresh bool) {
 	n := b.Len()
 	j.transfer(b, func(j *Job, s transfer.Span) {
 		data := make([]T, n)
-		j.Note(s.Read(j.Ctx, raw.Bytes(data)))
+		j.Note(choose(fresh, s.AsResult(), s).Read(j.Ctx, raw.Bytes(data)))
 		j.read = data
 	})
 }

@@ -44,6 +44,8 @@ const (
 	Mirrored
 	// Unseen marks a transfer that is in no trace and no total, and takes up no failure.
 	Unseen
+	// Result marks a read that is a driver.Command's Result.
+	Result
 	// These two stand for Replaces around a write of several steps.
 	beginsReplacing
 	endsReplacing

@@ -197,7 +197,7 @@ func (q *Queue) Write(dst driver.Buffer, offset int64, data []byte, use Use) err
 func (q *Queue) Read(ctx context.Context, src driver.Buffer, offset int64, dst []byte, use Use) (*Event, error) {
 	e := q.NewEvent()
 	e.dst, e.skip = dst, int(offset%4)
-	c := driver.Command{Op: driver.OpRead, Src: src, SrcOffset: offset &^ 3, Size: int64(e.skip+len(dst)+3) &^ 3}
+	c := driver.Command{Op: driver.OpRead, Src: src, SrcOffset: offset &^ 3, Size: int64(e.skip+len(dst)+3) &^ 3, Result: use.Access&Result != 0}
 	s := Step{What: "downloading", Kind: Download, Amount: uint64(c.Size), Event: e}
 	switch {
 	case len(dst) == 0:

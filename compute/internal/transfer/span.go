@@ -78,6 +78,12 @@ func (s Span) Unseen() Span {
 	return s
 }
 
+// AsResult returns s for a read that is the only use of what one launch has just written there.
+func (s Span) AsResult() Span {
+	s.mark |= queue.Result
+	return s
+}
+
 // Cut returns size bytes of s from offset on.
 func (s Span) Cut(offset, size int64) Span {
 	s.Offset, s.Size = s.Offset+offset, size

@@ -41,6 +41,15 @@ type (
 		AllocationSize  uint64
 		MemoryTypeIndex uint32
 	}
+	ExportMemoryAllocateInfo struct {
+		Header      `vk:"1000072002"`
+		HandleTypes uint32
+	}
+	MemoryGetFdInfoKHR struct {
+		Header     `vk:"1000074002"`
+		Memory     Handle
+		HandleType uint32
+	}
 	MappedMemoryRange struct {
 		Header       `vk:"6"`
 		Memory       Handle

@@ -60,6 +60,8 @@ const (
 	MemoryPropertyHostCoherent = 4
 	MemoryPropertyHostCached   = 8
 
+	ExternalMemoryHandleTypeOpaqueFd = 1
+
 	BufferUsageTransferSrc    = 0x001
 	BufferUsageTransferDst    = 0x002
 	BufferUsageUniformBuffer  = 0x010

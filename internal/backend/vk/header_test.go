@@ -123,12 +123,13 @@ func (onlyUnsafe) Import(path string) (*types.Package, error) {
 func TestCallsMatchTheHeader(t *testing.T) {
 	text, _ := header(t)
 	unused := map[string]bool{}
-	for _, table := range []reflect.Type{reflect.TypeFor[Loader](), reflect.TypeFor[Instance](), reflect.TypeFor[Device]()} {
+	for _, table := range []reflect.Type{reflect.TypeFor[Loader](), reflect.TypeFor[Instance](), reflect.TypeFor[Device](), reflect.TypeFor[MemoryExport]()} {
 		for field := range table.Fields() {
 			unused[field.Name] = true
 		}
 	}
-	paths, _ := filepath.Glob("../device/*.go") // the pattern is well formed
+	paths, _ := filepath.Glob("../../../backend_vk/internal/device/*.go") // the pattern is well formed
+	paths = append(paths, "instance.go", "../../../backend_gl/internal/lender/lender.go")
 	files := token.NewFileSet()
 	for _, file := range parse(t, files, paths...) {
 		ast.Inspect(file, func(n ast.Node) bool {
@@ -152,8 +153,8 @@ func TestCallsMatchTheHeader(t *testing.T) {
 				return true
 			}
 			for i, parameter := range parameters {
-				arg := types.ExprString(call.Args[i])
-				if pointer := strings.HasPrefix(arg, "vk.P(") || strings.HasPrefix(arg, "vk.S("); arg != "vk.Null" && pointer != strings.Contains(parameter, "*") {
+				arg := strings.TrimPrefix(types.ExprString(call.Args[i]), "vk.")
+				if pointer := strings.HasPrefix(arg, "P(") || strings.HasPrefix(arg, "S("); arg != "Null" && pointer != strings.Contains(parameter, "*") {
 					t.Errorf("%v: %s is passed for %s", files.Position(call.Pos()), arg, parameter)
 				}
 			}

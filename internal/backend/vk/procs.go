@@ -46,6 +46,9 @@ type Device struct {
 	CmdResetQueryPool, CmdWriteTimestamp                                            Proc
 }
 
+// MemoryExport holds the function of VK_KHR_external_memory_fd.
+type MemoryExport struct{ GetMemoryFdKHR Proc }
+
 var loaded struct {
 	sync.Mutex
 	loader *Loader
@@ -70,7 +73,7 @@ func Load() (*Loader, error) {
 }
 
 // Resolve fills in the empty fields of a table by their names. It finds all that it can, even after an error.
-func Resolve[T Loader | Instance | Device](table *T, getProcAddr Proc, owner Handle) (err error) {
+func Resolve[T Loader | Instance | Device | MemoryExport](table *T, getProcAddr Proc, owner Handle) (err error) {
 	for field, value := range reflect.ValueOf(table).Elem().Fields() {
 		if value.IsZero() {
 			value.SetUint(uint64(getProcAddr.word(N(owner), P(CString("vk"+field.Name)))))

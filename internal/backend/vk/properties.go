@@ -64,6 +64,11 @@ type (
 		Header     `vk:"1000059001"`
 		Properties PhysicalDeviceProperties
 	}
+	PhysicalDeviceIDProperties struct {
+		Header                 `vk:"1000071004"`
+		DeviceUUID, DriverUUID [16]byte
+		_                      [4]uint32
+	}
 	PhysicalDeviceSubgroupProperties struct {
 		Header                                                `vk:"1000094000"`
 		SubgroupSize, SupportedStages, SupportedOperations, _ uint32

@@ -1,4 +1,4 @@
-// Package vk binds the part of Vulkan that the backend uses. Its structures, constants and
+// Package vk binds the part of Vulkan that the backends use. Its structures, constants and
 // functions have the names of vulkan_core.h, to which a test holds them. It is for 64-bit
 // systems, where every handle and every argument is one word.
 package vk
