@@ -34,9 +34,9 @@ func Histogram[T Number](ctx context.Context, counts *compute.Buffer[uint32], x 
 		return j.End()
 	}
 	// A block is long enough to pay for adding its own bins to counts.
-	const mostLocal, step = 4096, 8 * job.Threads
+	const mostLocal, step = 4096, 16 * job.Threads
 	local := choose(bins > mostLocal, 0, choose(bins > job.Threads, mostLocal, job.Threads))
-	block := step * min(max(n/step/job.Busy, ceilDiv(local, job.Threads), 1), 64)
+	block := step * min(max(n/step/job.Busy, ceilDiv(local, 2*job.Threads), 1), 32)
 	args["block"], args["bins"] = block, bins
 	k := job.Kernel{File: "histogram.comp", Bare: true, Threads: j.Team(), Macros: job.Macros{"LOCAL_BINS": local, keyMacro[T](): true}}
 	for first, end := range j.Pieces(bins) {

@@ -57,22 +57,22 @@ func TestSort(t *testing.T) {
 // With no spins every tile counts all the earlier ones' keys itself. Mesa's loops have too few rounds for either way.
 func TestSortThatLooksBack(t *testing.T) {
 	each(t, func(b bed) {
-		if info := b.dev.Info(); b.plan().Processor || info.Limits.LoopRounds > 0 || info.Limits.SharedBytes < 36<<10 {
-			b.Skip("this needs a GPU's shapes, its shared memory, and long loops")
+		if b.plan().Processor || b.dev.Info().Limits.LoopRounds > 0 {
+			b.Skip("this needs a GPU's shapes, and long loops")
 		}
 		for i, spins := range []int{64, 1, 0} {
-			keys := choose(spins > 0, 32, 4)
+			keys := choose(spins > 0, b.plan().SortKeys, 4)
 			b.replan(func(p *job.Plan) {
-				p.FewBlocks, p.Spins, p.Sweep.Window, p.Sweep.Keys, p.CrewsApart = 0, spins, 4, keys, i == 0
+				p.FewBlocks, p.Spins, p.Sweep.Window, p.SortKeys, p.CrewsApart = 0, spins, 4, keys, i == 0
 			})
 			tile := keys * job.Threads
 			sorts(b, awkward[float32](b, choose(b.interpreted(), 2, 5+8*spins)*tile+7), Descending, true)
 			sorts(b, noise[uint32](b, choose(spins == 1, 6, 2)*tile), Ascending, false)
 		}
-		keys := generate(3000, func(int) uint32 { return b.Uint32N(1 << 20) })
+		keys := generate(3300, func(int) uint32 { return b.Uint32N(1<<20) &^ 0xFF00 })
 		got, places := upload(b, keys), upload(b, generate(len(keys), func(i int) uint32 { return uint32(i) }))
 		b.ok(SortPairsUpTo(b.Context(), got, places, Ascending, 1<<20))
-		same(b, "the places after three passes", download(b, places), stableOrder(keys, Ascending))
+		same(b, "the places after three passes, of which the second finds one digit", download(b, places), stableOrder(keys, Ascending))
 	})
 }
 

@@ -128,8 +128,8 @@ var table = [...]entry{
 		symptom: "an index that turns out to be a constant out of range is refused, though it is never reached"},
 	DroppedBranches: {drivers: nvidiaGL, seen: 580_00, test: miscompiled,
 		symptom: "a branch is dropped if it stores to a vector's component, and then copies the vector's parts to a local array"},
-	WrappedCounters: {drivers: nvidia, seen: 580_00, harmful: true, test: "TestCountersThatRoundOrWrap",
-		symptom: "a loop with constant bounds is miscounted if its counter wraps round, and on OpenGL refused if they are 2³¹ apart"},
+	WrappedCounters: {drivers: nvidia | mesa, harmful: true, test: "TestCountersThatRoundOrWrap",
+		symptom: "a loop is miscounted if its counter wraps round, and refused or compiled without end if it has constant bounds that are 2³¹ apart"},
 
 	LoopBudget: {drivers: mesa, seen: 22_03, fixed: 26_01, harmful: true, test: "TestCases",
 		symptom: "all of a thread's loops share 65,535 rounds, and then end without a word"},

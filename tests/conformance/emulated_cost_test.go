@@ -1,7 +1,7 @@
 package conformance
 
 import (
-	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -39,24 +39,30 @@ func BenchmarkLoweredReads(b *testing.B) {
 	for _, selector := range backends.Selectors() {
 		b.Run(selector, func(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
-			dev := backends.Lowered(b, selector, allTypes)
-			scalars := choice(dev.Info().Type == compute.CPU, 1<<18, int(min(1<<30, dev.Info().Limits.StorageBytes))/4&^0xffff)
-			x, y := zeros[byte](b, dev, 4*scalars), zeros[float32](b, dev, scalars)
-			check(b, x.Fill(0x3c))
+			own, lowered := backends.Lowered(b, selector, ""), backends.Lowered(b, selector, allTypes)
+			scalars := choice(own.Info().Type == compute.CPU, 1<<18, int(min(1<<30, own.Info().Limits.StorageBytes))/4&^0xffff)
+			args := map[*compute.Device]compute.Args{}
+			for _, dev := range []*compute.Device{own, lowered} {
+				x := zeros[byte](b, dev, 4*scalars)
+				check(b, x.Fill(0x3c))
+				args[dev] = compute.Args{"x": x, "y": zeros[float32](b, dev, scalars)}
+			}
 			for _, s := range shapes {
-				var types [3]string
-				must(fmt.Sscan(s.types, &types[0], &types[1], &types[2]))
-				var rates [3]float64
-				for i, glsl := range types {
+				// The type with the number i has 4 >> i bytes.
+				rate := func(dev *compute.Device, i int) float64 {
 					k := compile(b, dev, typesHeader+`#extension GL_EXT_control_flow_attributes : require
-						layout(local_size_x = 256) in; readonly buffer X { `+glsl+` x[]; }; writeonly buffer Y { float y[]; };
+						layout(local_size_x = 256) in; readonly buffer X { `+strings.Fields(s.types)[i]+` x[]; }; writeonly buffer Y { float y[]; };
 						void main() { uint i = gl_GlobalInvocationID.x; `+s.body+` }`)
 					n := scalars / s.lanes / s.each
-					rates[i] = float64(scalars*4>>i+4*n) / quickest(b, dev, k, n, compute.Args{"x": x, "y": y})
+					return float64(scalars*4>>i+4*n) / quickest(b, dev, k, n, args[dev])
 				}
-				b.ReportMetric(rates[0]/1e9, s.name+"-float-GB/s")
-				b.ReportMetric(rates[1]/rates[0], s.name+"-f16/float")
-				b.ReportMetric(rates[2]/rates[0], s.name+"-int8/float")
+				floats := rate(lowered, 0)
+				b.ReportMetric(floats/1e9, s.name+"-float-GB/s")
+				b.ReportMetric(rate(lowered, 1)/floats, s.name+"-f16/float")
+				b.ReportMetric(rate(lowered, 2)/floats, s.name+"-int8/float")
+				if own.Info().Features.Has(compute.FeatureInt8) {
+					b.ReportMetric(rate(own, 2)/floats, s.name+"-native-int8/float")
+				}
 			}
 		})
 	}

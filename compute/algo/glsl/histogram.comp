@@ -29,7 +29,11 @@ uniform uvec3 scale;
 
 uint binOf(uint bits) {
     uint d = bits - low, bin = d * scale.z;
-    if ((scale.x | scale.y) != 0u) {
+    if (PROCESSOR == 0 && scale.x == 0u) { // as for a range whose length is a power of two
+        uint high, low;
+        umulExtended(d, scale.y, high, low);
+        bin += high;
+    } else if (PROCESSOR == 0 || (scale.x | scale.y) != 0u) {
         uint lowHigh, lowLow, highHigh, highLow;
         umulExtended(d, scale.x, lowHigh, lowLow);
         umulExtended(d, scale.y, highHigh, highLow);
@@ -41,27 +45,32 @@ uint binOf(uint bits) {
 
 uniform uint firstBin, held; // the bins that counts has
 
+// On a GPU a spare bin for the elements outside the range costs less than a branch.
+#define SPARE uint(PROCESSOR == 0 && LOCAL_BINS == THREADS)
+
 #if LOCAL_BINS
-shared uint tally[LOCAL_BINS];
+shared uint tally[LOCAL_BINS + SPARE];
 #else
 #define tally counts
 #endif
 
 void count(uint bits) {
     uint bin = binOf(bits) - firstBin;
-    if (bin < held) atomicAdd(tally[bin], 1u);
+    if (SPARE != 0u) atomicAdd(tally[min(bin, held)], 1u);
+    else if (bin < held) atomicAdd(tally[bin], 1u);
 }
 
 void main() {
     uint thread = gl_LocalInvocationIndex, start = gl_WorkGroupID.x * block, end = min(n, start + block);
 #if LOCAL_BINS
-    for (uint bin = thread; bin < bins; bin += THREADS) tally[bin] = 0u;
+    for (uint bin = thread; bin < bins + SPARE; bin += THREADS) tally[bin] = 0u;
     barrier();
 #endif
 #if !PROCESSOR
-    for (; start + 8u * THREADS <= end; start += 8u * THREADS) {
-        uvec4 first = quads[start / 4u + thread], second = quads[start / 4u + THREADS + thread];
-        [[unroll]] for (uint k = 0u; k < 8u; k++) count(k < 4u ? first[k % 4u] : second[k % 4u]);
+    for (; start + 16u * THREADS <= end; start += 16u * THREADS) {
+        uvec4 loaded[4];
+        [[unroll]] for (uint k = 0u; k < 4u; k++) loaded[k] = quads[start / 4u + k * THREADS + thread];
+        [[unroll]] for (uint k = 0u; k < 16u; k++) count(loaded[k / 4u][k % 4u]);
     }
 #endif
     for (uint i = start + thread; i < end; i += THREADS) count(src[i]);

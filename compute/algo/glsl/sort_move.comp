@@ -71,15 +71,28 @@ uvec2 startCounters() {
     return uvec2(first, total);
 }
 
-// WHOLE says that every tile is full.
-#define INSIDE(test) (WHOLE != 0 || test)
-#define WITHIN(i) (WHOLE != 0 ? i : min(i, n - 1u))
+// A whole tile needs no tests. WHOLE says that every tile is one.
+#define INSIDE(test) (whole || test)
+#define WITHIN(i) (whole ? i : min(i, n - 1u))
 
 // next is where the keys with this thread's digit go on in dst.
-void moveTile(uint base, inout uint next) {
+void moveTile(uint base, inout uint next, bool whole) {
     uint from = base + THREAD / CREW * (CREW * KEYS) + THREAD % CREW;
     uint keys[KEYS], places[KEYS];
     [[unroll]] for (uint k = 0u; k < KEYS; k++) keys[k] = src[WITHIN(from + k * CREW)];
+#ifdef WINDOW
+    // If all the keys have one digit, as the high ones of small numbers do, they stay in order.
+    uint alike = shift / BITS * RADIX + digitOf(src[0]);
+    if (counts[alike + 1u] - counts[alike] == n) {
+        [[unroll]] for (uint k = 0u; k < KEYS; k++) if (INSIDE(from + k * CREW < n)) dst[from + k * CREW] = keys[k];
+#if VALUES
+        [[unroll]] for (uint k = 0u; k < KEYS; k++) keys[k] = srcValues[WITHIN(from + k * CREW)];
+        [[unroll]] for (uint k = 0u; k < KEYS; k++) if (INSIDE(from + k * CREW < n)) dstValues[from + k * CREW] = keys[k];
+#endif
+        if (THREAD < RADIX) publish(THROUGH, 0u);
+        return;
+    }
+#endif
     for (uint j = 0u; j < CREWS * RADIX; j += THREADS) table[j + THREAD] = 0u;
     barrier();
     [[unroll]] for (uint k = 0u; k < KEYS; k++) {
@@ -143,5 +156,10 @@ void main() {
 #else
     if (THREAD < RADIX) next = counts[countIndex()];
 #endif
-    for (uint base = blockStart(); base < blockEnd(); base += TILE) moveTile(base, next);
+#ifdef WINDOW
+    if (WHOLE != 0 || blockStart() + TILE <= n) moveTile(blockStart(), next, true);
+    else moveTile(blockStart(), next, false);
+#else
+    for (uint base = blockStart(); base < blockEnd(); base += TILE) moveTile(base, next, WHOLE != 0);
+#endif
 }

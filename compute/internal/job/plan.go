@@ -54,7 +54,7 @@ type Plan struct {
 
 // A Sweep is the shape of a sort that looks back as a scan does, and so reads its keys once a pass.
 type Sweep struct {
-	Window, Keys int // as in a Plan
+	Window int // as in a Plan
 	// Volatile loads and stores stand in for atomic ones, which OpenGL has only as additions and exchanges.
 	Volatile bool
 }
@@ -90,8 +90,8 @@ func PlanFor(info compute.Info) Plan {
 		p.Large.HoldM, p.CrewsApart = 16, true
 	}
 	// Elsewhere it is not known how often a workgroup would wait in vain, which costs a sort far more than a scan.
-	if info.VendorID == 0x10DE && info.Limits.SharedBytes >= 36<<10 {
-		p.Sweep = Sweep{Window: 4, Keys: 32, Volatile: info.Backend == "gl"}
+	if info.VendorID == 0x10DE {
+		p.Sweep = Sweep{Window: 4, Volatile: info.Backend == "gl"}
 	}
 	p.Measures = info.Timers && info.Type != compute.CPU && info.Limits.SharedBytes >= 20<<10
 	if info.Limits.SharedBytes < 20<<10 {

@@ -13,15 +13,10 @@ import "github.com/tandem-gpu/tandem/shaders/tree"
 func HideExits(m *tree.Module) {
 	suspects := map[*tree.Expr]bool{}
 	tree.EachStmt(m, func(loop *tree.Loop) {
-		for _, test := range exitTests(loop) {
+		for _, test := range ExitTests(loop) {
 			suspects[test] = test != &loop.Cond || loop.Kind == tree.DoWhile || tree.Any(*test, func(e tree.Expr) bool { return steps(loop, e) || Strays(loop, e) || e.Type().Kind.IsFloat() })
 		}
 	})
-	HideTests(m, suspects)
-}
-
-// HideTests hides those of the suspects that a driver may work out.
-func HideTests(m *tree.Module, suspects map[*tree.Expr]bool) {
 	if len(suspects) == 0 {
 		return
 	}
@@ -78,8 +73,8 @@ func moves(loop *tree.Loop, e tree.Expr, way tree.Op) bool {
 	})
 }
 
-// exitTests returns the conditions that may decide whether a loop goes on.
-func exitTests(loop *tree.Loop) (tests []*tree.Expr) {
+// ExitTests returns the conditions that may decide whether a loop goes on.
+func ExitTests(loop *tree.Loop) (tests []*tree.Expr) {
 	if loop.Cond != nil && !IsConst(loop.Cond) {
 		tests = append(tests, &loop.Cond)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tandem-gpu/tandem/internal/shaders/hook"
 	"github.com/tandem-gpu/tandem/internal/shaders/shape"
+	"github.com/tandem-gpu/tandem/shaders/internal/arith"
 	"github.com/tandem-gpu/tandem/shaders/internal/coopmat"
 	"github.com/tandem-gpu/tandem/shaders/internal/debug"
 	"github.com/tandem-gpu/tandem/shaders/internal/emulate"
@@ -118,7 +119,7 @@ var passes = []Pass{
 	{Name: "scalar-division", For: WGSL | SPIRV, After: "flatten", Quirk: quirk.VectorDivision, Run: func(u *Unit) { pass.ScalarDivision(u.Module) }},
 	{Name: "hide-vectors", For: WGSL | SPIRV, After: "flatten", Quirk: quirk.FoldedZeros, Run: func(u *Unit) { u.arith.HideVectors() }},
 	{Name: "hide-negation", For: code, After: "flatten", Quirk: quirk.NegatedLargest, Run: func(u *Unit) { u.arith.HideNegation() }},
-	{Name: "hide-wraps", For: code, After: "guard-indices", Quirk: quirk.WrappedCounters, Run: func(u *Unit) { ranges.HideWraps(u.Module) }},
+	{Name: "hide-wraps", For: code, After: "guard-indices", Quirk: quirk.WrappedCounters, Run: func(u *Unit) { ranges.HideWraps(u.Module, arith.Zero) }},
 	{Name: "bypass-forks", For: WGSL | SPIRV, After: "guard-indices", Quirk: quirk.SearchedForks, Run: func(u *Unit) { pass.BypassForks(u.Module) }},
 
 	{Name: "join-rounds", For: WGSL, After: "guard-indices", When: isTuned, Run: func(u *Unit) { tune.JoinRounds(u.Module, true) }},

@@ -77,8 +77,8 @@ type Facts struct {
 	settled map[*tree.Binary]int64 // the operations on scalars that can have only one result
 
 	// These are for HideWraps.
-	far        map[tree.Expr]bool
-	underflows map[stepping]bool
+	far   map[tree.Expr]bool
+	wraps map[stepping]wrap
 }
 
 // Of returns bounds on every component of e. They are known for constants, indices,
@@ -97,7 +97,7 @@ func (f *Facts) Of(e tree.Expr) Range {
 // Find analyses a flattened module.
 func Find(m *tree.Module) *Facts {
 	w := &walker{
-		Facts: &Facts{known: map[tree.Expr]Range{}, settled: map[*tree.Binary]int64{}, far: map[tree.Expr]bool{}, underflows: map[stepping]bool{}},
+		Facts: &Facts{known: map[tree.Expr]Range{}, settled: map[*tree.Binary]int64{}, far: map[tree.Expr]bool{}, wraps: map[stepping]wrap{}},
 		size:  m.LocalSize, vars: map[*tree.Var]value{}, globals: map[*tree.Var]value{}, stores: map[*tree.Var]int{},
 	}
 	for _, fn := range m.Funcs {

@@ -10,30 +10,41 @@ import (
 // near holds the integers whose sums and differences no driver gets wrong.
 var near = Range{-1 << 29, 1 << 29}
 
-// HideWraps keeps a driver with quirk.WrappedCounters from counting the rounds of a loop, which it does by a division of signed integers. It gives
+// HideWraps keeps a driver with quirk.WrappedCounters from counting the rounds of a loop whose counter may wrap round.
+// It counts them by a division, and so gives one round to the first of these, and two to the second:
 //
 //	for (uint i = 9u; i < 10u; i--)
+//	for (uint i = 7u; i > 2u; i -= 4u)
 //
-// one round, and refuses a loop whose counter may go further than 2³¹. Other loops stay as they are, for it to unroll.
-func HideWraps(m *tree.Module) {
-	var loops []*tree.Loop
-	tree.EachStmt(m, func(loop *tree.Loop) {
-		if loop.Cond != nil && !pass.IsConst(loop.Cond) {
-			loops = append(loops, loop)
-		}
-	})
-	if loops == nil {
+// It also refuses a loop whose constant bounds are 2³¹ apart. Other loops stay as they are, for it to unroll.
+// zero returns a uint that no driver knows to be 0.
+func HideWraps(m *tree.Module, zero func(*tree.Module) tree.Expr) {
+	if !slices.ContainsFunc(m.Funcs, func(fn *tree.Func) bool { return tree.Has[*tree.Loop](fn.Body) }) {
 		return
 	}
-	facts, suspects := Find(m), map[*tree.Expr]bool{}
+	facts, foldable := Find(m), pass.Foldable(m)
 	isFar := facts.spreadFar(m)
-	for _, loop := range loops {
-		suspects[&loop.Cond] = tree.Any(loop.Cond, func(e tree.Expr) bool {
-			ref, _ := e.(*tree.Ref) // nothing is known of one with 64 bits
-			return isFar(e) || pass.Strays(loop, e) || ref != nil && (facts.underflows[stepping{loop, ref.Var}] || ref.T.Kind == tree.Uint64)
-		})
+	suspects := map[*tree.Expr]bool{}
+	tree.EachStmt(m, func(loop *tree.Loop) {
+		for _, test := range pass.ExitTests(loop) {
+			known := foldable(*test)
+			counted := known && test == &loop.Cond
+			suspects[test] = suspects[test] || tree.Any(*test, func(e tree.Expr) bool {
+				if ref, ok := e.(*tree.Ref); ok {
+					// Nothing is known of a counter with 64 bits.
+					if how := facts.wraps[stepping{loop, ref.Var}]; how == leaps || counted && (how == creeps || ref.T.Kind == tree.Uint64) {
+						return true
+					}
+				}
+				return known && isFar(e) || counted && pass.Strays(loop, e)
+			})
+		}
+	})
+	for test, suspect := range suspects {
+		if suspect {
+			*test = tree.NewBinary(tree.Ne, tree.NewConvert(tree.Uint, *test), zero(m))
+		}
 	}
-	pass.HideTests(m, suspects)
 }
 
 // A stepping is a loop with one of its counters.
@@ -42,14 +53,33 @@ type stepping struct {
 	counter *tree.Var
 }
 
-// noteUnderflow notes a uint whose step may take it below zero, given that the loop's test holds.
-func (w *walker) noteUnderflow(loop *tree.Loop, step *tree.Assign) {
-	if step.Op != tree.Sub || step.X.Type().Kind != tree.Uint {
+// A wrap is how a counter may come to wrap round.
+type wrap uint8
+
+const (
+	creeps wrap = iota + 1 // one at a time, which a driver gets right unless it knows both ends
+	leaps                  // perhaps over the value that would have ended the loop
+)
+
+// noteWrap notes a counter whose step is not near, or a uint that its step may take below zero though the loop's test holds.
+func (w *walker) noteWrap(loop *tree.Loop, step *tree.Assign) {
+	op, by := step.Op, step.Y
+	if sum, ok := by.(*tree.Binary); ok && op == "" && tree.Root(sum.X) == tree.Root(step.X) {
+		op, by = sum.Op, sum.Y
+	}
+	if op != tree.Add && op != tree.Sub {
 		return
 	}
 	w.guess(func() {
-		if w.operate(step.X, tree.Sub, step.Y)[0].Lo < 0 {
-			w.underflows[stepping{loop, tree.Root(step.X)}] = true
+		at, x, y := stepping{loop, tree.Root(step.X)}, w.eval(step.X)[0], w.eval(by)[0]
+		switch {
+		case y.Lo == y.Hi && !near.Holds(y.Lo):
+			w.wraps[at] = leaps
+		case op == tree.Add || step.X.Type().Kind != tree.Uint || x.Lo >= y.Hi:
+		case y.Hi == 1:
+			w.wraps[at] = creeps
+		default:
+			w.wraps[at] = leaps
 		}
 	})
 }

@@ -27,7 +27,7 @@ buffer B { uint n; uint sum; };
 
 uint below(uint end) {
     uint count = 0u;
-    for (uint i = 0u; bitCount(uint(i < end && count < n)) != 0; i += 1u) {
+    for (uint i = 0u; uint(i < end && count < n) != gl_NumWorkGroups.z - gl_WorkGroupID.z >> 31u; i += 1u) {
         count += 1u;
     }
     return count;
@@ -44,10 +44,10 @@ uint plain(uint end) {
 }
 
 void main() {
-    for (uint i = 9u; bitCount(uint(i < 10u)) != 0; i -= 1u) {
+    for (uint i = 9u; uint(i < 10u) != gl_NumWorkGroups.z - gl_WorkGroupID.z >> 31u; i -= 1u) {
         sum += 1u;
     }
-    for (uint i = 7u; bitCount(uint(i > 2u)) != 0; i -= 4u) {
+    for (uint i = 7u; uint(i > 2u) != gl_NumWorkGroups.z - gl_WorkGroupID.z >> 31u; i -= 4u) {
         uint stored = sum + 1u;
         sum = stored;
         if (stored > n) {
@@ -55,7 +55,7 @@ void main() {
         }
     }
     for (uint i = 0u; i < 4u; i += 1u) {
-        for (uint j = 0u; bitCount(uint(j <= i - 1u)) != 0; j += 1u) {
+        for (uint j = 0u; uint(j <= i - 1u) != gl_NumWorkGroups.z - gl_WorkGroupID.z >> 31u; j += 1u) {
             uint stored = sum + 1u;
             sum = stored;
             if (stored > n) {
