@@ -57,6 +57,7 @@ func TestCountersThatRoundOrWrap(t *testing.T) {
 		{"for (uint k = 0u; k < 0xf0000000u; k += 0x70000000u)", rounds(0, func(k uint32) bool { return k < 0xf0000000 }, func(k uint32) uint32 { return k + 0x70000000 })},
 		{"for (uint k = z; k < 0xf0000000u; k += 0x70000000u)", rounds(0, func(k uint32) bool { return k < 0xf0000000 }, func(k uint32) uint32 { return k + 0x70000000 })},
 		{"for (uint k = 7u + z; k > 2u; k = k - 4u)" + ten, 10},
+		{"for (uint k = 7u; k > 2u; k -= 2u, k -= 2u)" + ten, 10},
 		{"for (int k = -0x70000000; k < 0x70000000; k += 0x10000000)", 14},
 		{"for (uint k = 0u; k < 0xffffffffu; k++)" + ten, 10},
 		{"for (int k = 0; k <= 0x7fffffff; k++)" + ten, 10},

@@ -313,7 +313,7 @@ func (w *walker) loop(s *tree.Loop) {
 		if v := tree.Root(c.step.X); stores[v] == 1 {
 			w.set(v, spread(c.reached(w.vars[v][0])))
 		}
-		w.noteWrap(s, c.step)
+		w.noteWrap(s, c.step, stores[tree.Root(c.step.X)] == 1)
 	}
 	w.stmt(s.Body)
 	w.undo(mark)

@@ -62,7 +62,8 @@ const (
 )
 
 // noteWrap notes a counter whose step is not near, or a uint that its step may take below zero though the loop's test holds.
-func (w *walker) noteWrap(loop *tree.Loop, step *tree.Assign) {
+// alone says that the loop has no other store to it.
+func (w *walker) noteWrap(loop *tree.Loop, step *tree.Assign, alone bool) {
 	op, by := step.Op, step.Y
 	if sum, ok := by.(*tree.Binary); ok && op == "" && tree.Root(sum.X) == tree.Root(step.X) {
 		op, by = sum.Op, sum.Y
@@ -75,8 +76,8 @@ func (w *walker) noteWrap(loop *tree.Loop, step *tree.Assign) {
 		switch {
 		case y.Lo == y.Hi && !near.Holds(y.Lo):
 			w.wraps[at] = leaps
-		case op == tree.Add || step.X.Type().Kind != tree.Uint || x.Lo >= y.Hi:
-		case y.Hi == 1:
+		case op == tree.Add || step.X.Type().Kind != tree.Uint || alone && x.Lo >= y.Hi:
+		case alone && y.Hi == 1:
 			w.wraps[at] = creeps
 		default:
 			w.wraps[at] = leaps
