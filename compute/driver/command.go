@@ -32,8 +32,8 @@ const BindAlign = 256
 type Command struct {
 	Op    Op
 	Timed bool // fill in Start and End, if the device has Timers
-	// Result, of an OpRead, says that the last dispatch to bind Src wrote every byte of the range and read none,
-	// and that nothing else will look at them. See ResultOf.
+	// Result marks a dispatch and the OpRead after it. The dispatch writes every byte that is then read and reads none,
+	// and nothing else will look at them. Either may be in a batch without the other. See ResultOf.
 	Result bool
 
 	Kernel   Kernel
@@ -56,7 +56,7 @@ type Command struct {
 // ResultOf returns the binding of the dispatch commands[i] that the next command reads as a Result, or -1. A backend
 // may bind memory that the host can read in its place, and leave out the copy.
 func ResultOf(commands []Command, i int) int {
-	if i+1 == len(commands) || !commands[i+1].Result || commands[i].Op != OpDispatch || commands[i].Again.Count > 0 {
+	if i+1 == len(commands) || !commands[i].Result || !commands[i+1].Result || commands[i].Op != OpDispatch || commands[i].Again.Count > 0 {
 		return -1
 	}
 	read, found := &commands[i+1], -1

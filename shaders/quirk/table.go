@@ -182,7 +182,7 @@ var table = [...]entry{
 		symptom: "min and max may give a NaN for one, and the sign of a constant infinity is misjudged"},
 	MergedSteps: {drivers: nvidia, seen: 580_00, test: "TestCountersThatRoundOrWrap",
 		symptom: "several steps of a float that counts a loop's rounds are taken as one, which changes their number"},
-	UndoneHalves: {drivers: nvidia | mesa, test: "TestAConversionRoundsThoughItIsUndone",
+	UndoneHalves: {drivers: nvidia | mesa, harmful: true, test: "TestAConversionRoundsThoughItIsUndone",
 		symptom: "a conversion to a half and back is left out, with its rounding"},
 	UndoneConversions: {drivers: mesa, seen: 22_03, harmful: true, test: "TestAConversionRoundsThoughItIsUndone",
 		symptom: "two conversions in a row are taken for one, so a value is not rounded, or an integer's zero has a sign"},

@@ -3,8 +3,10 @@ package faults
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/tandem-gpu/tandem/compute"
 	"github.com/tandem-gpu/tandem/compute/algo"
@@ -195,5 +197,34 @@ func TestACallThatIsCutShortLeavesNoHalfMadeResult(t *testing.T) {
 		} else {
 			wasDropped(t, keys)
 		}
+	}
+}
+
+// The cancelled sum's launch is left out and its read is not, so that read follows the other call's last launch, which had the same scratch.
+func TestACancelledSumLeavesAnEarlierCallAlone(t *testing.T) {
+	for _, selector := range backends.Selectors() {
+		t.Run(selector, func(t *testing.T) {
+			const n = 4 * 8192
+			f, dev := wrap(t, selector), backends.Open(t, "faulty")
+			x, dst := expect.Must(compute.Upload(dev, slices.Repeat([]uint32{1}, n))), expect.Must(compute.Alloc[uint32](dev, 1))
+			call := addCall(t, dev, expect.Must(compute.Alloc[uint32](dev, 4)))
+			expect.OK(t, algo.ReduceInto(t.Context(), dst, x, algo.OpAdd))
+			expect.Same(t, []uint32{expect.Must(algo.Sum(t.Context(), x))}, []uint32{n})
+			expect.OK(t, errors.Join(x.Fill(2), dev.Wait(t.Context())))
+
+			resume := f.stall()
+			ctx, cancel := context.WithCancel(compute.Cancellable(t.Context()))
+			defer cancel()
+			for range 2 {
+				expect.OK(t, call.LaunchContext(ctx, compute.Count(4, 1, 1)))
+			}
+			expect.OK(t, algo.ReduceInto(t.Context(), dst, x, algo.OpAdd))
+			time.AfterFunc(300*time.Millisecond, cancel)
+			_, err := algo.Sum(ctx, x)
+			if resume(); !errors.Is(err, context.Canceled) {
+				t.Errorf("the sum gave %v", err)
+			}
+			expect.Holds(t, dst, []uint32{2 * n})
+		})
 	}
 }

@@ -260,3 +260,17 @@ func TestCloseDoesNotWaitForADriverThatIsStuck(t *testing.T) {
 		runtime.Gosched()
 	}
 }
+
+func TestAResultNeedsNoCopy(t *testing.T) {
+	onBothPaths(t, func(t *testing.T, d *Device) {
+		k, b := must(addKernel(t, d, strings.Replace(addSource, "v[gl_GlobalInvocationID.x] * 3u + ", "", 1), nil)), must(d.NewBuffer(16))
+		launch, result, left := add(k, b, 7), read(b, 16), four(0)
+		if launch.Result, result.Result = true, true; !d.can.persistent {
+			left = four(7)
+		}
+		got := submit(t, d, launch, result, read(b, 16))
+		if !bytes.Equal(got[0], four(7)) || !bytes.Equal(got[1], left) {
+			t.Errorf("the result is %v and the buffer %v, want %v and %v", got[0], got[1], four(7), left)
+		}
+	})
+}

@@ -119,6 +119,39 @@ func run(d *Device, commands ...driver.Command) (uint32, error) {
 	return binary.LittleEndian.Uint32(word[:]), err
 }
 
+func TestAResultNeedsNoCopy(t *testing.T) {
+	d := open(t)
+	k, b := must(d.NewKernel(t.Context(), program(strings.Replace(addShader, "+=", "=", 1)))), must(d.NewBuffer(256))
+	launch, result := add(k, b, 0), read(b)
+	launch.Result, result.Result = true, true
+	watch(d, nil)
+	if got := must(run(d, launch, result)); got != 7 || calls("CmdCopyBuffer") != 0 {
+		t.Errorf("got %d after %d copies, want 7 after none", got, calls("CmdCopyBuffer"))
+	}
+	// As when the run has gone in an earlier batch.
+	must(run(d, launch))
+	if got := must(run(d, result)); got != 7 {
+		t.Errorf("a read by itself gives %d, want 7", got)
+	}
+}
+
+func TestFurtherRunsHaveTheirValuesAndBarriers(t *testing.T) {
+	d := open(t)
+	k, b := must(d.NewKernel(t.Context(), program(addShader))), must(d.NewBuffer(256))
+	must(run(d, read(b)))
+	c := add(k, b, 0)
+	c.Again = driver.Again{Count: 4, Block: 1, Values: make([]byte, 4*16)}
+	for i := range c.Again.Count {
+		c.Again.Values[16*i] = 10 << i
+	}
+	watch(d, nil)
+	must(run(d, c))
+	barriers := calls("CmdPipelineBarrier")
+	if got := must(run(d, read(b))); got != 7+10+20+40+80 || barriers != 4 {
+		t.Errorf("got %d with %d barriers, want 157 with 4", got, barriers)
+	}
+}
+
 func TestARunAndAReadAreOneSubmission(t *testing.T) {
 	d := open(t)
 	k, b := must(d.NewKernel(t.Context(), program(addShader))), must(d.NewBuffer(256))
@@ -233,7 +266,7 @@ func TestEveryCallFails(t *testing.T) {
 			func(start string) bool { return strings.HasPrefix(name, start) })
 	}
 	// Memory is asked for again in smaller blocks, and a batch that could not be made ready early is made when it is needed.
-	retried := []string{"AllocateMemory", "CreateFence", "CreateCommandPool", "AllocateCommandBuffers", "ResetCommandPool", "ResetFences", "ResetDescriptorPool"}
+	retried := []string{"AllocateMemory", "CreateFence", "CreateCommandPool", "AllocateCommandBuffers", "ResetCommandPool", "ResetFences", "BeginCommandBuffer", "ResetDescriptorPool"}
 	for _, result := range []vk.Result{vk.ErrorOutOfDeviceMemory, vk.ErrorDeviceLost} {
 		for nth := 1; ; nth++ {
 			found, err := Adapters(t.Context())

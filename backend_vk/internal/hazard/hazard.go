@@ -88,7 +88,7 @@ func (t *Tracker) Next(uses []Use, alone bool) (b Barrier) {
 }
 
 // Recycle is for memory that is freed, and may come back as an object with no history. The next transfer, which
-// is how any object gets its first value, then waits for all that it has not waited for.
+// is how a buffer or an image gets its first value, then waits for all that it has not waited for.
 func (t *Tracker) Recycle() {
 	if t.since[Transfer] != 0 {
 		t.unknown |= 1 << Transfer

@@ -12,7 +12,7 @@ import (
 const (
 	maxBatchCommands  = 256
 	maxBatchBytes     = 4 << 20 // written and read by one batch
-	repeatsPerCommand = 4       // so many of a command's further runs take the room of one
+	repeatsPerCommand = 4       // so many of a command's further runs take the room of one, if they are small
 	maxInFlight       = 8
 
 	// StatusBytes is the size of the one buffer that a queue makes for itself. It has a word
@@ -215,12 +215,26 @@ func (q *Queue) append(b *batch, c *driver.Command, s *Step, uses []Use) {
 		kept.Data, kept.Timed = b.keepData(c.Data), s.Trace != nil && q.timers
 		if c.Op == driver.OpRead {
 			b.bytes += int(c.Size)
+			if len(uses) == 1 && uses[0].Access&Result != 0 && b.endsByWriting(uses[0].Object, at) {
+				b.commands[at-1].Result, kept.Result = true, true
+			}
 		}
 	}
 	if s.Event != nil {
 		b.events = append(b.events, s.Event)
 	}
 	q.record(b, s, at, at, uses).completes = s.Event != nil
+}
+
+// endsByWriting reports whether the batch's last step writes an object, in a dispatch that comes just before the command at.
+// Another's work on the same buffer would not do: scratch has served other objects, and a cancelled step is left out later.
+func (b *batch) endsByWriting(o *Object, at int) bool {
+	if len(b.steps) == 0 {
+		return false
+	}
+	last := &b.steps[len(b.steps)-1]
+	return int(last.main) == at-1 && b.commands[last.main].Op == driver.OpDispatch &&
+		slices.ContainsFunc(last.uses, func(u Use) bool { return u.Object == o && u.Access&Writes != 0 })
 }
 
 // trace shows a transfer to the observer, unless it is unseen.

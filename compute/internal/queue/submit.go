@@ -51,6 +51,10 @@ const ripeAge, maxEarly = 100 * time.Microsecond, maxInFlight / 2
 // A launch of ripeGroups takes longer than a submission, so an idle device gets it at once.
 const ripeGroups = 4096
 
+func isLarge(groups [3]uint32) bool {
+	return uint64(groups[0])*uint64(groups[1])*uint64(groups[2]) >= ripeGroups
+}
+
 // ripe reports whether the open batch should go now that it has a launch of so many groups. It looks at the clock less and less often. The caller holds mu.
 func (q *Queue) ripe(groups [3]uint32) bool {
 	b := q.open
@@ -58,7 +62,7 @@ func (q *Queue) ripe(groups [3]uint32) bool {
 	switch {
 	case n>>bits.TrailingZeros(n) > 3 || len(q.inFlight) >= maxEarly || q.holding():
 		return false
-	case len(q.inFlight) == 0 && uint64(groups[0])*uint64(groups[1])*uint64(groups[2]) >= ripeGroups:
+	case len(q.inFlight) == 0 && isLarge(groups):
 		return true
 	case b.opened.IsZero():
 		b.opened = time.Now()
@@ -197,7 +201,7 @@ func (q *Queue) Write(dst driver.Buffer, offset int64, data []byte, use Use) err
 func (q *Queue) Read(ctx context.Context, src driver.Buffer, offset int64, dst []byte, use Use) (*Event, error) {
 	e := q.NewEvent()
 	e.dst, e.skip = dst, int(offset%4)
-	c := driver.Command{Op: driver.OpRead, Src: src, SrcOffset: offset &^ 3, Size: int64(e.skip+len(dst)+3) &^ 3, Result: use.Access&Result != 0}
+	c := driver.Command{Op: driver.OpRead, Src: src, SrcOffset: offset &^ 3, Size: int64(e.skip+len(dst)+3) &^ 3}
 	s := Step{What: "downloading", Kind: Download, Amount: uint64(c.Size), Event: e}
 	switch {
 	case len(dst) == 0:

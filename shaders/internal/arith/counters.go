@@ -14,8 +14,16 @@ func (r *Rules) HideSteps() {
 	r.eachFunc(authors, func(fn *tree.Func) {
 		hidden := map[tree.Expr]bool{}
 		tree.EachStmt(fn.Body, func(loop *tree.Loop) {
+			var tested, varying map[*tree.Var]bool
 			tree.Each(loop, func(a *tree.Assign) {
-				if by := stepOf(a); by != nil && !isShort(by) && isSteady(loop, by) && isTested(loop, tree.Root(a.X)) {
+				by := stepOf(a)
+				if by == nil || isShort(by) {
+					return
+				}
+				if tested == nil {
+					tested, varying = testedIn(loop), varyingIn(loop)
+				}
+				if tested[tree.Root(a.X)] && !tree.Any(by, func(ref *tree.Ref) bool { return varying[ref.Var] }) {
 					hidden[a] = true
 				}
 			})
@@ -53,19 +61,27 @@ func isShort(e tree.Expr) bool {
 	return pass.IsConst(e) && !hasLane(e, func(x float64) bool { return x*16 != math.Trunc(x*16) })
 }
 
-// isSteady reports whether a driver may find e to be the same in every round.
-func isSteady(loop *tree.Loop, e tree.Expr) bool {
-	return !tree.Any(e, func(ref *tree.Ref) bool {
-		declared := false
-		tree.EachStmt(loop.Body, func(d *tree.Decl) { declared = declared || d.Var == ref.Var && !pass.IsConst(d.Init) })
-		own := ref.Var.Space == tree.Local || ref.Var.Space == tree.Param || ref.Var.Space == tree.Private
-		return declared || own && pass.Stores(loop, ref.Var)
+// varyingIn returns the invocation's own variables that a driver cannot find to be the same in every round.
+func varyingIn(loop *tree.Loop) map[*tree.Var]bool {
+	set := map[*tree.Var]bool{}
+	tree.EachStmt(loop.Body, func(d *tree.Decl) { set[d.Var] = !pass.IsConst(d.Init) })
+	pass.Changes(loop, func(v *tree.Var) bool {
+		set[v] = v.Space == tree.Local || v.Space == tree.Param || v.Space == tree.Private
+		return false
 	})
+	return set
 }
 
-// isTested reports whether a loop compares a variable, or passes it to a function that may.
-func isTested(loop *tree.Loop, v *tree.Var) bool {
-	return tree.Any(loop, func(e tree.Expr) bool {
-		return e.Type().Kind == tree.Bool && tree.Any(e, func(ref *tree.Ref) bool { return ref.Var == v })
-	})
+// testedIn returns the variables that a loop compares, or passes to a function that may.
+func testedIn(loop *tree.Loop) map[*tree.Var]bool {
+	set := map[*tree.Var]bool{}
+	var visit func(e tree.Expr, inTest bool)
+	visit = func(e tree.Expr, inTest bool) {
+		if ref, ok := e.(*tree.Ref); ok && inTest {
+			set[ref.Var] = true
+		}
+		tree.Operands(e, func(x *tree.Expr) { visit(*x, inTest || e.Type().Kind == tree.Bool) })
+	}
+	tree.Roots(loop, func(e *tree.Expr) { visit(*e, false) })
+	return set
 }

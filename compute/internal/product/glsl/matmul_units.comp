@@ -2,7 +2,7 @@
 //
 // The units multiply UNIT_M by UNIT_K by UNIT_N. Each of a workgroup's 2 by 2 subgroups holds HOLD by HOLD such
 // matrices of sums. The operands pass through shared memory in slices of DEPTH terms, and wait in registers before that. There is room for
-// one slice, as NVIDIA's graphics queue lets a multiprocessor have only about 64 KiB, and two workgroups must fit. So the next
+// one slice, as NVIDIA's driver lets a multiprocessor have only about 64 KiB, and two workgroups must fit. So the next
 // takes its place as soon as this one's last matrices are loaded, and before they are multiplied.
 //
 // A_ALONG and B_ALONG say that an operand's terms are adjacent in memory, and the _EIGHTS
