@@ -21,7 +21,7 @@ const (
 )
 
 // Sort sorts keys in place, with a stable radix sort. Every key keeps its bits.
-// Scratch: one more copy of keys, plus 7% or 128 KiB, whichever is more.
+// Scratch: one more copy of keys, plus 6% or 128 KiB, whichever is more.
 func Sort[K Number](ctx context.Context, keys *compute.Buffer[K], order Order) error {
 	j := begin(ctx, "Sort", named{"keys", keys})
 	if !j.Recall(order) {
@@ -118,6 +118,7 @@ func (s *sorter) prepare(j *job.Job, passes int) (pass func(shift int)) {
 		counts := job.Scratch[uint32](j, ceilDiv(s.n, s.block)<<j.SortBits)
 		return func(shift int) { s.pass(j, counts, shift) }
 	}
+	s.each = j.Sweep.Keys
 	tiles := ceilDiv(s.n, s.each*job.Threads)
 	states, totals := job.Scratch[uint32](j, tiles<<j.SortBits), job.Scratch[uint32](j, passes<<j.SortBits+1)
 	mapTo(j, states, "0u", nil)

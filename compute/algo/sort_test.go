@@ -61,9 +61,9 @@ func TestSortThatLooksBack(t *testing.T) {
 			b.Skip("this needs a GPU's shapes, and long loops")
 		}
 		for i, spins := range []int{64, 1, 0} {
-			keys := choose(spins > 0, b.plan().SortKeys, 4)
+			keys := choose(spins > 0, 20, 4)
 			b.replan(func(p *job.Plan) {
-				p.FewBlocks, p.Spins, p.Sweep.Window, p.SortKeys, p.CrewsApart = 0, spins, 4, keys, i == 0
+				p.FewBlocks, p.Spins, p.Sweep.Window, p.Sweep.Keys, p.CrewsApart = 0, spins, 4, keys, i == 0
 			})
 			tile := keys * job.Threads
 			sorts(b, awkward[float32](b, choose(b.interpreted(), 2, 5+8*spins)*tile+7), Descending, true)

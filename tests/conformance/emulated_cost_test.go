@@ -9,11 +9,11 @@ import (
 	"github.com/tandem-gpu/tandem/tests/internal/backends"
 )
 
-// quickest returns the least time of a run, over a few batches.
+// quickest returns the least time of a run, over batches that go on until a GPU has raised its clocks.
 func quickest(b *testing.B, dev *compute.Device, k *compute.Kernel, n int, args compute.Args) float64 {
 	const runs = 4
 	least := time.Hour
-	for range 4 {
+	for batch, began := 0, time.Now(); batch < 4 || dev.Info().Type != compute.CPU && time.Since(began) < 300*time.Millisecond; batch++ {
 		start := time.Now()
 		for range runs {
 			check(b, k.Run(n, args))
@@ -44,7 +44,9 @@ func BenchmarkLoweredReads(b *testing.B) {
 			args := map[*compute.Device]compute.Args{}
 			for _, dev := range []*compute.Device{own, lowered} {
 				x := zeros[byte](b, dev, 4*scalars)
-				check(b, x.Fill(0x3c))
+				// A GPU may compress memory that holds one value, and read it faster than it can read anything else.
+				check(b, compile(b, dev, `layout(local_size_x = 256) in; writeonly buffer X { uint x[]; };
+					void main() { uint h = gl_GlobalInvocationID.x * 2654435761u; x[gl_GlobalInvocationID.x] = (h ^ h >> 15) * 2246822519u & 0xbfffbfffu; }`).Run(scalars, compute.Args{"x": x}))
 				args[dev] = compute.Args{"x": x, "y": zeros[float32](b, dev, scalars)}
 			}
 			for _, s := range shapes {

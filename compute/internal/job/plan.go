@@ -54,7 +54,7 @@ type Plan struct {
 
 // A Sweep is the shape of a sort that looks back as a scan does, and so reads its keys once a pass.
 type Sweep struct {
-	Window int // as in a Plan
+	Window, Keys int // as in a Plan
 	// Volatile loads and stores stand in for atomic ones, which OpenGL has only as additions and exchanges.
 	Volatile bool
 }
@@ -71,7 +71,7 @@ const Busy = 1024
 
 // Fastest is the best of the shapes that were measured on an NVIDIA H100.
 var Fastest = Plan{
-	Quads: 8, Window: 16, Spins: 64, FewTiles: Threads, SortBits: 8, SortKeys: 16, FewBlocks: 128,
+	Quads: 8, Window: 32, Spins: 64, FewTiles: Threads, SortBits: 8, SortKeys: 16, FewBlocks: 128,
 	Large: Tiling{128, 128, 8, 8, 8}, Small: Tiling{64, 64, 4, 4, 16}, ManyTiles: Busy / 8, Terms: 4096, Points: 16 * Threads, Worthwhile: 1 << 31,
 }
 
@@ -90,8 +90,9 @@ func PlanFor(info compute.Info) Plan {
 		p.Large.HoldM, p.CrewsApart = 16, true
 	}
 	// Elsewhere it is not known how often a workgroup would wait in vain, which costs a sort far more than a scan.
-	if info.VendorID == 0x10DE {
-		p.Sweep = Sweep{Window: 4, Volatile: info.Backend == "gl"}
+	// Three tiles of 20 keys a thread just fit the 64 KiB that NVIDIA's drivers give a multiprocessor.
+	if info.VendorID == 0x10DE && info.Limits.SharedBytes >= 24<<10 {
+		p.Sweep = Sweep{Window: 4, Keys: 20, Volatile: info.Backend == "gl"}
 	}
 	p.Measures = info.Timers && info.Type != compute.CPU && info.Limits.SharedBytes >= 20<<10
 	if info.Limits.SharedBytes < 20<<10 {
