@@ -135,23 +135,6 @@ func TestAResultNeedsNoCopy(t *testing.T) {
 	}
 }
 
-func TestFurtherRunsHaveTheirValuesAndBarriers(t *testing.T) {
-	d := open(t)
-	k, b := must(d.NewKernel(t.Context(), program(addShader))), must(d.NewBuffer(256))
-	must(run(d, read(b)))
-	c := add(k, b, 0)
-	c.Again = driver.Again{Count: 4, Block: 1, Values: make([]byte, 4*16)}
-	for i := range c.Again.Count {
-		c.Again.Values[16*i] = 10 << i
-	}
-	watch(d, nil)
-	must(run(d, c))
-	barriers := calls("CmdPipelineBarrier")
-	if got := must(run(d, read(b))); got != 7+10+20+40+80 || barriers != 4 {
-		t.Errorf("got %d with %d barriers, want 157 with 4", got, barriers)
-	}
-}
-
 func TestARunAndAReadAreOneSubmission(t *testing.T) {
 	d := open(t)
 	k, b := must(d.NewKernel(t.Context(), program(addShader))), must(d.NewBuffer(256))

@@ -2,7 +2,6 @@ package device
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/tandem-gpu/tandem/backend_vk/internal/hazard"
 	"github.com/tandem-gpu/tandem/compute/driver"
@@ -30,7 +29,7 @@ func (r *recorder) dispatch(c *driver.Command, counts *buffer) error {
 		r.fn.CmdBindDescriptorSets.Do(r.to, vk.N(vk.PipelineBindPointCompute), vk.N(k.layout), vk.N(0), vk.N(1), vk.P(&k.set), vk.N(len(k.offsets)), vk.S(k.offsets))
 	}
 	for _, p := range k.pushes {
-		r.push(k, p, c.Bindings[p.resource].Data)
+		r.fn.CmdPushConstants.Do(r.to, vk.N(k.layout), vk.N(vk.ShaderStageCompute), vk.N(p.offset), vk.N(p.size), vk.S(c.Bindings[p.resource].Data[:p.size]))
 	}
 	if counts != nil {
 		r.fn.CmdDispatchIndirect.Do(r.to, vk.N(counts.handle), vk.N(c.SrcOffset))
@@ -40,53 +39,6 @@ func (r *recorder) dispatch(c *driver.Command, counts *buffer) error {
 	return nil
 }
 
-func (r *recorder) push(k *kernel, p push, data []byte) {
-	r.fn.CmdPushConstants.Do(r.to, vk.N(k.layout), vk.N(vk.ShaderStageCompute), vk.N(p.offset), vk.N(p.size), vk.S(data[:p.size]))
-}
-
-// Repeats implements driver.Repeater.
-func (d *Device) Repeats() bool { return true }
-
-// dispatchAgain records a run and its further ones. From the third on they need the second's
-// barrier, if any, so where only push constants vary, that and those are all that is recorded.
-func (r *recorder) dispatchAgain(c *driver.Command) error {
-	if err := r.dispatch(c, nil); err != nil {
-		return err
-	}
-	k, again, next := c.Kernel.(*kernel), &c.Again, r.vary(c)
-	defer clear(r.bindings)
-	size := len(again.Values) / again.Count
-	pushed := slices.IndexFunc(k.pushes, func(p push) bool { return size > 0 && p.resource == again.Block })
-	for i := range again.Count {
-		values := again.Values[i*size:][:size]
-		if i == 0 || size > 0 && pushed < 0 {
-			if r.between[1] = 0; size > 0 {
-				next.Bindings[again.Block].Data = values
-			}
-			if err := r.dispatch(&next, nil); err != nil {
-				return err
-			}
-			continue
-		}
-		if r.between[1] != 0 {
-			r.repeatBarrier()
-		}
-		if size > 0 {
-			r.push(k, k.pushes[pushed], values)
-		}
-		r.fn.CmdDispatch.Do(r.to, vk.N(c.Groups[0]), vk.N(c.Groups[1]), vk.N(c.Groups[2]))
-	}
-	return nil
-}
-
-// vary returns a copy of a command whose bindings may be changed. The caller clears r.bindings.
-func (r *recorder) vary(c *driver.Command) driver.Command {
-	varied := *c
-	r.bindings = append(r.bindings[:0], c.Bindings...)
-	varied.Bindings = r.bindings
-	return varied
-}
-
 // dispatchToHost records a run with a page in the place of one binding, which is then what a read gives.
 func (r *recorder) dispatchToHost(c *driver.Command, counts *buffer, binding, read int) error {
 	size := c.Bindings[binding].Size
@@ -94,9 +46,10 @@ func (r *recorder) dispatchToHost(c *driver.Command, counts *buffer, binding, re
 	if err != nil {
 		return err
 	}
-	direct := r.vary(c)
+	direct := *c
+	r.bindings = append(r.bindings[:0], c.Bindings...)
 	defer clear(r.bindings)
-	direct.Bindings[binding] = driver.Binding{Buffer: &page.buffer, Offset: int64(offset), Size: size}
+	direct.Bindings, r.bindings[binding] = r.bindings, driver.Binding{Buffer: &page.buffer, Offset: int64(offset), Size: size}
 	if err := r.dispatch(&direct, counts); err != nil {
 		return err
 	}

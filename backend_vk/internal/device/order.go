@@ -21,12 +21,8 @@ func (r *recorder) memoryBarrier(writers hazard.Stages, to, used uint32) {
 			from, written = from|s.stage, written|s.writes
 		}
 	}
-	r.barrier.SrcAccessMask, r.barrier.DstAccessMask, r.between = written, used, [2]uint32{from, to}
-	r.repeatBarrier()
-}
-
-func (r *recorder) repeatBarrier() {
-	r.fn.CmdPipelineBarrier.Do(r.to, vk.N(r.between[0]), vk.N(r.between[1]), vk.Null, vk.N(1), vk.P(&r.barrier), vk.N(0), vk.Null, vk.N(0), vk.Null)
+	r.barrier.SrcAccessMask, r.barrier.DstAccessMask = written, used
+	r.fn.CmdPipelineBarrier.Do(r.to, vk.N(from), vk.N(to), vk.Null, vk.N(1), vk.P(&r.barrier), vk.N(0), vk.Null, vk.N(0), vk.Null)
 }
 
 // showHost ends a batch that is read back.

@@ -24,7 +24,7 @@ type recorder struct {
 	toHost  hazard.Stages // those whose writes the host will read
 	// result is the read whose bytes the last dispatch wrote to a page itself, or 0.
 	result   int
-	bindings []driver.Binding // of a dispatch that differs from its command
+	bindings []driver.Binding // of that dispatch
 
 	kernel                *kernel // the one that is bound
 	setsLeft, entriesLeft int     // in the batch's last descriptor pool
@@ -34,7 +34,6 @@ type recorder struct {
 	submitInfo vk.SubmitInfo
 	setInfo    vk.DescriptorSetAllocateInfo
 	barrier    vk.MemoryBarrier
-	between    [2]uint32 // the stages of the last barrier
 	region     vk.BufferCopy
 	texels     vk.BufferImageCopy
 	images     vk.ImageCopy
@@ -154,9 +153,6 @@ func (r *recorder) command(i int, c *driver.Command) error {
 	dst, _ := c.Dst.(*buffer)
 	switch c.Op {
 	case driver.OpDispatch:
-		if c.Again.Count > 0 {
-			return r.dispatchAgain(c)
-		}
 		if n := driver.ResultOf(r.batch.commands, i); n >= 0 {
 			return r.dispatchToHost(c, src, n, i+1)
 		}

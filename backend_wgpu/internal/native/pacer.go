@@ -3,7 +3,6 @@
 package native
 
 import (
-	"runtime"
 	"time"
 
 	"github.com/tandem-gpu/tandem/internal/backend/nap"
@@ -30,7 +29,11 @@ func newPacer(spin bool) pacer { return pacer{time.Now(), spin} }
 func (p pacer) pause() {
 	waited := time.Since(p.start)
 	if p.spin && waited < spinTime {
-		runtime.Gosched()
+		// The gap lets another goroutine take the device's lock. Yielding to the scheduler
+		// would wake other threads and move this goroutine, which adds a third to a round trip.
+		for time.Since(p.start) < waited+time.Microsecond {
+			continue
+		}
 		return
 	}
 	nap.For(min(waited/pauseShare+time.Microsecond, longestPause))

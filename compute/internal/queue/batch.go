@@ -12,7 +12,7 @@ import (
 const (
 	maxBatchCommands  = 256
 	maxBatchBytes     = 4 << 20 // written and read by one batch
-	repeatsPerCommand = 4       // so many of a command's further runs take the room of one, if they are small
+	repeatsPerCommand = 4       // so many of a command's further runs take the room of one
 	maxInFlight       = 8
 
 	// StatusBytes is the size of the one buffer that a queue makes for itself. It has a word

@@ -146,9 +146,7 @@ func (q *Queue) join(r *Run) bool {
 			again.Values = b.data[start:]
 		}
 		if ok {
-			if again.Count, b.repeats, r.changed = again.Count+1, b.repeats+1, 0; isLarge(r.Command.Groups) {
-				b.repeats += repeatsPerCommand - 1 // a driver may give up on a long submission
-			}
+			again.Count, b.repeats, r.changed = again.Count+1, b.repeats+1, 0
 			q.totals[r.Step.Kind] += r.Step.Amount
 			r.Tally.launches += r.Step.Amount
 		}

@@ -51,10 +51,6 @@ const ripeAge, maxEarly = 100 * time.Microsecond, maxInFlight / 2
 // A launch of ripeGroups takes longer than a submission, so an idle device gets it at once.
 const ripeGroups = 4096
 
-func isLarge(groups [3]uint32) bool {
-	return uint64(groups[0])*uint64(groups[1])*uint64(groups[2]) >= ripeGroups
-}
-
 // ripe reports whether the open batch should go now that it has a launch of so many groups. It looks at the clock less and less often. The caller holds mu.
 func (q *Queue) ripe(groups [3]uint32) bool {
 	b := q.open
@@ -62,7 +58,7 @@ func (q *Queue) ripe(groups [3]uint32) bool {
 	switch {
 	case n>>bits.TrailingZeros(n) > 3 || len(q.inFlight) >= maxEarly || q.holding():
 		return false
-	case len(q.inFlight) == 0 && isLarge(groups):
+	case len(q.inFlight) == 0 && uint64(groups[0])*uint64(groups[1])*uint64(groups[2]) >= ripeGroups:
 		return true
 	case b.opened.IsZero():
 		b.opened = time.Now()
