@@ -109,16 +109,17 @@ func TestAReadDoesNotWaitForACancelledRequest(t *testing.T) {
 
 func TestCopiesOfImagesAreDropped(t *testing.T) {
 	for _, selector := range backends.Selectors() {
-		t.Run(selector, func(t *testing.T) {
-			f := wrap(t, selector)
-			dev := backends.Open(t, "faulty", compute.OnError(func(err error) { t.Errorf("OnError was told %v", err) }))
-			image := func() *compute.Image {
-				return expect.Must(compute.NewImage(dev, compute.ImageSpec{Format: "r32ui", Width: 2, Height: 2}))
-			}
-			to, other := image(), image()
-			expect.OK(t, other.Clear(7, 0, 0, 0))
-			for op, from := range map[driver.Op]*compute.Image{driver.OpCopyImage: other, driver.OpImageToBuffer: to} {
-				expect.OK(t, errors.Join(to.Clear(7, 0, 0, 0), dev.Wait(t.Context())))
+		// Each has a new device, as one that has seen such a copy to be short lets several go at once.
+		for name, op := range map[string]driver.Op{"apart": driver.OpCopyImage, "overlapping": driver.OpImageToBuffer} {
+			t.Run(selector+"/"+name, func(t *testing.T) {
+				f := wrap(t, selector)
+				dev := backends.Open(t, "faulty", compute.OnError(func(err error) { t.Errorf("OnError was told %v", err) }))
+				image := func() *compute.Image {
+					return expect.Must(compute.NewImage(dev, compute.ImageSpec{Format: "r32ui", Width: 2, Height: 2}))
+				}
+				to, other := image(), image()
+				from := map[driver.Op]*compute.Image{driver.OpCopyImage: other, driver.OpImageToBuffer: to}[op]
+				expect.OK(t, errors.Join(other.Clear(7, 0, 0, 0), to.Clear(7, 0, 0, 0), dev.Wait(t.Context())))
 				given, resume := f.countCommands(op), f.stall()
 				ctx, cancel := context.WithCancel(compute.Cancellable(t.Context()))
 				for range 200 {
@@ -140,8 +141,8 @@ func TestCopiesOfImagesAreDropped(t *testing.T) {
 				alive := compute.Cancellable(t.Context())
 				expect.OK(t, errors.Join(to.CopyFrom(alive, other), to.CopyFrom(alive, from)))
 				expect.Same(t, expect.Must(compute.ReadTexels[uint32](t.Context(), to)), []uint32{7, 7, 7, 7})
-			}
-		})
+			})
+		}
 	}
 }
 
