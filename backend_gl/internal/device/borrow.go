@@ -4,6 +4,7 @@ package device
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/go-gl/gl/v4.3-core/gl"
 
@@ -37,7 +38,7 @@ type backed struct {
 
 func loansFor(info *driver.Info) loans {
 	return loans{
-		allowed: info.Type != driver.CPU && slices.Contains(info.Extensions, "GL_NV_gpu_shader5") && slices.Contains(info.Extensions, "GL_EXT_memory_object_fd"),
+		allowed: strings.HasPrefix(info.Vendor, "NVIDIA") && slices.Contains(info.Extensions, "GL_EXT_memory_object_fd"),
 		backing: map[uint32]backed{},
 	}
 }

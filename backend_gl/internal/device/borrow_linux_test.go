@@ -4,6 +4,7 @@ package device
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"slices"
 	"testing"
@@ -11,13 +12,14 @@ import (
 	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/tandem-gpu/tandem/compute/driver"
+	"github.com/tandem-gpu/tandem/internal/prereq"
 )
 
 // Mesa gains nothing by it, but can stand in for a GPU.
 func TestLargeBuffersBorrowMemory(t *testing.T) {
 	d := openDevice(t)
 	if !slices.Contains(d.info.Extensions, "GL_EXT_memory_object_fd") {
-		t.Skip("the driver imports no memory")
+		prereq.Met(t, errors.New("the driver imports no memory"))
 	}
 	expected := d.loans.allowed
 	d.thread.Do(func() { d.loans.allowed = true })
@@ -37,8 +39,11 @@ func TestLargeBuffersBorrowMemory(t *testing.T) {
 	data, before := noise(size), 0
 	for round := range 20 {
 		b := must(d.NewBuffer(size))
-		if expected && !borrowed(b) {
-			t.Fatal("the buffer has OpenGL's own memory")
+		if !borrowed(b) {
+			if expected {
+				t.Fatal("the buffer has OpenGL's own memory")
+			}
+			prereq.Met(t, errors.New("no Vulkan driver lends this one memory"))
 		}
 		got := make([]byte, size)
 		if err := d.Read(t.Context(), b, 0, got); err != nil || !bytes.Equal(got, make([]byte, size)) {
@@ -66,7 +71,6 @@ func TestLargeBuffersBorrowMemory(t *testing.T) {
 	if after := descriptors(); after > before || d.loans.own != 0 || len(d.loans.backing) != 0 {
 		t.Errorf("%d descriptors became %d, and %d bytes of %d buffers are still counted", before, after, d.loans.own, len(d.loans.backing))
 	}
-	t.Log("memory is borrowed:", d.loans.allowed)
 }
 
 // Borrowed memory that was not given back would run out, and the last buffers would be OpenGL's.
