@@ -132,8 +132,9 @@ func (b *batch) place() (err error) {
 		var s span
 		switch c := &b.commands[i]; c.Op {
 		case driver.OpDispatch:
-			if err = b.placeUniforms(c); err == nil && b.resultOf(i) >= 0 {
-				s, err = d.reserve(&b.pages, fromDevice, int(c.Bindings[b.resultOf(i)].Size))
+			err = b.placeUniforms(c)
+			if n := b.resultOf(i); err == nil && n >= 0 {
+				s, err = d.reserve(&b.pages, fromDevice, int(c.Bindings[n].Size))
 			}
 		case driver.OpRead:
 			if b.resultOf(i-1) >= 0 {

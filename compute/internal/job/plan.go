@@ -83,7 +83,8 @@ func PlanFor(info compute.Info) Plan {
 	if size := info.SubgroupSize; info.Features&compute.FeatureSubgroups != 0 && size[0] == size[1] && size[0] <= Threads {
 		p.Subgroup = size[0]
 	}
-	switch nvidia := info.VendorID == 0x10DE; { // each of its compilers has its own best
+	nvidia := info.VendorID == 0x10DE
+	switch { // each of its compilers has its own best
 	case nvidia && info.Backend == "wgpu":
 		p.Large.HoldN = 16
 	case nvidia && info.Backend == "vk":
@@ -91,7 +92,7 @@ func PlanFor(info compute.Info) Plan {
 	}
 	// Elsewhere it is not known how often a workgroup would wait in vain, which costs a sort far more than a scan.
 	// Three tiles of 20 keys a thread just fit the 64 KiB that NVIDIA's drivers give a multiprocessor.
-	if info.VendorID == 0x10DE && info.Limits.SharedBytes >= 24<<10 {
+	if nvidia && info.Limits.SharedBytes >= 24<<10 {
 		p.Sweep = Sweep{Window: 4, Keys: 20, Volatile: info.Backend == "gl"}
 	}
 	p.Measures = info.Timers && info.Type != compute.CPU && info.Limits.SharedBytes >= 20<<10

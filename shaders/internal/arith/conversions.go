@@ -54,8 +54,8 @@ func (r *Rules) HalfConversions() {
 // HideHalves hides each conversion to halves. A driver with quirk.UndoneHalves would leave out its rounding if it is converted back.
 func (r *Rules) HideHalves() {
 	r.rewrite(authors|helpers, func(e tree.Expr) tree.Expr {
-		switch from, to := converted(e); {
-		case from == tree.NoKind || to != tree.Half:
+		switch _, to := converted(e); {
+		case to != tree.Half:
 			return e
 		case e.Type().Class == tree.Cooperative:
 			return r.timesOne(e, to)

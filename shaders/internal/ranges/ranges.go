@@ -76,7 +76,7 @@ type Facts struct {
 	known   map[tree.Expr]Range
 	settled map[*tree.Binary]int64 // the operations on scalars that can have only one result
 
-	// These are for HideWraps.
+	// These are nil but for HideWraps.
 	far   map[tree.Expr]bool
 	wraps map[stepping]wrap
 }
@@ -95,10 +95,13 @@ func (f *Facts) Of(e tree.Expr) Range {
 }
 
 // Find analyses a flattened module.
-func Find(m *tree.Module) *Facts {
+func Find(m *tree.Module) *Facts { return find(m, new(Facts)) }
+
+func find(m *tree.Module, f *Facts) *Facts {
+	f.known, f.settled = map[tree.Expr]Range{}, map[*tree.Binary]int64{}
 	w := &walker{
-		Facts: &Facts{known: map[tree.Expr]Range{}, settled: map[*tree.Binary]int64{}, far: map[tree.Expr]bool{}, wraps: map[stepping]wrap{}},
-		size:  m.LocalSize, vars: map[*tree.Var]value{}, globals: map[*tree.Var]value{}, stores: map[*tree.Var]int{},
+		Facts: f, size: m.LocalSize,
+		vars: map[*tree.Var]value{}, globals: map[*tree.Var]value{}, stores: map[*tree.Var]int{},
 	}
 	for _, fn := range m.Funcs {
 		eachStore(fn.Body, func(target tree.Expr, _ *tree.Assign, _ bool) { w.stores[tree.Root(target)]++ })

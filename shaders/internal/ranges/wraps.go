@@ -22,7 +22,7 @@ func HideWraps(m *tree.Module, zero func(*tree.Module) tree.Expr) {
 	if !slices.ContainsFunc(m.Funcs, func(fn *tree.Func) bool { return tree.Has[*tree.Loop](fn.Body) }) {
 		return
 	}
-	facts, foldable := Find(m), pass.Foldable(m)
+	facts, foldable := find(m, &Facts{far: map[tree.Expr]bool{}, wraps: map[stepping]wrap{}}), pass.Foldable(m)
 	isFar := facts.spreadFar(m)
 	suspects := map[*tree.Expr]bool{}
 	tree.EachStmt(m, func(loop *tree.Loop) {
@@ -68,7 +68,7 @@ func (w *walker) noteWrap(loop *tree.Loop, step *tree.Assign, alone bool) {
 	if sum, ok := by.(*tree.Binary); ok && op == "" && tree.Root(sum.X) == tree.Root(step.X) {
 		op, by = sum.Op, sum.Y
 	}
-	if op != tree.Add && op != tree.Sub {
+	if w.wraps == nil || op != tree.Add && op != tree.Sub {
 		return
 	}
 	w.guess(func() {
@@ -88,7 +88,7 @@ func (w *walker) noteWrap(loop *tree.Loop, step *tree.Assign, alone bool) {
 // noteFar notes an operation that may leave the near integers though its operands are among them, as 0u - 1u does.
 func (w *walker) noteFar(e tree.Expr, result value, operands ...value) {
 	isFar := func(v value) bool { return !v.whole(e.Type()).Within(near.Lo, near.Hi) }
-	if w.guessing == 0 && followed(e.Type()) && isFar(fitted(result, e.Type())) && !slices.ContainsFunc(operands, isFar) {
+	if w.far != nil && w.guessing == 0 && followed(e.Type()) && isFar(fitted(result, e.Type())) && !slices.ContainsFunc(operands, isFar) {
 		w.far[e] = true
 	}
 }
